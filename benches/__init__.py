@@ -1,0 +1,1 @@
+"""Benchmarks, all through the C ABI. Run them with `make bench`."""

@@ -1,0 +1,493 @@
+/*
+ * netreckon: hides network latency in games. C99 and C++11.
+ * Generated from src/ffi by `make generate`; edit the source, not this file.
+ *
+ * These rules hold for every function, and are not repeated below.
+ *
+ * Status   A call returns NR_OK, a positive normal outcome, or a negative error. A call that fails
+ *          changes nothing, and nr_last_error() names the cause. Any call can give
+ *          NR_ERROR_INVALID_ARGUMENT, NR_ERROR_INVALID_HANDLE, NR_ERROR_BUSY or NR_ERROR_INTERNAL.
+ * Handles  Zero is the null handle. A null, destroyed or wrong-kind handle is an error, never a crash.
+ *          Destroying null succeeds. An object keeps alive what it was made from, so destroy in any order.
+ * Time     Seconds as a double, from any monotonic clock with any origin. The library reads no clock,
+ *          and owns no socket, file or thread.
+ * Memory   The caller owns it all. Buffers may be unaligned. No pointer or callback is kept after a
+ *          call returns. NaN and infinity are refused.
+ * Structs  A struct that starts with struct_size only ever grows at its end. Fill a config with its
+ *          init function, then change what you need. A struct that the library fills is passed with
+ *          its sizeof.
+ * Threads  Any thread may call. Calls that overlap on one object, or re-enter it from a callback, get
+ *          NR_ERROR_BUSY. Functions that may overlap say so.
+ */
+
+#ifndef NETRECKON_H
+#define NETRECKON_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Starts a C initialiser of nr_field: {NR_FIELD(Tank, position, NR_KIND_VEC2), .precision = 0.01} */
+#define NR_FIELD(type, member, field_kind) \
+    .struct_size = sizeof(nr_field), .kind = (field_kind), .name = #member, .offset = offsetof(type, member)
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ===== Status and version ===== */
+
+/**
+ * The ABI that this header declares. It rises when functions or struct members are added; nothing is ever
+ * changed or removed.
+ */
+#define NR_ABI_VERSION 1
+
+/** The call did what was asked. */
+#define NR_OK 0
+
+/** Not an error: there is nothing to give right now. */
+#define NR_EMPTY 1
+
+/** Not an error: this was seen before, and was dropped. */
+#define NR_DUPLICATE 2
+
+/** Not an error: something newer was already taken, so this was dropped. */
+#define NR_LATE 3
+
+/** A null pointer, a wrong size, a NaN, or a value out of range. */
+#define NR_ERROR_INVALID_ARGUMENT -1
+/** The handle is null, destroyed, made up, or of another kind. */
+#define NR_ERROR_INVALID_HANDLE -2
+/** Another call is using the object: from another thread, or further up this thread's stack. */
+#define NR_ERROR_BUSY -3
+/** The result does not fit. Nothing was consumed, and the length or count given back is the one needed. */
+#define NR_ERROR_BUFFER_TOO_SMALL -4
+/** The bytes are short or do not decode. */
+#define NR_ERROR_BAD_PACKET -5
+/** One of the game's callbacks returned non-zero. */
+#define NR_ERROR_CALLBACK -6
+/** A stated bound was reached; see docs/limits.md. */
+#define NR_ERROR_LIMIT -7
+/** There is no such entity, client, type or field. */
+#define NR_ERROR_NOT_FOUND -8
+/** The id or name is in use. */
+#define NR_ERROR_ALREADY_EXISTS -9
+/** The call is not allowed at this point, or not on this object as it was configured. */
+#define NR_ERROR_INVALID_STATE -10
+/** The library is older than the header or binding, or the peer speaks another protocol version. */
+#define NR_ERROR_VERSION_MISMATCH -11
+/** The peer declares a type, an input or a rate differently. The message names it. */
+#define NR_ERROR_SCHEMA_MISMATCH -12
+/** The connection has ended. */
+#define NR_ERROR_DISCONNECTED -13
+/** The system refused the memory. */
+#define NR_ERROR_OUT_OF_MEMORY -14
+/** A bug in netreckon. The object refuses every later call except destroy; other objects are unharmed. */
+#define NR_ERROR_INTERNAL -15
+
+/**
+ * The message of this thread's latest error, as UTF-8; empty if there has been none. It is never null, and is
+ * valid until this thread's next failing call.
+ */
+const char *nr_last_error(void);
+
+/** The library's release, such as "1.0.0". The text is static. */
+const char *nr_version(void);
+
+/** The `NR_ABI_VERSION` of the library that is loaded. */
+uint32_t nr_abi_version(void);
+
+/**
+ * Call once at start-up with `NR_ABI_VERSION`. Gives `NR_ERROR_VERSION_MISMATCH` if the library that is loaded is
+ * older than the header that the program was built with.
+ */
+int32_t nr_check_abi(uint32_t abi_version);
+
+/* ===== Packet ===== */
+
+/**
+ * A buffer that is written at its end and read from a cursor, by bit or by byte. As long as only whole bytes are
+ * written, the contents are those of XNA's `PacketWriter`.
+ *
+ * A write that does not fit gives `NR_ERROR_BUFFER_TOO_SMALL`. A read past the end, or of a NaN or an infinity,
+ * gives `NR_ERROR_BAD_PACKET`. Neither moves the packet's positions.
+ */
+typedef struct {
+  uint64_t id;
+} nr_packet;
+
+/** Creates an empty packet with room for `capacity` bytes, at most 16 MiB. It never allocates again. */
+int32_t nr_packet_create(size_t capacity, nr_packet *packet);
+
+/** Destroys a packet. */
+int32_t nr_packet_destroy(nr_packet packet);
+
+/** Empties the packet, to write it afresh. */
+int32_t nr_packet_clear(nr_packet packet);
+
+/** Replaces the contents with bytes that have arrived, to read them from the start. */
+int32_t nr_packet_set_bytes(nr_packet packet, const void *bytes, size_t length);
+
+/** Copies the contents out, to send them. The last byte is padded with zero bits. */
+int32_t nr_packet_get_bytes(nr_packet packet, void *buffer, size_t capacity, size_t *length);
+
+/** Gives the read cursor and the length of the contents, in bits. Either pointer may be null. */
+int32_t nr_packet_tell(nr_packet packet, size_t *position_bits, size_t *length_bits);
+
+/** Moves the read cursor, to a bit counted from the start. */
+int32_t nr_packet_seek(nr_packet packet, size_t position_bits);
+
+/** Reads `count` bits, from 1 to 64. */
+int32_t nr_packet_read_bits(nr_packet packet, uint64_t *value, uint32_t count);
+
+/** Skips to the next whole byte. */
+int32_t nr_packet_read_align(nr_packet packet);
+
+/** Reads a byte, and gives 1 if it is non-zero. */
+int32_t nr_packet_read_bool(nr_packet packet, uint32_t *value);
+
+/** Reads an unsigned 8-bit integer. */
+int32_t nr_packet_read_u8(nr_packet packet, uint8_t *value);
+
+/** Reads a signed 8-bit integer. */
+int32_t nr_packet_read_i8(nr_packet packet, int8_t *value);
+
+/** Reads an unsigned 16-bit integer. */
+int32_t nr_packet_read_u16(nr_packet packet, uint16_t *value);
+
+/** Reads a signed 16-bit integer. */
+int32_t nr_packet_read_i16(nr_packet packet, int16_t *value);
+
+/** Reads an unsigned 32-bit integer. */
+int32_t nr_packet_read_u32(nr_packet packet, uint32_t *value);
+
+/** Reads a signed 32-bit integer. */
+int32_t nr_packet_read_i32(nr_packet packet, int32_t *value);
+
+/** Reads an unsigned 64-bit integer. */
+int32_t nr_packet_read_u64(nr_packet packet, uint64_t *value);
+
+/** Reads a signed 64-bit integer. */
+int32_t nr_packet_read_i64(nr_packet packet, int64_t *value);
+
+/** Reads a float. */
+int32_t nr_packet_read_f32(nr_packet packet, float *value);
+
+/** Reads a double. */
+int32_t nr_packet_read_f64(nr_packet packet, double *value);
+
+/** Reads 2 floats: x and y. */
+int32_t nr_packet_read_vec2(nr_packet packet, float *value);
+
+/** Reads 3 floats: x, y and z. */
+int32_t nr_packet_read_vec3(nr_packet packet, float *value);
+
+/** Reads 4 floats: x, y, z and w. */
+int32_t nr_packet_read_vec4(nr_packet packet, float *value);
+
+/** Reads 4 floats: a quaternion's x, y, z and w. */
+int32_t nr_packet_read_quat(nr_packet packet, float *value);
+
+/** Reads 16 floats: a matrix by rows. */
+int32_t nr_packet_read_matrix(nr_packet packet, float *value);
+
+/** Reads 4 bytes: red, green, blue and alpha. */
+int32_t nr_packet_read_color(nr_packet packet, uint8_t *value);
+
+/** Reads exactly `length` bytes. */
+int32_t nr_packet_read_bytes(nr_packet packet, void *buffer, size_t length);
+
+/**
+ * Reads a string as UTF-8, and terminates it. `length` gets its bytes without the terminator, so `capacity` must
+ * be at least one more.
+ */
+int32_t nr_packet_read_string(nr_packet packet, char *buffer, size_t capacity, size_t *length);
+
+/** Writes `value` in `count` bits, from 1 to 64. A value that needs more is refused. */
+int32_t nr_packet_write_bits(nr_packet packet, uint64_t value, uint32_t count);
+
+/** Writes zero bits up to the next whole byte. */
+int32_t nr_packet_write_align(nr_packet packet);
+
+/** Writes a byte: 1 if `value` is non-zero, and otherwise 0. */
+int32_t nr_packet_write_bool(nr_packet packet, uint32_t value);
+
+/** Writes an unsigned 8-bit integer. */
+int32_t nr_packet_write_u8(nr_packet packet, uint8_t value);
+
+/** Writes a signed 8-bit integer. */
+int32_t nr_packet_write_i8(nr_packet packet, int8_t value);
+
+/** Writes an unsigned 16-bit integer. */
+int32_t nr_packet_write_u16(nr_packet packet, uint16_t value);
+
+/** Writes a signed 16-bit integer. */
+int32_t nr_packet_write_i16(nr_packet packet, int16_t value);
+
+/** Writes an unsigned 32-bit integer. */
+int32_t nr_packet_write_u32(nr_packet packet, uint32_t value);
+
+/** Writes a signed 32-bit integer. */
+int32_t nr_packet_write_i32(nr_packet packet, int32_t value);
+
+/** Writes an unsigned 64-bit integer. */
+int32_t nr_packet_write_u64(nr_packet packet, uint64_t value);
+
+/** Writes a signed 64-bit integer. */
+int32_t nr_packet_write_i64(nr_packet packet, int64_t value);
+
+/** Writes a float. */
+int32_t nr_packet_write_f32(nr_packet packet, float value);
+
+/** Writes a double. */
+int32_t nr_packet_write_f64(nr_packet packet, double value);
+
+/** Writes 2 floats: x and y. */
+int32_t nr_packet_write_vec2(nr_packet packet, const float *value);
+
+/** Writes 3 floats: x, y and z. */
+int32_t nr_packet_write_vec3(nr_packet packet, const float *value);
+
+/** Writes 4 floats: x, y, z and w. */
+int32_t nr_packet_write_vec4(nr_packet packet, const float *value);
+
+/** Writes 4 floats: a quaternion's x, y, z and w. */
+int32_t nr_packet_write_quat(nr_packet packet, const float *value);
+
+/** Writes 16 floats: a matrix by rows. */
+int32_t nr_packet_write_matrix(nr_packet packet, const float *value);
+
+/** Writes 4 bytes: red, green, blue and alpha. */
+int32_t nr_packet_write_color(nr_packet packet, const uint8_t *value);
+
+/** Writes `length` bytes as they are. */
+int32_t nr_packet_write_bytes(nr_packet packet, const void *bytes, size_t length);
+
+/** Writes `length` bytes of UTF-8 as .NET's `BinaryWriter` does: the length in groups of 7 bits, then the bytes. */
+int32_t nr_packet_write_string(nr_packet packet, const char *text, size_t length);
+
+/* ===== Schema ===== */
+
+/** A `float`. */
+#define NR_KIND_F32 1
+/** Two floats. */
+#define NR_KIND_VEC2 2
+/** Three floats. */
+#define NR_KIND_VEC3 3
+/** Four floats. */
+#define NR_KIND_VEC4 4
+/** A unit quaternion of four floats: x, y, z, w. With a precision it may come back negated: the same rotation. */
+#define NR_KIND_QUAT 5
+/** Three floats of length one, or all zero for no direction. */
+#define NR_KIND_DIRECTION 6
+
+/**
+ * A float that wraps at `period`, and blends the short way. With a precision and no range, it comes back within
+ * half a turn of zero.
+ */
+#define NR_KIND_ANGLE 7
+/** A `double`. */
+#define NR_KIND_F64 8
+/** Two doubles. */
+#define NR_KIND_DVEC2 9
+/** Three doubles. */
+#define NR_KIND_DVEC3 10
+/** Four doubles. */
+#define NR_KIND_DVEC4 11
+/** `NR_KIND_QUAT` in doubles. */
+#define NR_KIND_DQUAT 12
+/** `NR_KIND_DIRECTION` in doubles. */
+#define NR_KIND_DDIRECTION 13
+/** `NR_KIND_ANGLE` as a double. */
+#define NR_KIND_DANGLE 14
+/** An `int8_t`. */
+#define NR_KIND_I8 15
+/** A `uint8_t`. */
+#define NR_KIND_U8 16
+/** An `int16_t`. */
+#define NR_KIND_I16 17
+/** A `uint16_t`. */
+#define NR_KIND_U16 18
+/** An `int32_t`. */
+#define NR_KIND_I32 19
+/** A `uint32_t`. */
+#define NR_KIND_U32 20
+/** An `int64_t`. */
+#define NR_KIND_I64 21
+/** A `uint64_t`. */
+#define NR_KIND_U64 22
+/** One byte that is zero or not. One bit on the wire. */
+#define NR_KIND_BOOL 23
+/** `count` bytes, sent and compared as they are. */
+#define NR_KIND_BYTES 24
+
+/** Smooth for the floating-point kinds, and step for the others. */
+#define NR_BLEND_DEFAULT 0
+/** Passes through the values in between. */
+#define NR_BLEND_SMOOTH 1
+/** Keeps the earlier value until the later one is due. */
+#define NR_BLEND_STEP 2
+
+/** Sent to everyone. */
+#define NR_SCOPE_EVERYONE 0
+/** Sent only to the entity's owner. */
+#define NR_SCOPE_OWNER 1
+/** Rolled back with the rest, but never sent or compared. */
+#define NR_SCOPE_LOCAL 2
+
+/** `NR_INPUT_BUTTONS` for a bool, and `NR_INPUT_VALUE` for the other kinds. */
+#define NR_INPUT_DEFAULT 0
+/** A tick gets the latest sample. */
+#define NR_INPUT_VALUE 1
+/** A bool, or an integer of flags. A tick gets every bit that any of its samples had, so no tap is lost. */
+#define NR_INPUT_BUTTONS 2
+/** As `NR_INPUT_BUTTONS`, and never repeated: not over several ticks of a frame, nor for a missing input. */
+#define NR_INPUT_ONE_SHOT 3
+
+/**
+ * One member of the game's struct. Set `struct_size`, `kind`, `name` and `offset`, as `NR_FIELD` does; zero is the
+ * default for all the rest. Distances are in the field's own units, and in radians for a quaternion or direction.
+ */
+typedef struct {
+  uint32_t struct_size;
+  /** An `NR_KIND_` constant. */
+  uint32_t kind;
+  /** Up to 63 bytes of UTF-8. Peers compare names without case or underscores. */
+  const char *name;
+  /**
+   * Null, or the name of the field that this one is the rate of change of. It gives that field Hermite curves and
+   * better extrapolation. A quaternion's or direction's rate is a world-space axis times radians.
+   */
+  const char *rate_of;
+  /** Bytes from the start of the struct. */
+  uint32_t offset;
+  /** The length of an array, or of `NR_KIND_BYTES`. 0 means one value. */
+  uint32_t count;
+  /** The step between values on the wire. 0 sends them exactly. */
+  double precision;
+  /** The least value of each component. Values are clamped to the range on the wire; zero and both ends are exact. */
+  double min;
+  /** The greatest value of each component. With `min` and `max` both 0 there is no range. */
+  double max;
+  /** How far two values may differ, on top of the precision, and still count as the same. */
+  double tolerance;
+  /** A change larger than this jumps, rather than being blended or eased. 0 never jumps. */
+  double snap_distance;
+  /** An angle's full turn: 360 for degrees. 0 means radians. */
+  double period;
+  /** The time that a rate is measured over: 1.0 / 60 for units a tick at 60 Hz. 0 means a second. */
+  double rate_period_s;
+  /** An `NR_BLEND_` constant. */
+  uint32_t blend;
+  /** An `NR_SCOPE_` constant. */
+  uint32_t scope;
+  /** An `NR_INPUT_` constant, for a field of an input. */
+  uint32_t input_role;
+  /** Must be 0. */
+  uint32_t reserved;
+} nr_field;
+
+/** The description of one of the game's structs. It is immutable, so calls on it may overlap. */
+typedef struct {
+  uint64_t id;
+} nr_schema;
+
+/**
+ * Describes a struct of `state_size` bytes (at most 16,384) by its fields (at most 256). `name` appears in
+ * messages. Bytes that no field covers are never compared or sent.
+ */
+int32_t nr_schema_create(const char *name,
+                         size_t state_size,
+                         const nr_field *fields,
+                         size_t field_count,
+                         nr_schema *schema);
+
+/** Destroys the handle. Objects made from the schema keep working. */
+int32_t nr_schema_destroy(nr_schema schema);
+
+/** Gives a hash of what decides the bytes on the wire. It does not depend on offsets, platform or language. */
+int32_t nr_schema_get_hash(nr_schema schema, uint64_t *hash);
+
+/** Appends a state to a packet. `audience` is `NR_SCOPE_EVERYONE`, or `NR_SCOPE_OWNER` to add the owner's fields. */
+int32_t nr_schema_write(nr_schema schema, nr_packet packet, uint32_t audience, const void *state, size_t state_size);
+
+/**
+ * Reads a state that was written for the same `audience`, and leaves the other bytes of `state` alone. Gives
+ * `NR_ERROR_BAD_PACKET` if the packet is short, or a value is out of range or not finite.
+ */
+int32_t nr_schema_read(nr_schema schema, nr_packet packet, uint32_t audience, void *state, size_t state_size);
+
+/** Rounds a state, in place, to what a receiver would read. */
+int32_t nr_schema_quantize(nr_schema schema, void *state, size_t state_size);
+
+/** Writes the fields of the state a `fraction` (0 to 1) of the way from `from` to `to`. `result` may be either. */
+int32_t nr_schema_blend(nr_schema schema,
+                        const void *from,
+                        const void *to,
+                        double fraction,
+                        void *result,
+                        size_t state_size);
+
+/**
+ * Sets `field` to the index of the first field that differs by more than its tolerance and precision, or to -1 if
+ * none does. Local fields are left out.
+ */
+int32_t nr_schema_compare(nr_schema schema, const void *a, const void *b, size_t state_size, int32_t *field);
+
+/* ===== Clock ===== */
+
+
+
+/* ===== Link ===== */
+
+
+
+/* ===== Entity ===== */
+
+
+
+/* ===== Corrections ===== */
+
+
+
+/* ===== Predictor ===== */
+
+
+
+/* ===== Interpolator ===== */
+
+
+
+/* ===== InputSender ===== */
+
+
+
+/* ===== InputQueue ===== */
+
+
+
+/* ===== History ===== */
+
+
+
+/* ===== Manifest ===== */
+
+
+
+/* ===== Events ===== */
+
+
+
+/* ===== Server ===== */
+
+
+
+/* ===== Client ===== */
+
+
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* NETRECKON_H */

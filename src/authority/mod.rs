@@ -1,0 +1,1 @@
+//! The server's side of a fair game: inputs, and the past that shots are judged in.

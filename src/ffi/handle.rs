@@ -1,0 +1,269 @@
+//! The handle table. A handle is a kind, a generation and a slot; one atomic word in the slot both proves the
+//! handle current and locks the object, so different objects share no lock.
+
+use crate::error::{Error, ErrorKind, Result};
+use once_cell::race::OnceBox;
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicPtr, AtomicU64};
+use std::sync::{Mutex, PoisonError};
+
+/// Each is the top byte of its handles.
+#[derive(Clone, Copy)]
+pub enum HandleKind {
+    Packet = 1,
+    Schema,
+    Clock,
+    Link,
+    Entity,
+    Predictor,
+    Interpolator,
+    InputSender,
+    InputQueue,
+    History,
+    Manifest,
+    Server,
+    Client,
+}
+
+const KIND_NAMES: [&str; 13] = [
+    "packet",
+    "schema",
+    "clock",
+    "link",
+    "entity",
+    "predictor",
+    "interpolator",
+    "input sender",
+    "input queue",
+    "history",
+    "manifest",
+    "server",
+    "client",
+];
+
+/// Ties a C handle struct to the object behind it: `handle!(nr_packet, Packet, Packet)`.
+macro_rules! handle {
+    ($handle:ident, $kind:ident, $object:ty) => {
+        // SAFETY: each kind is named by one use of this macro.
+        unsafe impl $crate::ffi::handle::Handle for $handle {
+            type Object = $object;
+            const KIND: $crate::ffi::handle::HandleKind = $crate::ffi::handle::HandleKind::$kind;
+
+            fn id(self) -> u64 {
+                self.id
+            }
+
+            fn from_id(id: u64) -> Self {
+                Self { id }
+            }
+        }
+    };
+}
+
+// A handle's low bits are its slot. In the slot's word, the same bits are the lock.
+const SLOT_BITS: u32 = 22;
+const SLOT_MASK: u64 = (1 << SLOT_BITS) - 1;
+const KIND_SHIFT: u32 = 56;
+const GENERATION_MASK: u64 = (1 << KIND_SHIFT) - 1 - SLOT_MASK;
+const WRITER: u64 = 1 << 21;
+const POISONED: u64 = 1 << 20;
+const READERS: u64 = POISONED - 1;
+const CHUNK_SLOTS: usize = 1024;
+const MAX_OBJECTS: usize = 1 << SLOT_BITS;
+
+/// A cache line each, so threads that use neighbouring objects do not slow each other.
+#[derive(Default)]
+#[repr(align(64))]
+struct Slot {
+    word: AtomicU64,
+    object: AtomicPtr<()>,
+}
+
+struct FreeSlots {
+    returned: Vec<u32>,
+    never_used: usize,
+}
+
+static CHUNKS: [OnceBox<Vec<Slot>>; MAX_OBJECTS / CHUNK_SLOTS] = [const { OnceBox::new() }; MAX_OBJECTS / CHUNK_SLOTS];
+static FREE: Mutex<FreeSlots> = Mutex::new(FreeSlots { returned: Vec::new(), never_used: 0 });
+
+/// # Safety
+/// No two implementations share a `KIND`, since the kind alone says what a slot points to.
+pub unsafe trait Handle: Copy {
+    type Object: Send;
+    const KIND: HandleKind;
+
+    fn id(self) -> u64;
+    fn from_id(id: u64) -> Self;
+
+    /// Takes ownership of `object` until the handle is destroyed.
+    fn register(object: Self::Object) -> Result<Self> {
+        let (index, slot) = claim_slot()?;
+        let generation = (slot.word.load(Relaxed) + (1 << SLOT_BITS)) & GENERATION_MASK;
+        let tag = (Self::KIND as u64) << KIND_SHIFT | generation;
+        slot.object.store(Box::into_raw(Box::new(object)).cast(), Relaxed);
+        slot.word.store(tag, Release);
+        Ok(Self::from_id(tag | index as u64))
+    }
+
+    /// The object, for this call alone.
+    #[inline]
+    fn lock(self) -> Result<Exclusive<Self::Object>> {
+        let (slot, tag) = find(self.id(), Self::KIND)?;
+        match slot.word.compare_exchange(tag, tag | WRITER, Acquire, Relaxed) {
+            Ok(_) => Ok(Exclusive { slot, tag, object: PhantomData }),
+            Err(word) => Err(refusal(self.id(), Self::KIND, word)),
+        }
+    }
+
+    /// The object, for this call and any others that only share it.
+    #[inline]
+    fn share(self) -> Result<Shared<Self::Object>>
+    where
+        Self::Object: Sync,
+    {
+        let (slot, tag) = find(self.id(), Self::KIND)?;
+        let join = |word: u64| (word & !READERS == tag && word & READERS != READERS).then_some(word + 1);
+        match slot.word.fetch_update(Acquire, Relaxed, join) {
+            Ok(_) => Ok(Shared { slot, object: PhantomData }),
+            Err(word) => Err(refusal(self.id(), Self::KIND, word)),
+        }
+    }
+
+    fn destroy(self) -> Result {
+        if self.id() == 0 {
+            return Ok(());
+        }
+        let (slot, tag) = find(self.id(), Self::KIND)?;
+        let retire = |word: u64| (word & !POISONED == tag).then_some(tag & GENERATION_MASK);
+        slot.word.fetch_update(Acquire, Relaxed, retire).map_err(|word| refusal(self.id(), Self::KIND, word))?;
+        // SAFETY: the word was unlocked and no longer matches any handle, so nothing else can reach the box.
+        drop(unsafe { Box::from_raw(slot.object.load(Relaxed).cast::<Self::Object>()) });
+        FREE.lock().unwrap_or_else(PoisonError::into_inner).returned.push((self.id() & SLOT_MASK) as u32);
+        Ok(())
+    }
+}
+
+fn claim_slot() -> Result<(usize, &'static Slot)> {
+    let mut free = FREE.lock().unwrap_or_else(PoisonError::into_inner);
+    let index = match free.returned.pop() {
+        Some(index) => index as usize,
+        None => {
+            ensure!(free.never_used < MAX_OBJECTS, Limit, "{MAX_OBJECTS} objects exist, which is the most");
+            free.never_used += 1;
+            free.never_used - 1
+        }
+    };
+    let chunk =
+        CHUNKS[index / CHUNK_SLOTS].get_or_init(|| Box::new((0..CHUNK_SLOTS).map(|_| Slot::default()).collect()));
+    Ok((index, &chunk[index % CHUNK_SLOTS]))
+}
+
+/// The slot that a handle names, and the word that it holds while the handle is current and unlocked.
+#[inline]
+fn find(id: u64, kind: HandleKind) -> Result<(&'static Slot, u64)> {
+    let index = (id & SLOT_MASK) as usize;
+    match CHUNKS[index / CHUNK_SLOTS].get() {
+        Some(chunk) if id >> KIND_SHIFT == kind as u64 => Ok((&chunk[index % CHUNK_SLOTS], id & !SLOT_MASK)),
+        _ => Err(refusal(id, kind, 0)),
+    }
+}
+
+#[cold]
+fn refusal(id: u64, kind: HandleKind, word: u64) -> Error {
+    let name = KIND_NAMES[kind as usize - 1];
+    let given = KIND_NAMES.get(((id >> KIND_SHIFT) as usize).wrapping_sub(1)).filter(|&&given| given != name);
+    let (kind, cause) = if id == 0 {
+        (ErrorKind::InvalidHandle, "handle is null".into())
+    } else if let Some(given) = given {
+        (ErrorKind::InvalidHandle, format!("handle {id:#x} is of another kind: {given}"))
+    } else if word == 0 || word & !SLOT_MASK != id & !SLOT_MASK {
+        (ErrorKind::InvalidHandle, format!("handle {id:#x} was destroyed, or never created"))
+    } else if word & (WRITER | READERS) == 0 {
+        (ErrorKind::Internal, "met a bug in an earlier call, and can only be destroyed".into())
+    } else {
+        (ErrorKind::Busy, "is in use by another call".into())
+    };
+    Error::new(kind, format_args!("the {name} {cause}"))
+}
+
+pub struct Exclusive<T> {
+    slot: &'static Slot,
+    tag: u64,
+    object: PhantomData<*mut T>,
+}
+
+pub struct Shared<T> {
+    slot: &'static Slot,
+    object: PhantomData<*const T>,
+}
+
+impl<T> Deref for Exclusive<T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        // SAFETY: the slot's kind says it holds a `T`, and the writer bit keeps every other call out.
+        unsafe { &*self.slot.object.load(Relaxed).cast() }
+    }
+}
+
+impl<T> DerefMut for Exclusive<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut T {
+        // SAFETY: as for `deref`.
+        unsafe { &mut *self.slot.object.load(Relaxed).cast() }
+    }
+}
+
+impl<T> Deref for Shared<T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        // SAFETY: the slot's kind says it holds a `T`, and the reader count keeps writers and `destroy` out.
+        unsafe { &*self.slot.object.load(Relaxed).cast() }
+    }
+}
+
+impl<T> Drop for Exclusive<T> {
+    #[inline]
+    fn drop(&mut self) {
+        self.slot.word.store(if std::thread::panicking() { self.tag | POISONED } else { self.tag }, Release);
+    }
+}
+
+impl<T> Drop for Shared<T> {
+    #[inline]
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.slot.word.fetch_or(POISONED, Relaxed);
+        }
+        self.slot.word.fetch_sub(1, Release);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ffi::guard::guard;
+    use crate::ffi::packet::{nr_packet, nr_packet_clear, nr_packet_destroy};
+    use crate::ffi::status::{NR_ERROR_INTERNAL, NR_OK};
+    use crate::wire::packet::Packet;
+
+    #[test]
+    fn a_panic_poisons_only_the_object_in_use() {
+        let [broken, other] = [(); 2].map(|()| nr_packet::register(Packet::new(8).unwrap()).unwrap());
+        let status = guard(|| -> Result {
+            let _packet = broken.lock()?;
+            panic!("on purpose")
+        });
+        assert_eq!(status, NR_ERROR_INTERNAL);
+        assert_eq!(nr_packet_clear(broken), NR_ERROR_INTERNAL);
+        assert_eq!(nr_packet_clear(other), NR_OK);
+        assert_eq!(nr_packet_destroy(broken), NR_OK);
+        assert_eq!(nr_packet_destroy(other), NR_OK);
+    }
+}

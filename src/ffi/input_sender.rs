@@ -1,0 +1,1 @@
+//! The input_sender exports.

@@ -1,0 +1,35 @@
+/*
+ * netreckon: hides network latency in games. C99 and C++11.
+ * Generated from src/ffi by `make generate`; edit the source, not this file.
+ *
+ * These rules hold for every function, and are not repeated below.
+ *
+ * Status   A call returns NR_OK, a positive normal outcome, or a negative error. A call that fails
+ *          changes nothing, and nr_last_error() names the cause. Any call can give
+ *          NR_ERROR_INVALID_ARGUMENT, NR_ERROR_INVALID_HANDLE, NR_ERROR_BUSY or NR_ERROR_INTERNAL.
+ * Handles  Zero is the null handle. A null, destroyed or wrong-kind handle is an error, never a crash.
+ *          Destroying null succeeds. An object keeps alive what it was made from, so destroy in any order.
+ * Time     Seconds as a double, from any monotonic clock with any origin. The library reads no clock,
+ *          and owns no socket, file or thread.
+ * Memory   The caller owns it all. Buffers may be unaligned. No pointer or callback is kept after a
+ *          call returns. NaN and infinity are refused.
+ * Structs  A struct that starts with struct_size only ever grows at its end. Fill a config with its
+ *          init function, then change what you need. A struct that the library fills is passed with
+ *          its sizeof.
+ * Threads  Any thread may call. Calls that overlap on one object, or re-enter it from a callback, get
+ *          NR_ERROR_BUSY. Functions that may overlap say so.
+ */
+
+#ifndef NETRECKON_H
+#define NETRECKON_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Starts a C initialiser of nr_field: {NR_FIELD(Tank, position, NR_KIND_VEC2), .precision = 0.01} */
+#define NR_FIELD(type, member, field_kind) \
+    .struct_size = sizeof(nr_field), .kind = (field_kind), .name = #member, .offset = offsetof(type, member)
+
+#ifdef __cplusplus
+extern "C" {
+#endif

@@ -1,0 +1,1 @@
+//! A seeded bad network for tests and demos.

@@ -1,0 +1,69 @@
+//! Hides a jump in a state: what is drawn keeps an offset from the simulation, and the offset fades.
+
+use crate::schema::Schema;
+use glam::DVec4;
+
+/// An offset is 95% gone after 250 ms, and loses an eighth in the first frame at 60 a second.
+pub const DEFAULT_EASE_S: f64 = 0.4;
+
+#[derive(Clone, Debug)]
+pub struct Easing {
+    /// One for each of the schema's elements, as they were when the fade began.
+    offsets: Vec<DVec4>,
+    /// From 1 down to 0.
+    remaining: f64,
+}
+
+impl Easing {
+    pub fn new(schema: &Schema) -> Self {
+        Self { offsets: vec![DVec4::ZERO; schema.elements().len()], remaining: 0.0 }
+    }
+
+    pub fn is_active(&self) -> bool {
+        self.remaining > 0.0
+    }
+
+    /// A cubic fades like an exponential, but ends, so the drawn state comes to rest exactly.
+    fn weight(&self) -> f64 {
+        self.remaining * self.remaining * self.remaining
+    }
+
+    pub fn clear(&mut self) {
+        self.remaining = 0.0;
+    }
+
+    /// Keeps the drawing where it is while the state under it jumps from `before` to `after`. A field that
+    /// would then be further off than its snap distance jumps instead; the result says whether any did.
+    pub fn absorb(&mut self, schema: &Schema, before: &[u8], after: &[u8]) -> bool {
+        let (weight, mut snapped) = (self.weight(), false);
+        for (element, offset) in schema.elements().iter().zip(&mut self.offsets).filter(|(element, _)| element.smooth) {
+            let (drawn, target) = (element.displace(element.load(before), *offset * weight), element.load(after));
+            *offset = element.difference(target, drawn);
+            if element.snaps(drawn, target) || !offset.is_finite() {
+                (*offset, snapped) = (DVec4::ZERO, true);
+            }
+        }
+        self.remaining = 1.0;
+        snapped
+    }
+
+    /// Lets `elapsed_s` of a fade of `duration_s` pass. A duration of 0 ends it at once.
+    pub fn advance(&mut self, elapsed_s: f64, duration_s: f64) {
+        self.remaining = if duration_s > 0.0 { (self.remaining - elapsed_s / duration_s).max(0.0) } else { 0.0 };
+    }
+
+    /// Adds what is left of the offset to a state that is about to be drawn.
+    pub fn apply(&self, schema: &Schema, state: &mut [u8]) {
+        if !self.is_active() {
+            return;
+        }
+        for (element, &offset) in schema.elements().iter().zip(&self.offsets) {
+            if offset != DVec4::ZERO {
+                let value = element.load(state);
+                let eased = element.displace(value, offset * self.weight());
+                // The simulation may be outside the wire's range; easing alone never takes the drawing there.
+                element.store(state, if element.clamp(value) == value { element.clamp(eased) } else { eased });
+            }
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! What is drawn: dead reckoning, prediction, interpolation, and the easing between them.
+
+pub mod easing;

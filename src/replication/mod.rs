@@ -1,0 +1,1 @@
+//! A whole replicated world, built from the other modules.

@@ -1,0 +1,116 @@
+//! Between two states: blending, the Hermite curve, and offsets that fade.
+
+use super::element::{Element, rotation, short_way};
+use super::{Kind, Schema};
+use glam::{DQuat, DVec3, DVec4};
+
+impl Element {
+    /// The value a fraction `t` of the way from `a` to `b`, by the short way round.
+    #[inline]
+    pub fn mix(&self, a: DVec4, b: DVec4, t: f64) -> DVec4 {
+        match self.kind {
+            Kind::Angle(_) => DVec4::X * self.wrap_like(a.x + short_way(b.x - a.x, self.period) * t, a.x, b.x),
+            Kind::Quaternion(_) => {
+                let near = if a.dot(b) < 0.0 { -b } else { b };
+                (a + (near - a) * t).normalize_or(DVec4::W)
+            }
+            Kind::Direction(_) => self.displace(a, self.difference(a, b) * t),
+            _ => a + (b - a) * t,
+        }
+    }
+
+    /// Keeps an angle in the convention of its two ends: from zero up, about zero, or never wrapped.
+    #[inline]
+    pub fn wrap_like(&self, angle: f64, a: f64, b: f64) -> f64 {
+        let (low, high, half) = (a.min(b), a.max(b), self.period * 0.5);
+        if low >= -half && high <= half {
+            if angle.abs() <= half { angle } else { short_way(angle, self.period) }
+        } else if low >= 0.0 && high <= self.period {
+            angle.rem_euclid(self.period)
+        } else {
+            angle
+        }
+    }
+
+    /// What `displace` must add to `from` to reach `to`. For a quaternion or a direction, it is an axis
+    /// scaled by an angle, in world space.
+    #[inline]
+    pub fn difference(&self, from: DVec4, to: DVec4) -> DVec4 {
+        match self.kind {
+            Kind::Angle(_) => DVec4::X * short_way(to.x - from.x, self.period),
+            Kind::Quaternion(_) => scaled_axis(rotation(to) * rotation(from).conjugate()).extend(0.0),
+            Kind::Direction(_) => match (from.truncate().try_normalize(), to.truncate().try_normalize()) {
+                (Some(from), Some(to)) => arc(from, to).extend(0.0),
+                _ => DVec4::ZERO,
+            },
+            _ => to - from,
+        }
+    }
+
+    #[inline]
+    pub fn displace(&self, value: DVec4, by: DVec4) -> DVec4 {
+        match self.kind {
+            Kind::Quaternion(_) => (DQuat::from_scaled_axis(by.truncate()) * rotation(value)).into(),
+            Kind::Direction(_) => (DQuat::from_scaled_axis(by.truncate()) * value.truncate()).extend(0.0),
+            _ => value + by,
+        }
+    }
+}
+
+/// The shorter of the two turns that give `turn`.
+fn scaled_axis(turn: DQuat) -> DVec3 {
+    let turn = if turn.w < 0.0 { -turn } else { turn };
+    turn.xyz().normalize_or_zero() * (2.0 * libm::atan2(turn.xyz().length(), turn.w))
+}
+
+fn arc(from: DVec3, to: DVec3) -> DVec3 {
+    let normal = from.cross(to);
+    normal.try_normalize().unwrap_or_else(|| from.any_orthonormal_vector()) * libm::atan2(normal.length(), from.dot(to))
+}
+
+impl Schema {
+    /// Writes the fields of the state a fraction `t` of the way from `a` to `b`. A field that steps, or that
+    /// changes by more than its snap distance, keeps its value in `a` until `t` is 1.
+    pub fn blend(&self, a: &[u8], b: &[u8], t: f64, out: &mut [u8]) {
+        self.between(a, b, t, out, |element, from, to| element.mix(from, to, t));
+    }
+
+    /// As `blend` for states `span_s` apart, on a Hermite curve wherever a field's rate is known.
+    pub fn curve(&self, a: &[u8], b: &[u8], span_s: f64, t: f64, out: &mut [u8]) {
+        self.between(a, b, t, out, |element, from, to| {
+            let (Some(start), Some(end)) = (self.rate(element, a), self.rate(element, b)) else {
+                return element.mix(from, to, t);
+            };
+            let rest = 1.0 - t;
+            let along = element.difference(from, to) * (t * t * (3.0 - 2.0 * t));
+            let value = element.displace(from, along + (start * rest - end * t) * (t * rest * span_s));
+            match element.kind {
+                Kind::Angle(_) => DVec4::X * element.wrap_like(value.x, from.x, to.x),
+                _ => element.clamp(value),
+            }
+        });
+    }
+
+    /// An element's rate of change in units a second, if the state holds it.
+    #[inline]
+    pub fn rate(&self, element: &Element, state: &[u8]) -> Option<DVec4> {
+        element.rate.map(|rate| self.elements[rate.element].load(state) * rate.per_second)
+    }
+
+    #[inline]
+    fn between(&self, a: &[u8], b: &[u8], t: f64, out: &mut [u8], mix: impl Fn(&Element, DVec4, DVec4) -> DVec4) {
+        if t <= 0.0 || t >= 1.0 {
+            return self.copy_fields(if t <= 0.0 { a } else { b }, out);
+        }
+        for element in &self.elements {
+            if element.smooth {
+                let (from, to) = (element.load(a), element.load(b));
+                if !element.snaps(from, to) {
+                    element.store(out, mix(element, from, to));
+                    continue;
+                }
+            }
+            element.copy(a, out);
+        }
+    }
+}

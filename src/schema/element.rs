@@ -1,0 +1,199 @@
+//! One value inside a state: a field, or one item of an array field. All arithmetic is in `f64`.
+
+use super::field::{Field, Kind, Real, Scope};
+use glam::{DQuat, DVec4};
+use std::ops::Range;
+
+/// Where an element's rate of change is found.
+#[derive(Clone, Copy, Debug)]
+pub struct Rate {
+    /// An index into the schema's elements.
+    pub element: usize,
+    /// Turns the stored rate into units a second.
+    pub per_second: f64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Element {
+    /// An index into the schema's fields.
+    pub field: usize,
+    /// The position in an array field.
+    pub index: usize,
+    pub kind: Kind,
+    pub offset: usize,
+    pub size: usize,
+    pub scope: Scope,
+    pub smooth: bool,
+    pub period: f64,
+    pub range: Option<(f64, f64)>,
+    pub tolerance: f64,
+    /// How far quantising alone can put two equal simulations apart.
+    pub slack: f64,
+    /// Infinite when the element never snaps.
+    pub snap_distance: f64,
+    pub rate: Option<Rate>,
+}
+
+#[inline]
+fn array<const N: usize>(state: &[u8], at: usize) -> [u8; N] {
+    let mut bytes = [0; N];
+    bytes.copy_from_slice(&state[at..at + N]);
+    bytes
+}
+
+#[inline]
+pub fn load_real(real: Real, state: &[u8], at: usize) -> f64 {
+    match real {
+        Real::F32 => f64::from(f32::from_ne_bytes(array(state, at))),
+        Real::F64 => f64::from_ne_bytes(array(state, at)),
+    }
+}
+
+/// Stores a finite number, whatever the arithmetic before it overflowed to.
+#[inline]
+pub fn store_real(real: Real, state: &mut [u8], at: usize, value: f64) {
+    let value = if value.abs() <= real.max() { value } else { saturate(real, value) };
+    match real {
+        Real::F32 => state[at..at + 4].copy_from_slice(&(value as f32).to_ne_bytes()),
+        Real::F64 => state[at..at + 8].copy_from_slice(&value.to_ne_bytes()),
+    }
+}
+
+#[cold]
+fn saturate(real: Real, value: f64) -> f64 {
+    if value.is_nan() { 0.0 } else { real.max().copysign(value) }
+}
+
+/// `angle` moved by whole turns into `-period / 2..period / 2`.
+#[inline]
+pub fn short_way(angle: f64, period: f64) -> f64 {
+    let half = period * 0.5;
+    if angle >= -half && angle < half { angle } else { (angle + half).rem_euclid(period) - half }
+}
+
+/// A unit quaternion from four numbers that may be any length.
+#[inline]
+pub fn rotation(value: DVec4) -> DQuat {
+    DQuat::from_vec4(value.normalize_or(DVec4::W))
+}
+
+impl Element {
+    pub(super) fn new(field_index: usize, field: &Field, index: usize) -> Self {
+        let size = if field.kind == Kind::Bytes { field.count } else { field.kind.size() };
+        let slack = match field.kind {
+            Kind::Vector(_, components) => field.precision * f64::from(components).sqrt(),
+            // The component that is left out on the wire carries the errors of the others.
+            Kind::Quaternion(_) | Kind::Direction(_) => field.precision * 3.5,
+            _ => field.precision,
+        };
+        Self {
+            field: field_index,
+            index,
+            kind: field.kind,
+            offset: field.offset + index * size,
+            size,
+            scope: field.scope,
+            smooth: field.smooth,
+            period: field.period,
+            range: field.range,
+            tolerance: field.tolerance,
+            slack,
+            snap_distance: if field.snap_distance > 0.0 { field.snap_distance } else { f64::INFINITY },
+            rate: None,
+        }
+    }
+
+    #[inline]
+    pub fn bytes(&self) -> Range<usize> {
+        self.offset..self.offset + self.size
+    }
+
+    /// The components, padded with zeros. Raw bytes give their first four.
+    #[inline]
+    pub fn load(&self, state: &[u8]) -> DVec4 {
+        let mut value = [0.0; 4];
+        match self.kind.reals() {
+            Some((real, components)) => {
+                for (i, component) in value.iter_mut().enumerate().take(components) {
+                    *component = load_real(real, state, self.offset + i * real.size());
+                }
+            }
+            None if self.kind == Kind::Bytes => {
+                value.iter_mut().zip(&state[self.bytes()]).for_each(|(component, &byte)| *component = byte.into());
+            }
+            None => value[0] = self.load_integer(state) as f64,
+        }
+        DVec4::from_array(value)
+    }
+
+    /// Stores the components of anything but raw bytes. An integer is rounded.
+    #[inline]
+    pub fn store(&self, state: &mut [u8], value: DVec4) {
+        match self.kind.reals() {
+            Some((real, components)) => {
+                for (i, &component) in value.to_array().iter().enumerate().take(components) {
+                    store_real(real, state, self.offset + i * real.size(), component);
+                }
+            }
+            None => {
+                let (least, most) = self.kind.integer_bounds();
+                self.store_integer(state, (value.x.round() as i128).clamp(least, most));
+            }
+        }
+    }
+
+    /// An integer, or a bool as 0 or 1.
+    pub fn load_integer(&self, state: &[u8]) -> i128 {
+        let bits = state[self.bytes()].iter().rev().fold(0u64, |bits, &byte| bits << 8 | u64::from(byte));
+        let unused = 64 - 8 * self.size as u32;
+        match self.kind {
+            Kind::Bool => i128::from(bits != 0),
+            Kind::Integer { signed: true, .. } => i128::from((bits as i64) << unused >> unused),
+            _ => i128::from(bits),
+        }
+    }
+
+    pub fn store_integer(&self, state: &mut [u8], value: i128) {
+        state[self.bytes()].copy_from_slice(&value.to_le_bytes()[..self.size]);
+    }
+
+    #[inline]
+    pub fn copy(&self, from: &[u8], to: &mut [u8]) {
+        to[self.bytes()].copy_from_slice(&from[self.bytes()]);
+    }
+
+    /// A scalar, vector or integer held within its range. Other kinds are unchanged.
+    #[inline]
+    pub fn clamp(&self, value: DVec4) -> DVec4 {
+        let Some((min, max)) = self.range else { return value };
+        let components = match self.kind {
+            Kind::Angle(_) if max - min >= self.period => return value,
+            kind => kind.reals().map_or(1, |(_, components)| components),
+        };
+        let mut value = value.to_array();
+        value.iter_mut().take(components).for_each(|component| *component = component.clamp(min, max));
+        DVec4::from_array(value)
+    }
+
+    /// How far apart two values are: in the field's units, or radians for a quaternion or direction.
+    #[inline]
+    pub fn distance(&self, a: DVec4, b: DVec4) -> f64 {
+        // From the chord rather than the dot product, which loses small angles.
+        let angle = |a: DVec4, b: DVec4| 2.0 * libm::asin((a.distance(b) * 0.5).min(1.0));
+        match self.kind {
+            Kind::Angle(_) => short_way(b.x - a.x, self.period).abs(),
+            Kind::Quaternion(_) => {
+                let near = if a.dot(b) < 0.0 { -b } else { b };
+                2.0 * angle(a.normalize_or_zero(), near.normalize_or_zero())
+            }
+            Kind::Direction(_) => angle(a.normalize_or_zero(), b.normalize_or_zero()),
+            _ => a.distance(b),
+        }
+    }
+
+    /// Whether the change from `a` to `b` is past the snap distance.
+    #[inline]
+    pub fn snaps(&self, a: DVec4, b: DVec4) -> bool {
+        self.snap_distance.is_finite() && self.distance(a, b) > self.snap_distance
+    }
+}

@@ -1,0 +1,240 @@
+//! How a game describes one field of its struct, and what makes a description valid.
+
+use crate::error::{Result, in_range};
+use std::f64::consts::TAU;
+
+pub const MAX_NAME_BYTES: usize = 63;
+
+/// The width of a floating-point component.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Real {
+    F32,
+    F64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A scalar, or a vector of up to four components.
+    Vector(Real, u8),
+    /// In x, y, z, w order.
+    Quaternion(Real),
+    /// A 3-vector of length one, or zero for none.
+    Direction(Real),
+    Angle(Real),
+    Integer {
+        bytes: u8,
+        signed: bool,
+    },
+    Bool,
+    Bytes,
+}
+
+/// Who receives a field. The order is that of the lanes on the wire.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Scope {
+    Everyone,
+    Owner,
+    /// Rolled back, but never sent.
+    Local,
+}
+
+/// How the samples of an input field within one tick become that tick's input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InputRole {
+    /// The latest sample.
+    Value,
+    /// A bit is set if any sample had it.
+    Buttons,
+    /// As `Buttons`, and never repeated in place of a missing input.
+    OneShot,
+}
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub name: String,
+    pub kind: Kind,
+    pub offset: usize,
+    /// Array length; for `Kind::Bytes`, the number of bytes.
+    pub count: usize,
+    /// The step on the wire, or 0 for exact. Radians for a quaternion or direction.
+    pub precision: f64,
+    pub range: Option<(f64, f64)>,
+    pub tolerance: f64,
+    /// Blends between two values, rather than holding the first until the second is due.
+    pub smooth: bool,
+    /// A change larger than this is never blended or eased. 0 for no such limit.
+    pub snap_distance: f64,
+    /// One full turn of an angle.
+    pub period: f64,
+    /// The name of the field whose rate of change this is.
+    pub rate_of: Option<String>,
+    /// The time that the rate is measured over.
+    pub rate_period_s: f64,
+    pub scope: Scope,
+    pub input_role: InputRole,
+}
+
+impl Real {
+    pub fn size(self) -> usize {
+        match self {
+            Self::F32 => 4,
+            Self::F64 => 8,
+        }
+    }
+
+    /// The nearest value of this width.
+    pub fn narrow(self, value: f64) -> f64 {
+        match self {
+            Self::F32 => f64::from(value as f32),
+            Self::F64 => value,
+        }
+    }
+
+    pub fn max(self) -> f64 {
+        match self {
+            Self::F32 => f64::from(f32::MAX),
+            Self::F64 => f64::MAX,
+        }
+    }
+}
+
+impl Kind {
+    /// The width and number of the components, for the kinds made of floating-point numbers.
+    #[inline]
+    pub fn reals(self) -> Option<(Real, usize)> {
+        match self {
+            Self::Vector(real, components) => Some((real, usize::from(components))),
+            Self::Quaternion(real) => Some((real, 4)),
+            Self::Direction(real) => Some((real, 3)),
+            Self::Angle(real) => Some((real, 1)),
+            Self::Integer { .. } | Self::Bool | Self::Bytes => None,
+        }
+    }
+
+    /// The bytes that one value takes.
+    pub fn size(self) -> usize {
+        match self {
+            Self::Integer { bytes, .. } => usize::from(bytes),
+            _ => self.reals().map_or(1, |(real, components)| real.size() * components),
+        }
+    }
+
+    /// The least and greatest value of an integer kind.
+    pub fn integer_bounds(self) -> (i128, i128) {
+        match self {
+            Self::Integer { bytes, signed: true } => (-(1 << (8 * bytes - 1)), (1 << (8 * bytes - 1)) - 1),
+            Self::Integer { bytes, signed: false } => (0, (1 << (8 * bytes)) - 1),
+            _ => (0, 1),
+        }
+    }
+
+    /// Stands for the kind in a schema's hash.
+    pub(super) fn code(self) -> u64 {
+        let family = match self {
+            Self::Vector(Real::F32, _) => 0,
+            Self::Vector(Real::F64, _) => 1,
+            Self::Quaternion(_) => 2,
+            Self::Direction(_) => 3,
+            Self::Angle(_) => 4,
+            Self::Integer { signed: true, .. } => 5,
+            Self::Integer { signed: false, .. } => 6,
+            Self::Bool => 7,
+            Self::Bytes => 8,
+        };
+        family << 8 | self.size() as u64
+    }
+}
+
+/// Checks the name of a field, a schema or an entity type.
+pub fn check_name(name: &str) -> Result {
+    let length = name.len();
+    ensure!(
+        (1..=MAX_NAME_BYTES).contains(&length),
+        InvalidArgument,
+        "the name has {length} bytes; it must have 1 to {MAX_NAME_BYTES}"
+    );
+    Ok(())
+}
+
+impl Field {
+    /// An exact, unbounded field that everyone receives.
+    pub fn new(name: &str, kind: Kind, offset: usize) -> Self {
+        Self {
+            name: name.into(),
+            kind,
+            offset,
+            count: 1,
+            precision: 0.0,
+            range: None,
+            tolerance: 0.0,
+            smooth: kind.reals().is_some(),
+            snap_distance: 0.0,
+            period: TAU,
+            rate_of: None,
+            rate_period_s: 1.0,
+            scope: Scope::Everyone,
+            input_role: if kind == Kind::Bool { InputRole::Buttons } else { InputRole::Value },
+        }
+    }
+
+    pub fn end(&self) -> usize {
+        self.offset.saturating_add(self.kind.size().saturating_mul(self.count))
+    }
+
+    pub(super) fn check(&self, state_size: usize) -> Result {
+        check_name(&self.name)?;
+        let end = self.end();
+        ensure!(end <= state_size, InvalidArgument, "it ends at byte {end} of a struct of {state_size} bytes");
+        in_range("precision", self.precision, 0.0, 1e30)?;
+        in_range("tolerance", self.tolerance, 0.0, 1e30)?;
+        in_range("snap_distance", self.snap_distance, 0.0, 1e30)?;
+        in_range("period", self.period, 1e-9, 1e30)?;
+        in_range("rate_period_s", self.rate_period_s, 1e-6, 1e6)?;
+        let is_integer = matches!(self.kind, Kind::Integer { .. });
+        let is_real = self.kind.reals().is_some();
+        ensure!(is_real || self.precision == 0.0, InvalidArgument, "only floating-point kinds take a precision");
+        ensure!(is_real || is_integer || !self.smooth, InvalidArgument, "a bool or raw bytes cannot blend smoothly");
+        ensure!(
+            is_integer || self.kind == Kind::Bool || self.input_role == InputRole::Value,
+            InvalidArgument,
+            "only a bool or an integer can hold buttons"
+        );
+        if self.precision > 0.0 {
+            match self.kind {
+                Kind::Quaternion(_) | Kind::Direction(_) => in_range("precision", self.precision, 1e-6, 0.5)?,
+                Kind::Angle(_) => in_range("precision", self.precision, self.period / 1e9, self.period / 4.0)?,
+                _ => in_range("precision", self.precision, 1e-30, 1e30)?,
+            };
+        }
+        self.range.map_or(Ok(()), |(min, max)| self.check_range(min, max))
+    }
+
+    fn check_range(&self, min: f64, max: f64) -> Result {
+        ensure!(min < max, InvalidArgument, "min is {min} and max is {max}; min must be the smaller");
+        let (least, most) = match self.kind {
+            Kind::Vector(real, _) | Kind::Angle(real) => {
+                let most = real.max().min(self.largest_on_grid(real));
+                (-most, most)
+            }
+            Kind::Integer { .. } => {
+                let whole = min.fract() == 0.0 && max.fract() == 0.0;
+                ensure!(whole, InvalidArgument, "min is {min} and max is {max}; an integer's range is whole numbers");
+                let (least, most) = self.kind.integer_bounds();
+                (least as f64, most as f64)
+            }
+            _ => bail!(InvalidArgument, "only scalars, vectors, angles and integers take a range"),
+        };
+        in_range("min", min, least, most)?;
+        in_range("max", max, least, most)?;
+        Ok(())
+    }
+
+    /// The largest magnitude that the wire can count in steps of the precision.
+    pub(super) fn largest_on_grid(&self, real: Real) -> f64 {
+        let steps = match real {
+            Real::F32 => 2e9,
+            Real::F64 => 2e15,
+        };
+        if self.precision == 0.0 { real.max() } else { (steps * self.precision).min(real.max()) }
+    }
+}

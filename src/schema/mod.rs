@@ -1,0 +1,194 @@
+//! A game's struct, described once, so that the library can blend, compare, quantise and send it.
+
+mod blend;
+mod check;
+mod compare;
+mod element;
+mod field;
+mod grid;
+mod lane;
+mod quantise;
+#[cfg(test)]
+mod tests;
+mod unit;
+
+pub use element::{Element, Rate, rotation, short_way};
+pub use field::{Field, InputRole, Kind, MAX_NAME_BYTES, Real, Scope, check_name};
+pub use lane::{Lane, LaneFormat, UnitLanes, order_float_bits};
+pub use quantise::Quantiser;
+
+use crate::error::Result;
+use crate::hash::StableHash;
+use check::Checker;
+use std::ops::Range;
+
+pub const MAX_FIELDS: usize = 256;
+pub const MAX_STATE_BYTES: usize = 16_384;
+
+// Integer fields are read and written as little-endian bytes.
+const _: () = assert!(cfg!(target_endian = "little"));
+
+/// Immutable once built. A state is a byte slice of the schema's size.
+#[derive(Debug)]
+pub struct Schema {
+    name: String,
+    size: usize,
+    hash: u64,
+    fields: Vec<Field>,
+    elements: Vec<Element>,
+    /// The bytes that fields cover, with neighbours merged.
+    spans: Vec<Range<usize>>,
+    neutral: Vec<u8>,
+    checker: Checker,
+    quantiser: Quantiser,
+}
+
+impl Schema {
+    pub fn new(name: &str, size: usize, fields: Vec<Field>) -> Result<Self> {
+        Self::build(name, size, fields).map_err(|error| error.within(format_args!("schema '{name}'")))
+    }
+
+    fn build(name: &str, size: usize, fields: Vec<Field>) -> Result<Self> {
+        check_name(name)?;
+        ensure!(size <= MAX_STATE_BYTES, Limit, "the struct has {size} bytes; the most is {MAX_STATE_BYTES}");
+        ensure!(fields.len() <= MAX_FIELDS, Limit, "it has {} fields; the most is {MAX_FIELDS}", fields.len());
+        ensure!(!fields.is_empty(), InvalidArgument, "it has no fields");
+        let mut elements = Vec::new();
+        for (i, field) in fields.iter().enumerate() {
+            field.check(size).map_err(|error| error.within(format_args!("field '{}'", field.name)))?;
+            for earlier in &fields[..i] {
+                ensure!(earlier.name != field.name, InvalidArgument, "two fields are named '{}'", field.name);
+                let apart = earlier.end() <= field.offset || field.end() <= earlier.offset;
+                ensure!(apart, InvalidArgument, "fields '{}' and '{}' overlap", earlier.name, field.name);
+            }
+            let count = if field.kind == Kind::Bytes { 1 } else { field.count };
+            elements.extend((0..count).map(|index| Element::new(i, field, index)));
+        }
+        link_rates(&fields, &mut elements)?;
+        let mut neutral = vec![0; size];
+        for element in elements.iter().filter(|element| element.kind != Kind::Bytes) {
+            element.store(&mut neutral, element.neutral());
+        }
+        Ok(Self {
+            name: name.into(),
+            size,
+            hash: wire_hash(&fields),
+            spans: spans(&fields),
+            neutral,
+            checker: Checker::new(&fields, &elements),
+            quantiser: Quantiser::new(&fields, &elements),
+            fields,
+            elements,
+        })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    #[inline]
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// Equal for two schemas that read each other's bytes, whatever their offsets and platforms.
+    pub fn hash(&self) -> u64 {
+        self.hash
+    }
+
+    pub fn fields(&self) -> &[Field] {
+        &self.fields
+    }
+
+    #[inline]
+    pub fn elements(&self) -> &[Element] {
+        &self.elements
+    }
+
+    /// The first element of the field with this name.
+    pub fn element_named(&self, name: &str) -> Result<&Element> {
+        match self.elements.iter().find(|element| self.fields[element.field].name == name) {
+            Some(element) => Ok(element),
+            None => bail!(NotFound, "schema '{}' has no field '{name}'", self.name),
+        }
+    }
+
+    /// The valid state nearest to all zeros: no rotation, and each number within its range.
+    pub fn neutral(&self) -> &[u8] {
+        &self.neutral
+    }
+
+    #[inline]
+    pub fn quantiser(&self) -> &Quantiser {
+        &self.quantiser
+    }
+
+    /// Copies every field, and leaves the padding and any undeclared members of `to` alone.
+    #[inline]
+    pub fn copy_fields(&self, from: &[u8], to: &mut [u8]) {
+        for span in &self.spans {
+            to[span.clone()].copy_from_slice(&from[span.clone()]);
+        }
+    }
+
+    /// Copies the fields that `audience` receives.
+    pub fn copy_sent(&self, from: &[u8], audience: Scope, to: &mut [u8]) {
+        self.elements.iter().filter(|element| element.scope <= audience).for_each(|element| element.copy(from, to));
+    }
+}
+
+fn link_rates(fields: &[Field], elements: &mut [Element]) -> Result {
+    let first_element = |elements: &[Element], field: usize| elements.partition_point(|element| element.field < field);
+    for (rate_index, rate) in fields.iter().enumerate() {
+        let Some(name) = &rate.rate_of else { continue };
+        let Some(index) = fields.iter().position(|field| field.name == *name && field.name != rate.name) else {
+            bail!(InvalidArgument, "field '{}' is the rate of '{name}', which is not another field", rate.name);
+        };
+        let components = match fields[index].kind {
+            Kind::Vector(_, components) => components,
+            Kind::Angle(_) => 1,
+            Kind::Quaternion(_) | Kind::Direction(_) => 3,
+            _ => bail!(InvalidArgument, "field '{name}' is not floating-point, so it cannot have a rate"),
+        };
+        ensure!(
+            matches!(rate.kind, Kind::Vector(_, n) if n == components) && rate.count == fields[index].count,
+            InvalidArgument,
+            "field '{}' is the rate of '{name}', so it needs {components} components and the same count",
+            rate.name
+        );
+        let (first, first_rate) = (first_element(elements, index), first_element(elements, rate_index));
+        ensure!(elements[first].rate.is_none(), InvalidArgument, "two fields are the rate of '{name}'");
+        // A rate that some receivers lack would read as zero there, and bend their curves.
+        if rate.scope <= fields[index].scope {
+            for i in 0..rate.count {
+                elements[first + i].rate = Some(Rate { element: first_rate + i, per_second: 1.0 / rate.rate_period_s });
+            }
+        }
+    }
+    Ok(())
+}
+
+fn spans(fields: &[Field]) -> Vec<Range<usize>> {
+    let mut spans: Vec<_> = fields.iter().map(|field| field.offset..field.end()).collect();
+    spans.sort_by_key(|span| span.start);
+    spans.dedup_by(|next, merged| {
+        let touches = merged.end == next.start;
+        if touches {
+            merged.end = next.end;
+        }
+        touches
+    });
+    spans
+}
+
+/// Names count without case or underscores, so `TurnSpeed` in C# matches `turn_speed` in C.
+fn wire_hash(fields: &[Field]) -> u64 {
+    let add = |hash: StableHash, field: &Field| {
+        let (min, max) = field.range.unwrap_or_default();
+        let period = if matches!(field.kind, Kind::Angle(_)) { field.period } else { 0.0 };
+        let hash = hash.text(&field.name.replace('_', "").to_ascii_lowercase());
+        let hash = hash.number(field.kind.code()).number(field.count as u64).number(field.scope as u64);
+        [field.precision, min, max, period].into_iter().fold(hash, StableHash::real)
+    };
+    fields.iter().filter(|field| field.scope != Scope::Local).fold(StableHash::new(), add).finish()
+}

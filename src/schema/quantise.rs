@@ -1,0 +1,345 @@
+//! Turning a state into lanes and back.
+
+use super::element::{Element, load_real, short_way, store_real};
+use super::field::{Field, Kind, Real, Scope};
+use super::grid::{Grid, nearest};
+use super::lane::{Lane, LaneFormat, UnitLanes, order_float_bits};
+use super::unit::NO_DIRECTION;
+use glam::DVec4;
+
+/// How one element maps to its lanes.
+#[derive(Clone, Copy, Debug)]
+enum Codec {
+    /// Floats on a grid, a lane each: the common case, kept apart from the general `Grid` for speed.
+    FloatGrid(Grid),
+    Grid(Real, Grid),
+    /// One lane for each 32 bits.
+    Exact(Real),
+    /// An angle with no range, in this many steps to the turn.
+    Turn(Real, i64),
+    Unit(UnitLanes),
+    Integer {
+        min: i128,
+        max: i128,
+    },
+    Bytes,
+}
+
+#[derive(Clone, Debug)]
+struct Coded {
+    element: Element,
+    codec: Codec,
+    first_lane: usize,
+    end_lane: usize,
+}
+
+/// The lanes of one schema: first those that everyone receives, then the owner's.
+#[derive(Debug, Default)]
+pub struct Quantiser {
+    coded: Vec<Coded>,
+    lanes: Vec<Lane>,
+    units: Vec<UnitLanes>,
+    public_elements: usize,
+    public_lanes: usize,
+}
+
+impl Quantiser {
+    pub(super) fn new(fields: &[Field], elements: &[Element]) -> Self {
+        let mut quantiser = Self::default();
+        for scope in [Scope::Everyone, Scope::Owner] {
+            (quantiser.public_elements, quantiser.public_lanes) = (quantiser.coded.len(), quantiser.lanes.len());
+            for element in elements.iter().filter(|element| element.scope == scope) {
+                let first_lane = quantiser.lanes.len();
+                let codec = quantiser.add_lanes(&fields[element.field], element);
+                quantiser.coded.push(Coded {
+                    element: element.clone(),
+                    codec,
+                    first_lane,
+                    end_lane: quantiser.lanes.len(),
+                });
+            }
+        }
+        quantiser
+    }
+
+    fn add_lanes(&mut self, field: &Field, element: &Element) -> Codec {
+        use LaneFormat::{Bounded, Float, Open};
+        let first = self.lanes.len();
+        let mut add = |min: i32, max: i32, format: LaneFormat, continuous: bool| {
+            self.lanes.push(Lane { min, max, format, continuous, field: element.field });
+        };
+        match (field.kind, field.kind.reals()) {
+            (_, Some((real, components))) if field.precision == 0.0 => {
+                let largest = if real == Real::F32 { f32::MAX.to_bits() } else { (f64::MAX.to_bits() >> 32) as u32 };
+                for _ in 0..components {
+                    if real == Real::F64 {
+                        add(i32::MIN, i32::MAX, Bounded, true);
+                    }
+                    add(!(largest as i32), largest as i32, Float, true);
+                }
+                Codec::Exact(real)
+            }
+            (Kind::Quaternion(_) | Kind::Direction(_), Some((_, components))) => {
+                // A quaternion's components turn through half the angle.
+                let scale = if components == 4 { 2.0 } else { 1.0 } / field.precision;
+                let unit = UnitLanes { first, components, scale };
+                add(0, if components == 4 { 3 } else { NO_DIRECTION }, Bounded, false);
+                (1..components).for_each(|_| add(-unit.most_steps(), unit.most_steps(), Bounded, true));
+                self.units.push(unit);
+                Codec::Unit(unit)
+            }
+            (Kind::Angle(real), _) if field.range.is_none() => {
+                // A multiple of four keeps the quarter turns exact.
+                let steps = (field.period / field.precision / 4.0 - 1e-7).ceil() as i32 * 4;
+                add(-steps / 2, steps / 2 - 1, Bounded, true);
+                Codec::Turn(real, steps.into())
+            }
+            (kind, Some((real, components))) => {
+                let grid = Grid::new(field, real);
+                for _ in 0..components {
+                    if grid.fits_one_lane() {
+                        add(grid.first as i32, grid.last as i32, field.range.map_or(Open, |_| Bounded), true);
+                    } else {
+                        add(i32::MIN, i32::MAX, Open, true);
+                        add(i32::MIN, i32::MAX, Open, true);
+                    }
+                }
+                if matches!(kind, Kind::Vector(Real::F32, _)) {
+                    Codec::FloatGrid(grid)
+                } else {
+                    Codec::Grid(real, grid)
+                }
+            }
+            (Kind::Bytes, None) => {
+                for start in (0..element.size).step_by(4) {
+                    match element.size - start {
+                        4.. => add(i32::MIN, i32::MAX, Bounded, false),
+                        bytes => add(0, (1 << (8 * bytes)) - 1, Bounded, false),
+                    }
+                }
+                Codec::Bytes
+            }
+            (kind, None) => {
+                let (least, most) = kind.integer_bounds();
+                let (min, max) = field.range.map_or((least, most), |(min, max)| (min as i128, (max as i128).min(most)));
+                match (i32::try_from(min), i32::try_from(max)) {
+                    (Ok(min), Ok(max)) => add(min, max, Bounded, kind != Kind::Bool),
+                    _ => (0..element.size / 4).for_each(|_| add(i32::MIN, i32::MAX, Bounded, true)),
+                }
+                Codec::Integer { min, max }
+            }
+        }
+    }
+
+    /// The lanes that `audience` receives.
+    #[inline]
+    pub fn lanes(&self, audience: Scope) -> &[Lane] {
+        if audience == Scope::Everyone { &self.lanes[..self.public_lanes] } else { &self.lanes }
+    }
+
+    /// Every quantised quaternion and direction, in lane order.
+    pub fn units(&self) -> &[UnitLanes] {
+        &self.units
+    }
+
+    #[inline]
+    fn coded(&self, audience: Scope) -> &[Coded] {
+        if audience == Scope::Everyone { &self.coded[..self.public_elements] } else { &self.coded }
+    }
+
+    /// Fills the lanes that `audience` receives, from a state that has passed `Schema::check`.
+    #[inline]
+    pub fn quantise(&self, state: &[u8], audience: Scope, lanes: &mut [i32]) {
+        for coded in self.coded(audience) {
+            coded.quantise(state, &mut lanes[coded.first_lane..coded.end_lane]);
+        }
+    }
+
+    /// Writes the fields that `audience` receives. Lanes within their bounds give a valid state.
+    #[inline]
+    pub fn dequantise(&self, lanes: &[i32], audience: Scope, state: &mut [u8]) {
+        for coded in self.coded(audience) {
+            coded.dequantise(&lanes[coded.first_lane..coded.end_lane], state);
+        }
+    }
+
+    /// Rounds a checked state, in place, to what its owner would receive.
+    pub fn round(&self, state: &mut [u8]) {
+        for coded in self.coded.iter().filter(|coded| !matches!(coded.codec, Codec::Bytes)) {
+            let lanes = &mut [0; 8][..coded.end_lane - coded.first_lane];
+            coded.quantise(state, lanes);
+            coded.dequantise(lanes, state);
+        }
+    }
+
+    /// Sends a state through its lanes one element at a time, with no buffer for the whole row.
+    pub fn each_lane(&self, state: &[u8], audience: Scope, mut take: impl FnMut(&Lane, i32)) {
+        for coded in self.coded(audience) {
+            let lanes = &self.lanes[coded.first_lane..coded.end_lane];
+            if let Codec::Bytes = coded.codec {
+                lanes
+                    .iter()
+                    .zip(state[coded.element.bytes()].chunks(4))
+                    .for_each(|(lane, bytes)| take(lane, word(bytes)));
+            } else {
+                let mut values = [0; 8];
+                coded.quantise(state, &mut values[..lanes.len()]);
+                lanes.iter().zip(values).for_each(|(lane, value)| take(lane, value));
+            }
+        }
+    }
+
+    /// The reverse of `each_lane`.
+    pub fn fill_from(&self, state: &mut [u8], audience: Scope, mut give: impl FnMut(&Lane) -> i32) {
+        for coded in self.coded(audience) {
+            let lanes = &self.lanes[coded.first_lane..coded.end_lane];
+            if let Codec::Bytes = coded.codec {
+                let chunks = state[coded.element.bytes()].chunks_mut(4);
+                lanes.iter().zip(chunks).for_each(|(lane, bytes)| store_word(bytes, give(lane)));
+            } else {
+                let mut values = [0; 8];
+                lanes.iter().zip(&mut values).for_each(|(lane, value)| *value = give(lane));
+                coded.dequantise(&values[..lanes.len()], state);
+            }
+        }
+    }
+}
+
+fn word(bytes: &[u8]) -> i32 {
+    bytes.iter().rev().fold(0, |word, &byte| word << 8 | i32::from(byte))
+}
+
+fn store_word(bytes: &mut [u8], word: i32) {
+    bytes.copy_from_slice(&word.to_le_bytes()[..bytes.len()]);
+}
+
+impl Coded {
+    #[inline]
+    fn quantise(&self, state: &[u8], lanes: &mut [i32]) {
+        match &self.codec {
+            Codec::FloatGrid(grid) => {
+                for (lane, bytes) in lanes.iter_mut().zip(state[self.element.bytes()].as_chunks().0) {
+                    *lane = grid.steps(f32::from_ne_bytes(*bytes).into()) as i32;
+                }
+            }
+            Codec::Unit(unit) => unit.quantise(self.element.load(state), lanes),
+            _ => self.quantise_general(state, lanes),
+        }
+    }
+
+    #[inline(never)]
+    fn quantise_general(&self, state: &[u8], lanes: &mut [i32]) {
+        let element = &self.element;
+        match self.codec {
+            Codec::Grid(_, grid) => {
+                let value = self.within_range(element.load(state)).to_array();
+                if grid.fits_one_lane() {
+                    lanes.iter_mut().zip(value).for_each(|(lane, component)| *lane = grid.steps(component) as i32);
+                } else {
+                    for (pair, component) in lanes.chunks_exact_mut(2).zip(value) {
+                        // The low lane is signed, so the high one stays zero on both sides of the origin.
+                        let steps = grid.steps(component);
+                        pair[0] = steps as i32;
+                        pair[1] = ((steps - i64::from(pair[0])) >> 32) as i32;
+                    }
+                }
+            }
+            Codec::Exact(Real::F32) => {
+                for (lane, component) in lanes.iter_mut().zip(self.within_range(element.load(state)).to_array()) {
+                    *lane = order_float_bits((component as f32).to_bits() as i32);
+                }
+            }
+            Codec::Exact(Real::F64) => {
+                for (pair, component) in
+                    lanes.chunks_exact_mut(2).zip(self.within_range(element.load(state)).to_array())
+                {
+                    pair[0] = component.to_bits() as i32;
+                    pair[1] = order_float_bits((component.to_bits() >> 32) as i32);
+                }
+            }
+            Codec::Turn(real, steps) => {
+                let turns = short_way(load_real(real, state, element.offset), element.period) / element.period;
+                lanes[0] = ((nearest(turns * steps as f64) + steps / 2).rem_euclid(steps) - steps / 2) as i32;
+            }
+            Codec::Integer { min, max } => {
+                let value = element.load_integer(state).clamp(min, max);
+                lanes.iter_mut().enumerate().for_each(|(i, lane)| *lane = (value >> (32 * i)) as i32);
+            }
+            Codec::Bytes => {
+                lanes.iter_mut().zip(state[element.bytes()].chunks(4)).for_each(|(lane, bytes)| *lane = word(bytes));
+            }
+            Codec::FloatGrid(_) | Codec::Unit(_) => unreachable!("`quantise` codes these itself"),
+        }
+    }
+
+    /// An angle outside its range is first moved by whole turns, since that loses nothing.
+    fn within_range(&self, value: DVec4) -> DVec4 {
+        let element = &self.element;
+        match (element.kind, element.range) {
+            (Kind::Angle(real), Some((min, max))) if value.x < real.narrow(min) || value.x > real.narrow(max) => {
+                let middle = (min + max) * 0.5;
+                DVec4::X * (middle + short_way(value.x - middle, element.period)).clamp(min, max)
+            }
+            _ => element.clamp(value),
+        }
+    }
+
+    #[inline]
+    fn dequantise(&self, lanes: &[i32], state: &mut [u8]) {
+        match &self.codec {
+            Codec::FloatGrid(grid) => {
+                for (&lane, bytes) in lanes.iter().zip(state[self.element.bytes()].as_chunks_mut().0) {
+                    *bytes = (grid.value(lane.into()) as f32).to_ne_bytes();
+                }
+            }
+            Codec::Unit(unit) => self.element.store(state, unit.dequantise(lanes)),
+            _ => self.dequantise_general(lanes, state),
+        }
+    }
+
+    #[inline(never)]
+    fn dequantise_general(&self, lanes: &[i32], state: &mut [u8]) {
+        let element = &self.element;
+        match self.codec {
+            Codec::Grid(real, grid) => {
+                for (i, parts) in lanes.chunks_exact(if grid.fits_one_lane() { 1 } else { 2 }).enumerate() {
+                    let high = parts.get(1).map_or(0, |&high| i64::from(high) << 32);
+                    let value = grid.value(high.saturating_add(parts[0].into()));
+                    store_real(real, state, element.offset + i * real.size(), value);
+                }
+            }
+            Codec::Exact(real) => {
+                let mut value = [0.0; 4];
+                for (component, parts) in value.iter_mut().zip(lanes.chunks_exact(real.size() / 4)) {
+                    let high = order_float_bits(parts[parts.len() - 1]) as u32;
+                    *component = match real {
+                        Real::F32 => f32::from_bits(high).into(),
+                        Real::F64 => f64::from_bits(u64::from(high) << 32 | u64::from(parts[0] as u32)),
+                    };
+                }
+                let value = self.within_range(DVec4::from_array(value));
+                let is_usable = element.fault(value).is_none();
+                element.store(state, if is_usable { value } else { element.neutral() });
+            }
+            Codec::Turn(real, steps) => {
+                store_real(real, state, element.offset, f64::from(lanes[0]) * element.period / steps as f64);
+            }
+            Codec::Integer { min, max } => {
+                let bits = lanes.iter().rev().fold(0i64, |bits, &lane| bits << 32 | i64::from(lane as u32));
+                let value = match (min < 0, lanes.len()) {
+                    (true, 1) => i128::from(lanes[0]),
+                    (true, _) => i128::from(bits),
+                    (false, _) => i128::from(bits as u64),
+                };
+                element.store_integer(state, value.clamp(min, max));
+            }
+            Codec::Bytes => {
+                lanes
+                    .iter()
+                    .zip(state[element.bytes()].chunks_mut(4))
+                    .for_each(|(&lane, bytes)| store_word(bytes, lane));
+            }
+            Codec::FloatGrid(_) | Codec::Unit(_) => unreachable!("`dequantise` codes these itself"),
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! Bits, packets, and the coders that put states into them.
+
+pub mod bits;
+pub mod packet;
+pub mod state;
