@@ -440,7 +440,94 @@ int32_t nr_schema_compare(nr_schema schema, const void *a, const void *b, size_t
 
 /* ===== Link ===== */
 
+/** The defaults are a perfect link. Chances are from 0 to 1, and delays are at most an hour. */
+typedef struct {
+  uint32_t struct_size;
+  /** The most bytes in flight, with each datagram rounded up to a multiple of 128. Default 1 MiB, at most 1 GiB. */
+  uint32_t queue_bytes;
+  /** Decides every random choice. Give each direction its own. */
+  uint64_t seed;
+  /** The least one-way delay. */
+  double delay_s;
+  /** Each datagram takes up to this much longer, evenly spread. It waits for those sent before it. */
+  double jitter_s;
+  /** The share of datagrams that are lost. */
+  double loss;
+  /** The mean number lost in a row. At 1 (the default) or less, each is lost independently. */
+  double loss_burst;
+  /** The chance that a datagram arrives a second time, up to `jitter_s` later. */
+  double duplicate;
+  /** The chance that a datagram is held back while later ones pass it. */
+  double reorder;
+  /** How long it is held back. Default 0.1. */
+  double reorder_delay_s;
+  /** Datagrams queue to leave at this rate. 0, the default, is no limit. */
+  double bytes_per_s;
+} nr_link_config;
 
+/** One direction of a simulated network, for tests and demos. The same seed and calls give the same deliveries. */
+typedef struct {
+  uint64_t id;
+} nr_link;
+
+/** Counts of datagrams since the link was created. */
+typedef struct {
+  uint32_t struct_size;
+  /** Sent and not yet received, right now. */
+  uint32_t in_flight;
+  uint64_t sent;
+  /** Repeats included. */
+  uint64_t delivered;
+  /** Dropped by `loss` or by the trace. */
+  uint64_t lost;
+  uint64_t duplicated;
+  /** Held back by `reorder`. */
+  uint64_t reordered;
+  /** Dropped because the queue was full. */
+  uint64_t overflowed;
+  uint64_t bytes_sent;
+  uint64_t bytes_delivered;
+} nr_link_stats;
+
+/** Fills a config with the defaults. */
+int32_t nr_link_config_init(nr_link_config *config, size_t config_size);
+
+/** Creates a link. A null `config` means the defaults. Sending and receiving never allocate. */
+int32_t nr_link_create(const nr_link_config *config, nr_link *link);
+
+/** Destroys a link, and the datagrams in flight. */
+int32_t nr_link_destroy(nr_link link);
+
+/** Changes the conditions for datagrams sent from here on. `seed` and `queue_bytes` stay as they were created. */
+int32_t nr_link_configure(nr_link link, const nr_link_config *config);
+
+/**
+ * Plays a recorded link: a one-way delay for each `interval_s` of sending time, negative where a datagram is lost.
+ * At `now` the recording is `offset_s` in, and it wraps at its end. Datagrams may overtake each other, as they did
+ * when it was made, and the config's conditions apply on top. A `count` of 0 removes the recording; more than
+ * 16,777,216 gives `NR_ERROR_LIMIT`.
+ */
+int32_t nr_link_set_trace(nr_link link,
+                          double now,
+                          const double *delays_s,
+                          size_t count,
+                          double interval_s,
+                          double offset_s);
+
+/**
+ * Sends a datagram. As on a real network, one that is lost or meets a full queue still gives `NR_OK`. One larger
+ * than the whole queue gives `NR_ERROR_LIMIT`. `now` must not be before that of an earlier send.
+ */
+int32_t nr_link_send(nr_link link, double now, const void *bytes, size_t length);
+
+/**
+ * Takes the next datagram that has arrived by `now`, or gives `NR_EMPTY` and a `length` of 0. `arrived_at`, which
+ * may be null, gets the time at which it did. `now` must not be before that of an earlier receive.
+ */
+int32_t nr_link_receive(nr_link link, double now, void *buffer, size_t capacity, size_t *length, double *arrived_at);
+
+/** Gives the link's counts. */
+int32_t nr_link_get_stats(nr_link link, nr_link_stats *stats, size_t stats_size);
 
 /* ===== Entity ===== */
 
