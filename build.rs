@@ -12,6 +12,7 @@ const SECTIONS: &[(&str, &str)] = &[
     ("Schema", "schema"),
     ("Clock", "clock"),
     ("Link", "link"),
+    ("Callbacks", "callback"),
     ("Entity", "entity"),
     ("Corrections", "correction"),
     ("Predictor", "predictor"),

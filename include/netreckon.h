@@ -436,7 +436,91 @@ int32_t nr_schema_compare(nr_schema schema, const void *a, const void *b, size_t
 
 /* ===== Clock ===== */
 
+/** A Clock's settings. */
+typedef struct {
+  uint32_t struct_size;
+  /** Must be 0. */
+  uint32_t reserved;
+  /** The most seconds that the offset is corrected by in a second, from 0.001 to 0.5. The default is 0.05. */
+  double max_slew;
+  /**
+   * An error larger than this is not slewed: once it has held for a second, the peer's timeline is re-based in
+   * one jump. From 0.01 to 3600; the default is 0.25.
+   */
+  double rebase_s;
+} nr_clock_config;
 
+/**
+ * One peer's clock, worked out from timestamps: its offset and drift, the round trip, the jitter, and each packet's
+ * own latency. Feed it exchanges, or else send times and the transport's round trip. `now` must never decrease.
+ */
+typedef struct {
+  uint64_t id;
+} nr_clock;
+
+/** What a Clock knows, as of the latest `now` that it was given. */
+typedef struct {
+  uint32_t struct_size;
+  /** Always 0. */
+  uint32_t reserved;
+  /** The peer's time less ours. */
+  double offset_s;
+  /** The smoothed round trip. */
+  double round_trip_s;
+  /** The mean change in latency from one packet to the next. */
+  double jitter_s;
+  /** The seconds that the peer's clock gains in one of ours. 0 for the first 30 s. */
+  double drift;
+  /** One-way stamps taken. */
+  uint64_t packets;
+  /** Exchanges taken. */
+  uint64_t exchanges;
+  /** Stamps that were further than `rebase_s` from anything that the round trip explains. */
+  uint64_t outliers;
+  /** Times that the offset jumped. */
+  uint64_t rebases;
+} nr_clock_stats;
+
+/** Fills a config with the defaults. */
+int32_t nr_clock_config_init(nr_clock_config *config, size_t config_size);
+
+/** Creates a clock for one peer. A null `config` means the defaults. */
+int32_t nr_clock_create(const nr_clock_config *config, nr_clock *clock);
+
+/** Destroys a clock. */
+int32_t nr_clock_destroy(nr_clock clock);
+
+/**
+ * Gives the clock the round trip that the transport has measured, from 0 to 60 s. Without this or an exchange, a
+ * typical packet is taken to have no latency.
+ */
+int32_t nr_clock_set_round_trip(nr_clock clock, double round_trip_s);
+
+/**
+ * Takes a packet that arrived at `now`, and was sent at `sent_s` by the peer's clock. `latency_s`, which may be null,
+ * gets how long this packet took. It is never negative.
+ */
+int32_t nr_clock_add_packet(nr_clock clock, double now, double sent_s, double *latency_s);
+
+/**
+ * As `nr_clock_add_packet`, for a packet that answers one of ours, and so measures the round trip too. Ours left at
+ * `asked_s` by our clock, at most 60 s ago, and the peer held it for `held_s` before answering.
+ */
+int32_t nr_clock_add_exchange(nr_clock clock,
+                              double now,
+                              double sent_s,
+                              double asked_s,
+                              double held_s,
+                              double *latency_s);
+
+/**
+ * Gives what the peer's clock reads at `now`, or `NR_EMPTY` before the first stamp. The result is continuous and
+ * never decreases, except when the timeline is re-based.
+ */
+int32_t nr_clock_get_remote_time(nr_clock clock, double now, double *remote_s);
+
+/** Gives the clock's estimates and counters. */
+int32_t nr_clock_get_stats(nr_clock clock, nr_clock_stats *stats, size_t stats_size);
 
 /* ===== Link ===== */
 
@@ -529,17 +613,354 @@ int32_t nr_link_receive(nr_link link, double now, void *buffer, size_t capacity,
 /** Gives the link's counts. */
 int32_t nr_link_get_stats(nr_link link, nr_link_stats *stats, size_t stats_size);
 
+/* ===== Callbacks ===== */
+
+/** What one call of a step covers. */
+typedef struct {
+  uint32_t struct_size;
+  /** The ticks to advance by. Always 1 for an Entity, and for a Predictor that gets an input every tick. */
+  uint32_t ticks;
+  /** The tick that the state is at after the step. For a remote Entity it is by the sender's clock. */
+  int64_t tick;
+  /** `ticks` in seconds. */
+  double duration_s;
+  /** 1 if this stretch of time has been simulated before. Play sounds and spawn effects only when it is 0. */
+  uint32_t replay;
+  /** Always 0. */
+  uint32_t reserved;
+} nr_step_info;
+
 /* ===== Entity ===== */
 
+/** The state to draw, as of the latest update. */
+#define NR_ENTITY_DISPLAY 0
+/** The best guess at the true state, at `simulation_time_s` of the stats. Smoothing never touches it. */
+#define NR_ENTITY_SIMULATION 1
+/** What was drawn when the newest packet came, carried forward while smoothing lasts. */
+#define NR_ENTITY_PREVIOUS 2
 
+/** An Entity's settings. Each time is from 0 to 60 s. */
+typedef struct {
+  uint32_t struct_size;
+  /** 1 (the default) steps a remote entity on from each packet, and 0 leaves it where the packet says. */
+  uint32_t prediction;
+  /** Steps a second, from 1 to 1000. The default is 60. */
+  double tick_rate;
+  /** How long the display takes to fade to a new packet's path. 0 turns smoothing off. The default is 0.1. */
+  double smoothing_s;
+  /** The most of a packet's latency that is made up, and the most that one local update runs. The default is 0.5. */
+  double max_catch_up_s;
+  /** A remote entity stops this long after its newest packet arrived. The default is 1. */
+  double max_silence_s;
+} nr_entity_config;
+
+/**
+ * Dead reckoning for one object. Its owner updates it locally and writes packets; every other peer reads them, runs
+ * the same step with the owner's last input, and smooths over the error. `now` must never decrease.
+ */
+typedef struct {
+  uint64_t id;
+} nr_entity;
+
+/** An Entity's progress and counters. */
+typedef struct {
+  uint32_t struct_size;
+  /** 1 while the entity stands still because `max_silence_s` has passed. */
+  uint32_t silent;
+  /**
+   * The local time that the simulation state is for: less than a tick after the latest update. It is the exact
+   * send time for a packet, and is the same for all local entities with one tick rate.
+   */
+  double simulation_time_s;
+  /** The share of the previous state in the display, from 1 down to 0. */
+  double smoothing;
+  /** Packets taken. */
+  uint64_t packets;
+  /** Packets dropped because a newer one had been taken. */
+  uint64_t late_packets;
+  /** Packets dropped because they had the newest one's send time. */
+  uint64_t duplicate_packets;
+  /** Times that the sender's clock was found to have been set back. */
+  uint64_t sender_restarts;
+  /** Packets and local updates that reached `max_catch_up_s`. */
+  uint64_t catch_ups_cut;
+  /** Times that `max_silence_s` was reached. */
+  uint64_t silences;
+} nr_entity_stats;
+
+/** Fills a config with the defaults. */
+int32_t nr_entity_config_init(nr_entity_config *config, size_t config_size);
+
+/**
+ * Creates an entity whose state has 1 to 16,384 bytes, and whose input has 0 to 16,384. Both start as zeros, with no
+ * rotation in a schema's quaternions. `schema` may be the null handle, and then each call needs the game's own write,
+ * read or blend. A null `config` means the defaults.
+ */
+int32_t nr_entity_create(nr_schema schema,
+                         size_t state_size,
+                         size_t input_size,
+                         const nr_entity_config *config,
+                         nr_entity *entity);
+
+/** Destroys an entity. */
+int32_t nr_entity_destroy(nr_entity entity);
+
+/** Turns prediction off (0) at once, or on (1) from the next packet. */
+int32_t nr_entity_set_prediction(nr_entity entity, uint32_t prediction);
+
+/** Changes the smoothing time. 0 turns smoothing off. */
+int32_t nr_entity_set_smoothing(nr_entity entity, double smoothing_s);
+
+/**
+ * Places or teleports the entity: all three states become `state`, and smoothing ends. An entity that has never been
+ * placed jumps to its first packet; one that has is smoothed to it.
+ */
+int32_t nr_entity_set_state(nr_entity entity, const void *state, size_t state_size);
+
+/** Copies out the state that `which`, an `NR_ENTITY_` constant, names. */
+int32_t nr_entity_get_state(nr_entity entity, uint32_t which, void *state, size_t state_size);
+
+/** Replaces the kept input, which a remote entity is predicted with until its next packet. */
+int32_t nr_entity_set_input(nr_entity entity, const void *input, size_t input_size);
+
+/** Copies out the kept input: that of the latest local update, or of the newest packet. */
+int32_t nr_entity_get_input(nr_entity entity, void *input, size_t input_size);
+
+/**
+ * The owner's update, once a frame. It keeps `input`, runs the ticks up to the first one at or after `now`, and sets
+ * the display to the state at `now`. Ticks fall on whole multiples of 1 / `tick_rate`, so a `now` of
+ * frame / `tick_rate` runs exactly one. The first update runs one. A null `blend` uses the schema's.
+ */
+int32_t nr_entity_update_local(nr_entity entity,
+                               double now,
+                               const void *input,
+                               size_t input_size,
+                               nr_step_fn step,
+                               nr_blend_fn blend,
+                               void *user);
+
+/**
+ * Every other peer's update, once a frame after reading packets. It steps with the kept input as far as `now`, and
+ * sets the display. Nothing moves before the first packet. A null `blend` uses the schema's.
+ */
+int32_t nr_entity_update_remote(nr_entity entity, double now, nr_step_fn step, nr_blend_fn blend, void *user);
+
+/**
+ * `nr_entity_update_remote` for `count` entities of one kind, which also copies their display states to `states`,
+ * `stride` bytes apart. It stops at the first that fails, which the message names: that one and those after it are
+ * unchanged. Updating an entity again with the same `now` does no harm.
+ */
+int32_t nr_entity_update_remote_batch(const nr_entity *entities,
+                                      double now,
+                                      nr_step_fn step,
+                                      nr_blend_fn blend,
+                                      void *user,
+                                      void *states,
+                                      size_t state_size,
+                                      size_t stride,
+                                      size_t count);
+
+/**
+ * Appends the simulation state to a packet. The game writes the send time and the input itself, so that several
+ * entities can share them. A null `write` sends the schema's `NR_SCOPE_EVERYONE` fields.
+ */
+int32_t nr_entity_write_packet(nr_entity entity, nr_packet packet, nr_write_fn write, void *user);
+
+/**
+ * Reads the entity's state from a packet, keeps `input`, and steps to make up for `latency_s`, the packet's age at
+ * `now`. `sent_s` is the send time by the sender's clock, and only puts packets in order. A null `read` uses the
+ * schema, and gives `NR_ERROR_BAD_PACKET` for bytes that do not decode.
+ *
+ * An old or repeated packet gives `NR_LATE` or `NR_DUPLICATE`. The cursor still moves past the state, so the next
+ * entity in the packet can be read. After an error the cursor is where it was.
+ */
+int32_t nr_entity_read_packet(nr_entity entity,
+                              double now,
+                              nr_packet packet,
+                              double sent_s,
+                              double latency_s,
+                              const void *input,
+                              size_t input_size,
+                              nr_step_fn step,
+                              nr_read_fn read,
+                              void *user);
+
+/** Gives the entity's progress and counters. */
+int32_t nr_entity_get_stats(nr_entity entity, nr_entity_stats *stats, size_t stats_size);
 
 /* ===== Corrections ===== */
 
+/** The server's state differed from the prediction by more than the field's tolerance. */
+#define NR_CORRECTION_SERVER 0
+/** The self-test replayed a tick and got another result: the step depends on something outside the schema. */
+#define NR_CORRECTION_SELF_TEST 1
 
+/** One field of a predicted state that came out differently. */
+typedef struct {
+  uint32_t struct_size;
+  /** An `NR_CORRECTION_` constant. */
+  uint32_t source;
+  /** The tick of the states that were compared. */
+  int64_t tick;
+  /** The entity's id. 0 from a Predictor. */
+  uint32_t entity;
+  /** The entity's type. 0 from a Predictor. */
+  uint32_t entity_type;
+  /** The field's index in its schema. */
+  uint32_t field;
+  /** The position in an array field, or of the first differing byte in `NR_KIND_BYTES`. */
+  uint32_t array_index;
+  /** How many numbers of `predicted` and `server` are used, from 1 to 4. */
+  uint32_t components;
+  /** 0 if the server ran this tick without the player's input, and otherwise 1. */
+  uint32_t had_input;
+  /** The value that was predicted. */
+  double predicted[4];
+  /** The server's value, or the replay's in a self-test. */
+  double server[4];
+  /** The field's name, as terminated UTF-8. */
+  char field_name[64];
+} nr_correction;
 
 /* ===== Predictor ===== */
 
+/** The server moved the player on purpose: jump there, with no easing. */
+#define NR_RECONCILE_TELEPORT 1
+/** The server ran this tick without the player's input. It is only noted in the correction log. */
+#define NR_RECONCILE_INPUT_MISSED 2
 
+/** A Predictor's settings. */
+typedef struct {
+  uint32_t struct_size;
+  /**
+   * The most unconfirmed inputs that are kept, and so the longest replay: from 1 to 65,536; the default is 512.
+   * Past it the oldest is dropped, and a server state from before that one is late.
+   */
+  uint32_t max_inputs;
+  /** Ticks a second, from 1 to 1000. The default is 60. A game with a variable step uses 1000. */
+  double tick_rate;
+  /**
+   * How long a correction takes to leave the drawing, from 0 (at once) to 60. The default is 0.4, which removes
+   * 95% of it in 0.25 s.
+   */
+  double ease_s;
+  /** The room in the correction log, up to 65,536. The default is 0, which turns it off. */
+  uint32_t max_corrections;
+  /**
+   * If not 0, every input is followed by a trial rollback and replay of this many, and the first field that comes
+   * out differently is logged. The prediction itself is not affected. It needs `max_corrections`.
+   */
+  uint32_t self_test_inputs;
+} nr_predictor_config;
+
+/**
+ * The local player. Inputs apply at once; a server state that differs from the prediction rewinds and replays the
+ * later inputs, and the error eases out of what is drawn.
+ */
+typedef struct {
+  uint64_t id;
+} nr_predictor;
+
+/** A Predictor's progress and counters. */
+typedef struct {
+  uint32_t struct_size;
+  /** Inputs that the server has not confirmed. */
+  uint32_t pending_inputs;
+  /** The tick of the predicted state. */
+  int64_t tick;
+  /** The tick of the newest server state taken. Before the first, that of the oldest state held. */
+  int64_t confirmed_tick;
+  /** Server states taken. */
+  uint64_t server_states;
+  /** Those that differed from the prediction. */
+  uint64_t corrections;
+  /** Steps run again for them. */
+  uint64_t replayed_inputs;
+  /** Teleports, and corrections past a field's snap distance. */
+  uint64_t snaps;
+  /** Server states dropped as too old. */
+  uint64_t late_states;
+  /** Server states dropped as repeats. */
+  uint64_t duplicate_states;
+  /** Unconfirmed inputs dropped at `max_inputs`. */
+  uint64_t inputs_dropped;
+  /** Ticks that the self-test found to come out differently. */
+  uint64_t self_test_failures;
+  /** Entries that found the correction log full. */
+  uint64_t corrections_dropped;
+  /** 1 while a correction is easing out. */
+  uint32_t easing;
+  /** Always 0. */
+  uint32_t reserved;
+} nr_predictor_stats;
+
+/** Fills a config with the defaults. */
+int32_t nr_predictor_config_init(nr_predictor_config *config, size_t config_size);
+
+/**
+ * Creates a predictor at tick 0, with a state of zeros and no rotation. An input has 0 to 16,384 bytes. With an
+ * `input_schema`, which may be the null handle, inputs are checked and rounded to what the server will read. A null
+ * `config` means the defaults.
+ */
+int32_t nr_predictor_create(nr_schema state_schema,
+                            nr_schema input_schema,
+                            size_t input_size,
+                            const nr_predictor_config *config,
+                            nr_predictor *predictor);
+
+/** Destroys a predictor. */
+int32_t nr_predictor_destroy(nr_predictor predictor);
+
+/** Changes how long a correction takes to leave the drawing. 0 turns easing off. */
+int32_t nr_predictor_set_easing(nr_predictor predictor, double ease_s);
+
+/** Starts afresh from `state` at `tick`, as at a spawn. Every input, and any easing, is forgotten. */
+int32_t nr_predictor_reset(nr_predictor predictor, int64_t tick, const void *state, size_t state_size);
+
+/**
+ * Applies the input for `tick`, in one step that covers the ticks since the latest state (at most 60 s), and keeps
+ * it for replays. Gives `NR_DUPLICATE` or `NR_LATE` if the state is already at or past that tick.
+ */
+int32_t nr_predictor_predict(nr_predictor predictor,
+                             int64_t tick,
+                             const void *input,
+                             size_t input_size,
+                             nr_step_fn step,
+                             void *user);
+
+/**
+ * Takes the server's state after the input for `tick`. If a field differs past its tolerance, the schema's fields
+ * are rolled back and the later inputs are replayed; members outside the schema are not rolled back. A state ahead
+ * of the prediction is jumped to, and eased. `flags` is 0, or `NR_RECONCILE_` constants or-ed together. `corrected`,
+ * which may be null, gets 1 if the state differed. An old or repeated state gives `NR_LATE` or `NR_DUPLICATE`.
+ */
+int32_t nr_predictor_reconcile(nr_predictor predictor,
+                               int64_t tick,
+                               const void *state,
+                               size_t state_size,
+                               uint32_t flags,
+                               nr_step_fn step,
+                               void *user,
+                               uint32_t *corrected);
+
+/**
+ * Gives the state to draw at `now`, which must never decrease. `fraction` runs from the state before the latest input
+ * (0) to the state after it (1): a fixed-step game passes the part of a tick left in its accumulator, and a
+ * variable-step game passes 1.
+ */
+int32_t nr_predictor_sample(nr_predictor predictor, double now, double fraction, void *state, size_t state_size);
+
+/** Copies out the predicted state after the latest input, for the game's logic. Easing never touches it. */
+int32_t nr_predictor_get_state(nr_predictor predictor, void *state, size_t state_size);
+
+/**
+ * Takes the oldest entry of the correction log, or gives `NR_EMPTY`. A server state adds one for each field that
+ * differed. A full log keeps its oldest entries.
+ */
+int32_t nr_predictor_next_correction(nr_predictor predictor, nr_correction *correction, size_t correction_size);
+
+/** Gives the predictor's progress and counters. */
+int32_t nr_predictor_get_stats(nr_predictor predictor, nr_predictor_stats *stats, size_t stats_size);
 
 /* ===== Interpolator ===== */
 

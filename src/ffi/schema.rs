@@ -185,6 +185,11 @@ impl nr_schema {
     pub(super) fn retain(self) -> Result<Arc<Schema>> {
         Ok(Arc::clone(&*self.share()?))
     }
+
+    /// As `retain`, where the null handle means no schema.
+    pub(super) fn retain_optional(self) -> Result<Option<Arc<Schema>>> {
+        (self.id != 0).then(|| self.retain()).transpose()
+    }
 }
 
 /// Describes a struct of `state_size` bytes (at most 16,384) by its fields (at most 256). `name` appears in

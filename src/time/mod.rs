@@ -1,5 +1,8 @@
 //! Ticks, clocks, the playback timeline and input pacing.
 
+pub mod clock;
+mod drift;
+
 use crate::error::{Result, in_range};
 
 /// No clock reads beyond this many seconds: about 3,000 years, where a double still resolves 15 µs.

@@ -1,0 +1,61 @@
+//! A row of equal-sized states in one allocation, aligned so that the game's callbacks can use them in place.
+
+use crate::error::{Result, try_vec};
+
+/// Enough for any scalar, and for 128-bit vector types.
+const ALIGNMENT: usize = 16;
+
+pub struct Slab {
+    bytes: Box<[u8]>,
+    /// The first aligned byte.
+    start: usize,
+    size: usize,
+}
+
+impl Slab {
+    /// `count` slots of `size` zero bytes.
+    pub fn new(size: usize, count: usize) -> Result<Self> {
+        let length = size.next_multiple_of(ALIGNMENT).saturating_mul(count).saturating_add(ALIGNMENT - 1);
+        let bytes = try_vec(0, length)?.into_boxed_slice();
+        Ok(Self { start: bytes.as_ptr().addr().wrapping_neg() % ALIGNMENT, bytes, size })
+    }
+
+    #[inline]
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    #[inline]
+    fn offset(&self, slot: usize) -> usize {
+        self.start + slot * self.size.next_multiple_of(ALIGNMENT)
+    }
+
+    #[inline]
+    pub fn get(&self, slot: usize) -> &[u8] {
+        &self.bytes[self.offset(slot)..][..self.size]
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, slot: usize) -> &mut [u8] {
+        let offset = self.offset(slot);
+        &mut self.bytes[offset..][..self.size]
+    }
+
+    /// The first `N` slots, all at once.
+    #[inline]
+    pub fn slots<const N: usize>(&mut self) -> [&mut [u8]; N] {
+        let (size, mut rest) = (self.size, &mut self.bytes[self.start..]);
+        std::array::from_fn(|_| {
+            let (slot, later) = std::mem::take(&mut rest).split_at_mut(size.next_multiple_of(ALIGNMENT));
+            rest = later;
+            &mut slot[..size]
+        })
+    }
+
+    /// Copies `count` neighbouring slots.
+    #[inline]
+    pub fn copy(&mut self, from: usize, to: usize, count: usize) {
+        let (source, target) = (self.offset(from)..self.offset(from + count), self.offset(to));
+        self.bytes.copy_within(source, target);
+    }
+}
