@@ -337,7 +337,7 @@ int32_t nr_packet_write_string(nr_packet packet, const char *text, size_t length
 
 /** `NR_INPUT_BUTTONS` for a bool, and `NR_INPUT_VALUE` for the other kinds. */
 #define NR_INPUT_DEFAULT 0
-/** A tick gets the latest sample. */
+/** A tick gets the latest sample, or the first that had a one-shot set. */
 #define NR_INPUT_VALUE 1
 /** A bool, or an integer of flags. A tick gets every bit that any of its samples had, so no tap is lost. */
 #define NR_INPUT_BUTTONS 2
@@ -968,11 +968,288 @@ int32_t nr_predictor_get_stats(nr_predictor predictor, nr_predictor_stats *stats
 
 /* ===== InputSender ===== */
 
+/** The settings of an input sender. */
+typedef struct {
+  uint32_t struct_size;
+  /** 1 (the default) sends each input's view moment. A game without lag compensation saves those bits with 0. */
+  uint32_t send_views;
+  /** The server's ticks a second, 1 to 1,000. Default 60. */
+  double tick_rate;
+  /**
+   * The clock stops this far past the last input that the server is known to have used, 0.1 to 10. Inputs are kept
+   * for half as long again. Default 2.
+   */
+  double max_ahead_s;
+  /** Lead on top of what the measured delays ask for, 0 to 1. Default 0.004. */
+  double margin_s;
+  /** The lead that is worth adding to make 1% fewer inputs late, 0 to 1. Default 0.02. */
+  double lead_per_percent_s;
+} nr_input_sender_config;
 
+/**
+ * The client's side of its inputs. It turns each frame's sample into ticks, on a clock that runs just far enough
+ * ahead of the server, and sends every input again until the server's `nr_input_queue` has acknowledged it. The input
+ * of a tick is the one that makes that tick's state. See docs/inputs.md.
+ */
+typedef struct {
+  uint64_t id;
+} nr_input_sender;
+
+/** The ticks that one sample made due. */
+typedef struct {
+  uint32_t struct_size;
+  /** How many there are: often 0 or 1, and never more than are kept. */
+  uint32_t count;
+  /** The first of them. It follows the last sample's ticks, unless the clock has jumped by more than is kept. */
+  int64_t first_tick;
+  /** The clock, in ticks. Its whole part is the newest tick made; draw by its fraction. 0 before the start. */
+  double moment;
+} nr_input_ticks;
+
+/** What the server said about the inputs. */
+typedef struct {
+  uint32_t struct_size;
+  /** 1 if the server used the input of `input_tick` just as it was sent. */
+  uint32_t real;
+  /** The last tick that the server had run. */
+  int64_t server_tick;
+  /**
+   * The last input tick that the state of `server_tick` includes: reconcile at this tick. The two are equal except
+   * under `NR_MISSING_WAIT`.
+   */
+  int64_t input_tick;
+  /** 0 while a server that waits has taken no input yet. There is then nothing to reconcile. */
+  uint32_t has_input_tick;
+  /** Always 0. */
+  uint32_t reserved;
+} nr_input_report;
+
+/** An input sender's state and counters. */
+typedef struct {
+  uint32_t struct_size;
+  /** Inputs that are still being sent. */
+  uint32_t unacknowledged;
+  /** How long before it was due the last acknowledged input arrived. Negative if it was late. */
+  double earliness_s;
+  /** The lead that is kept for jitter, on top of the link's least delay. */
+  double headroom_s;
+  /** How far the clock was ahead of the last report when that arrived: the span that the game predicts. */
+  double ahead_s;
+  /** The total time for which the clock has stood still at `max_ahead_s`. */
+  double held_s;
+  /** Times that the clock jumped forward, because it was too far behind to steer. */
+  uint64_t clock_jumps;
+  /** Ticks that the clock jumped over, and that got no input. */
+  uint64_t skipped_ticks;
+  /** Writes that had room for only some of the unacknowledged inputs. */
+  uint64_t truncated_writes;
+} nr_input_sender_stats;
+
+/** Fills a config with the defaults. */
+int32_t nr_input_sender_config_init(nr_input_sender_config *config, size_t config_size);
+
+/** Creates a sender. With the null schema, inputs have no bytes, and it is only a paced clock. `config` may be null. */
+int32_t nr_input_sender_create(nr_schema input_schema, const nr_input_sender_config *config, nr_input_sender *sender);
+
+/** Destroys a sender. */
+int32_t nr_input_sender_destroy(nr_input_sender sender);
+
+/**
+ * Begins a connection, from a server tick that has just arrived and an estimate of the round trip (0 to 60 s). It
+ * forgets the inputs of any earlier connection. Without this call, the first report starts the sender, which then
+ * assumes a round trip of 100 ms until it knows better.
+ */
+int32_t nr_input_sender_start(nr_input_sender sender, double now, int64_t server_tick, double round_trip_s);
+
+/**
+ * Call once a frame with the controls as they are, and the moment that the frame shows other entities at, in server
+ * ticks. `ticks` gets the ticks that became due: predict each with `nr_input_sender_get_input`. It may be null. A
+ * sample with a one-shot set also fixes its tick's values and view, so a shot goes where it was aimed. Gives
+ * `NR_EMPTY`, no ticks, and drops the sample, until the sender has started. `now` may not go backward.
+ */
+int32_t nr_input_sender_sample(nr_input_sender sender,
+                               double now,
+                               const void *input,
+                               size_t input_size,
+                               double view_moment,
+                               nr_input_ticks *ticks,
+                               size_t ticks_size);
+
+/**
+ * As `nr_input_sender_sample`, for a game that keeps its own tick clock: the clock is set to `moment`, in ticks, and is
+ * not paced. It needs no start; the first call makes the tick that `moment` lies in. The clock never goes backward.
+ */
+int32_t nr_input_sender_sample_at(nr_input_sender sender,
+                                  double now,
+                                  double moment,
+                                  const void *input,
+                                  size_t input_size,
+                                  double view_moment,
+                                  nr_input_ticks *ticks,
+                                  size_t ticks_size);
+
+/**
+ * Writes the fields of a tick's input, quantized as the server will read them. Gives `NR_ERROR_NOT_FOUND` for a tick
+ * that has not been made or is no longer kept.
+ */
+int32_t nr_input_sender_get_input(nr_input_sender sender, int64_t tick, void *input, size_t input_size);
+
+/**
+ * Appends the unacknowledged inputs to a packet, for `nr_input_queue_read`. If the packet has no room for them all, a
+ * server that waits gets the oldest, and any other the newest. Gives `NR_ERROR_BUFFER_TOO_SMALL` if not one fits.
+ */
+int32_t nr_input_sender_write(nr_input_sender sender, nr_packet packet);
+
+/**
+ * Reads what `nr_input_queue_write_report` wrote. It acknowledges inputs and paces the clock. `report` may be null.
+ * Gives `NR_DUPLICATE` or `NR_LATE` for a report that is read but says nothing new, and `NR_ERROR_BAD_PACKET`.
+ */
+int32_t nr_input_sender_read_report(nr_input_sender sender,
+                                    nr_packet packet,
+                                    nr_input_report *report,
+                                    size_t report_size);
+
+/** Gives the sender's state and counters. */
+int32_t nr_input_sender_get_stats(nr_input_sender sender, nr_input_sender_stats *stats, size_t stats_size);
 
 /* ===== InputQueue ===== */
 
+/** A tick whose input has not arrived gets the newest one before it, without its one-shots. */
+#define NR_MISSING_REPEAT 0
+/** It gets the neutral input: zeros, as far as each field's range allows, and no rotation. */
+#define NR_MISSING_NEUTRAL 1
+/** It gets none. Every input is taken when it comes, and the client catches up within the tick budget. */
+#define NR_MISSING_WAIT 2
 
+/** The settings of an input queue. */
+typedef struct {
+  uint32_t struct_size;
+  /** An `NR_MISSING_` constant. Default `NR_MISSING_REPEAT`. */
+  uint32_t missing;
+  /** Ticks a second, 1 to 1,000. Default 60. */
+  double tick_rate;
+  /** Inputs further than this past the next one to be taken are refused, 0.1 to 10. Default 2. */
+  double max_ahead_s;
+  /** The tick budget under `NR_MISSING_WAIT`: how much missed time a client may make up, 0 to 10. Default 1. */
+  double max_catch_up_s;
+  /** An input is repeated for at most this long, and then the neutral one is used. Default 1. */
+  double max_repeat_s;
+  /** A one-shot or a press in an input that is at most this late moves to the next tick, 0 to 10. Default 0.5. */
+  double max_carry_s;
+  /** A view is never further than this behind the server's tick, 0 to 60. Default 0.5. */
+  double max_rewind_s;
+  /** Nor was it, on arrival, further behind than the round trip plus this, 0 to 60. Default 0.25. */
+  double max_playback_delay_s;
+  /** The share by which a client's clock may run fast and never be flagged, 0 to 1. Default 0.01. */
+  double clock_tolerance;
+} nr_input_queue_config;
+
+/**
+ * The server's side of one client's inputs. It gives each input once and in order, whatever is lost, repeated or
+ * reordered, and never more inputs than the server has run ticks. See docs/inputs.md.
+ */
+typedef struct {
+  uint64_t id;
+} nr_input_queue;
+
+/** About an input that was taken. */
+typedef struct {
+  uint32_t struct_size;
+  /** 1 if the client sent it, and 0 if it was filled in. */
+  uint32_t real;
+  /** The client's tick for it. It is the server's tick except under `NR_MISSING_WAIT`. */
+  int64_t tick;
+  /**
+   * The moment that the player was looking at, in server ticks and within the limits: rewind to this. For a client
+   * that sends no views, it is the server's tick.
+   */
+  double view_moment;
+  /** 1 if the client claimed a view outside the limits. */
+  uint32_t view_clamped;
+  /** 1 if it also holds a press from an earlier input that came too late. */
+  uint32_t carried;
+} nr_input_info;
+
+/** An input queue's state, and its counters since the start. */
+typedef struct {
+  uint32_t struct_size;
+  /** 1 while the client's clock is judged to run fast. Lag does not set it. The client gains nothing either way. */
+  uint32_t fast_clock;
+  /** What the client's clock has gained beyond the tolerance, up to 3 s. Above 1.5 s it is judged fast. */
+  double clock_gain_s;
+  /** How long before it was due the newest input arrived. Negative if it was late. */
+  double earliness_s;
+  /** Inputs that wait to be taken. */
+  uint64_t buffered;
+  /** The client's own inputs that were taken. */
+  uint64_t taken;
+  /** Ticks whose input was not there when it was due, from the client's first input on. */
+  uint64_t missing;
+  /** Inputs that arrived after their tick had been filled in. */
+  uint64_t late;
+  /** Ticks that were given a press from a late input. */
+  uint64_t carried;
+  /** Packets with inputs beyond `max_ahead_s`. Those inputs were dropped, and not acknowledged. */
+  uint64_t too_early;
+  /** Packets that did not decode, or held a NaN or a value out of range. */
+  uint64_t refused;
+  /** Inputs whose view was outside the limits. */
+  uint64_t clamped_views;
+  /** Ticks that a waited-for client did not get to make up. */
+  uint64_t forfeited_ticks;
+} nr_input_queue_stats;
+
+/** Fills a config with the defaults. */
+int32_t nr_input_queue_config_init(nr_input_queue_config *config, size_t config_size);
+
+/** Creates a queue for one client. With the null schema, inputs have no bytes. `config` may be null. */
+int32_t nr_input_queue_create(nr_schema input_schema, const nr_input_queue_config *config, nr_input_queue *queue);
+
+/** Destroys a queue. */
+int32_t nr_input_queue_destroy(nr_input_queue queue);
+
+/**
+ * Begins a connection, and forgets any earlier one. `server_tick` is the last tick that the server has run. Until this
+ * call, the others except `nr_input_queue_get_stats` give `NR_ERROR_INVALID_STATE`.
+ */
+int32_t nr_input_queue_start(nr_input_queue queue, double now, int64_t server_tick);
+
+/**
+ * Gives the queue the round trip that the server has measured to this client, 0 to 60 s. From then on, a view is also
+ * limited to what that explains.
+ */
+int32_t nr_input_queue_set_round_trip(nr_input_queue queue, double round_trip_s);
+
+/**
+ * Reads what `nr_input_sender_write` wrote, from a packet that arrived at `now`. Gives `NR_DUPLICATE` if it was read but
+ * held nothing new to keep. Gives `NR_ERROR_BAD_PACKET`, and only counts that, if it does not decode or holds a NaN or
+ * a value out of range.
+ */
+int32_t nr_input_queue_read(nr_input_queue queue,
+                            double now,
+                            nr_packet packet);
+
+/**
+ * Writes the fields of the next input to apply in `server_tick`, which the server is running at `now`, or gives
+ * `NR_EMPTY`. `info` may be null. Ticks may not go backward. Each tick has exactly one input, except under
+ * `NR_MISSING_WAIT`: there, call until `NR_EMPTY` to let a client catch up, or once a tick to have it slow down instead.
+ */
+int32_t nr_input_queue_take(nr_input_queue queue,
+                            double now,
+                            int64_t server_tick,
+                            void *input,
+                            size_t input_size,
+                            nr_input_info *info,
+                            size_t info_size);
+
+/**
+ * Appends a report for `nr_input_sender_read_report`, of about 5 bytes. Send it with the state that the inputs taken so
+ * far have made, at least a few times a second.
+ */
+int32_t nr_input_queue_write_report(nr_input_queue queue, nr_packet packet);
+
+/** Gives the queue's state and counters. */
+int32_t nr_input_queue_get_stats(nr_input_queue queue, nr_input_queue_stats *stats, size_t stats_size);
 
 /* ===== History ===== */
 

@@ -76,7 +76,7 @@ pub const NR_SCOPE_LOCAL: u32 = 2;
 
 /// `NR_INPUT_BUTTONS` for a bool, and `NR_INPUT_VALUE` for the other kinds.
 pub const NR_INPUT_DEFAULT: u32 = 0;
-/// A tick gets the latest sample.
+/// A tick gets the latest sample, or the first that had a one-shot set.
 pub const NR_INPUT_VALUE: u32 = 1;
 /// A bool, or an integer of flags. A tick gets every bit that any of its samples had, so no tap is lost.
 pub const NR_INPUT_BUTTONS: u32 = 2;

@@ -3,6 +3,8 @@
 pub mod clock;
 mod drift;
 
+pub mod pacing;
+
 use crate::error::{Result, in_range};
 
 /// No clock reads beyond this many seconds: about 3,000 years, where a double still resolves 15 µs.

@@ -48,6 +48,10 @@ impl Packet {
         self.mark.written
     }
 
+    pub fn free_bits(&self) -> usize {
+        self.bytes.len() * 8 - self.mark.written
+    }
+
     pub fn seek(&mut self, position: usize) -> Result {
         let written = self.mark.written;
         ensure!(position <= written, InvalidArgument, "position_bits is {position}, and the packet has {written} bits");
