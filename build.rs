@@ -58,7 +58,7 @@ fn declarations(module: &str) -> String {
         line_endings: cbindgen::LineEndingStyle::LF,
         ..Default::default()
     };
-    config.export.include = struct_names(&source);
+    config.export.include = type_names(&source);
     let bindings = cbindgen::Builder::new().with_config(config).with_src(&source).generate();
     let mut text = Vec::new();
     bindings.unwrap_or_else(|error| panic!("cbindgen failed on {}: {error}", source.display())).write(&mut text);
@@ -93,9 +93,11 @@ fn same_family(a: &str, b: &str) -> bool {
     family(a).is_some() && family(a) == family(b)
 }
 
-/// cbindgen leaves out a struct that only a later section's functions use, unless it is named.
-fn struct_names(source: &Path) -> Vec<String> {
+/// cbindgen leaves out a type that only a later section's functions use, unless it is named.
+fn type_names(source: &Path) -> Vec<String> {
     let text = fs::read_to_string(source).expect("the module is readable");
-    let names = text.lines().filter_map(|line| line.strip_prefix("pub struct ")?.split(' ').next());
+    let names = text
+        .lines()
+        .filter_map(|line| line.strip_prefix("pub struct ").or(line.strip_prefix("pub type "))?.split(' ').next());
     names.filter(|name| name.starts_with("nr_")).map(String::from).collect()
 }

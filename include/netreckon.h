@@ -630,6 +630,25 @@ typedef struct {
   uint32_t reserved;
 } nr_step_info;
 
+/**
+ * Advances `state` in place. Like every callback, it is used only during the call that it is passed to, with that
+ * call's `user`; its states and inputs are aligned to 16 bytes; and it must not throw or jump out. It returns 0, or
+ * anything else to abandon the call with `NR_ERROR_CALLBACK`.
+ */
+typedef int32_t (*nr_step_fn)(void *state, const void *input, const nr_step_info *info, void *user);
+
+/**
+ * Writes to `result` the state a `fraction` of the way from `from` to `to`. `result` starts as a copy of the newer
+ * of the two, and overlaps neither.
+ */
+typedef int32_t (*nr_blend_fn)(const void *from, const void *to, double fraction, void *result, void *user);
+
+/** Appends `state` to `packet`, with the `nr_packet_write_` functions. */
+typedef int32_t (*nr_write_fn)(const void *state, nr_packet packet, void *user);
+
+/** Reads what the matching write wrote. `state` starts as a copy of the simulation state. */
+typedef int32_t (*nr_read_fn)(void *state, nr_packet packet, void *user);
+
 /* ===== Entity ===== */
 
 /** The state to draw, as of the latest update. */
