@@ -1272,7 +1272,218 @@ int32_t nr_input_queue_get_stats(nr_input_queue queue, nr_input_queue_stats *sta
 
 /* ===== History ===== */
 
+/** Uses `center` and `radius`. */
+#define NR_SHAPE_SPHERE 0
+/** Uses `center`, `radius` and `half_segment`. */
+#define NR_SHAPE_CAPSULE 1
+/** Uses `center`, `half_extents` and `rotation`. */
+#define NR_SHAPE_BOX 2
 
+/** The settings of a history. */
+typedef struct {
+  uint32_t struct_size;
+  /** Must be 0. */
+  uint32_t reserved;
+  /**
+   * The field that shapes are fixed to: a scalar, or a vector of 2 or 3. Null, the default, means the one named
+   * "position" in any letter case. With no such field, or with "", the history holds only states.
+   */
+  const char *position_field;
+  /**
+   * The field that shapes turn with: a quaternion or an angle. Null, the default, means the one named "rotation" in
+   * any letter case. With no such field, or with "", shapes do not turn.
+   */
+  const char *rotation_field;
+  /** The axis that an angle turns about, by the right-hand rule. In 3D it must be set. In 2D, zero means z. */
+  double rotation_axis[3];
+  /** Ticks a second, 1 to 1,000. Default 60. */
+  double tick_rate;
+  /** How far back from the last recorded tick the past is kept, 0.001 to 60. Default 1. */
+  double duration_s;
+} nr_history_config;
+
+/**
+ * A bounded past of the entities of one schema, for judging a shot in the world as its shooter saw it. A moment is in
+ * ticks, with a fraction; one outside what is kept stands for the oldest or the newest that is. The calls that only
+ * read may overlap each other. See docs/lag-compensation.md.
+ */
+typedef struct {
+  uint64_t id;
+} nr_history;
+
+/**
+ * A hit shape, relative to its entity's position and rotation; or, for an overlap, a shape in the world. Set
+ * `struct_size`; zero is the default for the rest. In 2D, leave every z at 0. No number may exceed 1e30 in size.
+ */
+typedef struct {
+  uint32_t struct_size;
+  /** An `NR_SHAPE_` constant. */
+  uint32_t kind;
+  /** A bit for each layer that the shape is in. 0 means 1, the first layer. */
+  uint32_t layers;
+  /** Must be 0. */
+  uint32_t reserved;
+  double center[3];
+  double radius;
+  /** From a capsule's center to the center of one of its round ends. */
+  double half_segment[3];
+  /** Half of a box's size along each of its own axes. */
+  double half_extents[3];
+  /** A box's rotation as a quaternion: x, y, z, w. All zero means none. */
+  double rotation[4];
+} nr_shape;
+
+/** A ray in the world. Set every member. */
+typedef struct {
+  uint32_t struct_size;
+  /** Must be 0. */
+  uint32_t reserved;
+  double origin[3];
+  /** Of any length but zero. */
+  double direction[3];
+  /** How far the ray reaches, in the world's units. Above 0. */
+  double max_distance;
+} nr_ray;
+
+/** What a ray cast or an overlap may hit. Set `struct_size`; zero is the default for the rest. */
+typedef struct {
+  uint32_t struct_size;
+  /** A shape is tested if it is in any of these layers. 0 means all of them. */
+  uint32_t layers;
+  /** 1 to leave out the entity `ignored_id`, such as the shooter. */
+  uint32_t ignore;
+  uint32_t ignored_id;
+} nr_hit_filter;
+
+/** One shape that a ray or an overlap met. */
+typedef struct {
+  uint32_t struct_size;
+  /** The entity. */
+  uint32_t id;
+  /** The index of the shape among the entity's. */
+  uint32_t shape;
+  /** That shape's layers. */
+  uint32_t layers;
+  /** From the ray's origin, or the overlap's center, to `point`. It is 0 if that lies inside the shape. */
+  double distance;
+  /** Where the ray enters the shape, or the point of the shape nearest to the overlap's center. */
+  double point[3];
+  /** Of length one, out of the shape. From inside, it faces the ray, or leads away from the shape's center. */
+  double normal[3];
+} nr_hit;
+
+/** What a history holds. */
+typedef struct {
+  uint32_t struct_size;
+  /** Entities that are alive, or were within the duration. At most 4,194,304. */
+  uint32_t entities;
+  /** States held. An entity at rest has one. */
+  uint64_t records;
+  /** The oldest tick that can be asked for, and the last that was recorded. Both are 0 before the first record. */
+  int64_t oldest_tick;
+  int64_t newest_tick;
+} nr_history_stats;
+
+/** Fills a config with the defaults. */
+int32_t nr_history_config_init(nr_history_config *config, size_t config_size);
+
+/** Creates an empty history. `config` may be null. Gives `NR_ERROR_NOT_FOUND` if it names a field that the schema lacks. */
+int32_t nr_history_create(nr_schema schema, const nr_history_config *config, nr_history *history);
+
+/** Destroys a history. */
+int32_t nr_history_destroy(nr_history history);
+
+/**
+ * Sets the shapes (at most 64) of every entity that has none of its own, for the past too. Gives
+ * `NR_ERROR_INVALID_STATE` if the history has no position field.
+ */
+int32_t nr_history_set_default_shapes(nr_history history, const nr_shape *shapes, size_t shape_count);
+
+/**
+ * Gives one entity its own shapes (at most 64), from `tick` until they are set again or it despawns. Earlier moments keep
+ * the earlier shapes. With none, it cannot be hit. It may be called just ahead of the entity's first record.
+ */
+int32_t nr_history_set_shapes(nr_history history,
+                              int64_t tick,
+                              uint32_t id,
+                              const nr_shape *shapes,
+                              size_t shape_count);
+
+/**
+ * Records `count` entities at `tick`, which may not go backward. Record what clients draw from: the quantized states,
+ * at each tick that is sent, and call it then even with a `count` of 0. An id that is not alive spawns. An entity that
+ * is left out keeps its state, and one whose state is unchanged takes no memory.
+ */
+int32_t nr_history_record(nr_history history,
+                          int64_t tick,
+                          const uint32_t *ids,
+                          const void *states,
+                          size_t stride,
+                          size_t count);
+
+/**
+ * Records one entity that has jumped to `state`. It keeps its earlier state until `tick`, so nothing is hit along the
+ * way. It may also be in that tick's `nr_history_record`, before or after this call.
+ */
+int32_t nr_history_teleport(nr_history history, int64_t tick, uint32_t id, const void *state, size_t state_size);
+
+/**
+ * Ends an entity at `tick`. It can still be hit at earlier moments, and its id can be used again from `tick` on. Gives
+ * `NR_ERROR_NOT_FOUND` if it is not alive.
+ */
+int32_t nr_history_despawn(nr_history history, int64_t tick, uint32_t id);
+
+/**
+ * Writes the fields of an entity at a moment, on the curve that an interpolator draws between the recorded ticks. Gives
+ * `NR_EMPTY` if it did not exist then.
+ */
+int32_t nr_history_get_state(nr_history history, double moment, uint32_t id, void *state, size_t state_size);
+
+/**
+ * Gives every entity that existed at a moment, for a game that tests hits with its own physics. `ids` may be null.
+ * `count` gets their number, also with `NR_ERROR_BUFFER_TOO_SMALL`.
+ */
+int32_t nr_history_sample(nr_history history,
+                          double moment,
+                          uint32_t *ids,
+                          void *states,
+                          size_t stride,
+                          size_t capacity,
+                          size_t *count);
+
+/** Gives the first shape that a ray meets at a moment, or `NR_EMPTY`. `filter` may be null. */
+int32_t nr_history_raycast(nr_history history,
+                           double moment,
+                           const nr_ray *ray,
+                           const nr_hit_filter *filter,
+                           nr_hit *hit,
+                           size_t hit_size);
+
+/**
+ * Gives every shape that a ray meets at a moment, nearest first. `filter` may be null. `count` gets their number, also
+ * with `NR_ERROR_BUFFER_TOO_SMALL`. Sorting more than 128 allocates.
+ */
+int32_t nr_history_raycast_all(nr_history history,
+                               double moment,
+                               const nr_ray *ray,
+                               const nr_hit_filter *filter,
+                               nr_hit *hits,
+                               size_t hit_size,
+                               size_t capacity,
+                               size_t *count);
+
+/** As `nr_history_raycast_all`, for every shape that overlaps `shape`, which is in the world. Its `layers` are not used. */
+int32_t nr_history_overlap(nr_history history,
+                           double moment,
+                           const nr_shape *shape,
+                           const nr_hit_filter *filter,
+                           nr_hit *hits,
+                           size_t hit_size,
+                           size_t capacity,
+                           size_t *count);
+
+/** Gives what the history holds. */
+int32_t nr_history_get_stats(nr_history history, nr_history_stats *stats, size_t stats_size);
 
 /* ===== Manifest ===== */
 

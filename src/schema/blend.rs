@@ -77,18 +77,29 @@ impl Schema {
 
     /// As `blend` for states `span_s` apart, on a Hermite curve wherever a field's rate is known.
     pub fn curve(&self, a: &[u8], b: &[u8], span_s: f64, t: f64, out: &mut [u8]) {
-        self.between(a, b, t, out, |element, from, to| {
-            let (Some(start), Some(end)) = (self.rate(element, a), self.rate(element, b)) else {
-                return element.mix(from, to, t);
-            };
-            let rest = 1.0 - t;
-            let along = element.difference(from, to) * (t * t * (3.0 - 2.0 * t));
-            let value = element.displace(from, along + (start * rest - end * t) * (t * rest * span_s));
-            match element.kind {
-                Kind::Angle(_) => DVec4::X * element.wrap_like(value.x, from.x, to.x),
-                _ => element.clamp(value),
-            }
-        });
+        self.between(a, b, t, out, |element, from, to| self.hermite(element, [a, b], from, to, span_s, t));
+    }
+
+    /// One element of `curve`, for `t` from 0 up to but not including 1.
+    #[inline]
+    pub fn curve_value(&self, element: &Element, a: &[u8], b: &[u8], span_s: f64, t: f64) -> DVec4 {
+        let (from, to) = (element.load(a), element.load(b));
+        let holds = t <= 0.0 || !element.smooth || element.snaps(from, to);
+        if holds { from } else { self.hermite(element, [a, b], from, to, span_s, t) }
+    }
+
+    #[inline]
+    fn hermite(&self, element: &Element, states: [&[u8]; 2], from: DVec4, to: DVec4, span_s: f64, t: f64) -> DVec4 {
+        let (Some(start), Some(end)) = (self.rate(element, states[0]), self.rate(element, states[1])) else {
+            return element.mix(from, to, t);
+        };
+        let rest = 1.0 - t;
+        let along = element.difference(from, to) * (t * t * (3.0 - 2.0 * t));
+        let value = element.displace(from, along + (start * rest - end * t) * (t * rest * span_s));
+        match element.kind {
+            Kind::Angle(_) => DVec4::X * element.wrap_like(value.x, from.x, to.x),
+            _ => element.clamp(value),
+        }
     }
 
     /// An element's rate of change in units a second, if the state holds it.

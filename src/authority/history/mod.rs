@@ -1,0 +1,361 @@
+//! A bounded past of every entity of one schema, to see the world as a shooter saw it.
+
+mod query;
+
+pub use query::{Filter, Hit, Query};
+
+use super::chains::{Chains, NodeId};
+use super::placement::{Placement, PlacementConfig};
+use super::shape::Shape;
+use crate::error::{Result, in_range, try_reserve};
+use crate::schema::Schema;
+use crate::time::{MAX_TICK, check_tick, check_tick_rate};
+use glam::DVec3;
+use query::{Ball, Whereabouts};
+use rustc_hash::FxHashMap;
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::Arc;
+
+pub const MAX_ENTITIES: usize = 1 << 22;
+pub const MAX_SHAPES: usize = 64;
+
+#[derive(Clone, Copy, Debug)]
+pub struct HistoryConfig<'a> {
+    pub tick_rate: f64,
+    pub duration_s: f64,
+    pub placement: PlacementConfig<'a>,
+}
+
+impl Default for HistoryConfig<'_> {
+    fn default() -> Self {
+        Self { tick_rate: 60.0, duration_s: 1.0, placement: PlacementConfig::default() }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct HistoryStats {
+    /// Those that are alive, or were within the duration.
+    pub entities: usize,
+    pub records: usize,
+    pub oldest_tick: i64,
+    pub newest_tick: i64,
+}
+
+/// How an entity came to a record.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Arrival {
+    /// Along the curve from the record before, which it left at this tick.
+    From(i64),
+    /// By a spawn or a teleport.
+    Jump,
+    /// The record has no state: the entity has despawned.
+    #[default]
+    Gone,
+}
+
+#[derive(Default)]
+struct OwnShapes {
+    /// False where the entity goes back to the default shapes.
+    in_use: bool,
+    shapes: Vec<Shape>,
+}
+
+struct Track {
+    id: u32,
+    state: Option<NodeId>,
+    shapes: Option<NodeId>,
+    /// While the entity is not alive: the tick from which the track is kept for one more duration.
+    gone_at: Option<i64>,
+    whereabouts: Whereabouts,
+}
+
+pub struct History {
+    schema: Arc<Schema>,
+    placement: Option<Placement>,
+    tick_rate: f64,
+    window: i64,
+    /// The last two ticks that were recorded.
+    frame: i64,
+    previous_frame: i64,
+    /// The oldest tick that can be asked for.
+    horizon: i64,
+    indices: FxHashMap<u32, u32>,
+    tracks: Vec<Track>,
+    /// One for each track, apart from them so that a query scans little memory.
+    balls: Vec<Ball>,
+    records: Chains<Arrival>,
+    /// A state for each node of `records`.
+    states: Vec<u8>,
+    incoming: Vec<u8>,
+    own_shapes: Chains<OwnShapes>,
+    default_shapes: Vec<Shape>,
+    departures: VecDeque<(i64, u32)>,
+}
+
+impl History {
+    pub fn new(schema: Arc<Schema>, config: HistoryConfig) -> Result<Self> {
+        let tick_rate = check_tick_rate(config.tick_rate)?;
+        Ok(Self {
+            placement: Placement::new(&schema, config.placement)?,
+            tick_rate,
+            window: (in_range("duration_s", config.duration_s, 0.001, 60.0)? * tick_rate).ceil() as i64,
+            frame: -MAX_TICK,
+            previous_frame: -MAX_TICK,
+            horizon: -MAX_TICK,
+            indices: FxHashMap::default(),
+            tracks: Vec::new(),
+            balls: Vec::new(),
+            records: Chains::default(),
+            states: Vec::new(),
+            incoming: vec![0; schema.size()],
+            own_shapes: Chains::default(),
+            default_shapes: Vec::new(),
+            departures: VecDeque::new(),
+            schema,
+        })
+    }
+
+    pub fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    fn track(&self, id: u32) -> Option<&Track> {
+        self.indices.get(&id).map(|&index| &self.tracks[index as usize])
+    }
+
+    fn bytes_of(&self, node: NodeId) -> Range<usize> {
+        let size = self.schema.size();
+        node as usize * size..(node as usize + 1) * size
+    }
+
+    /// Marks `tick` as recorded, even if no entity has changed. `record` does this too. An entity that moves after
+    /// a rest starts moving at the recorded tick before.
+    pub fn advance(&mut self, tick: i64) -> Result {
+        if in_range("tick", tick, self.frame, MAX_TICK)? == self.frame {
+            return Ok(());
+        }
+        (self.previous_frame, self.frame) = (self.frame, tick);
+        self.horizon = self.horizon.max(tick - self.window);
+        self.records.expire(self.horizon);
+        self.own_shapes.expire(self.horizon);
+        while let Some(&(gone_at, id)) = self.departures.front().filter(|(gone_at, _)| *gone_at <= self.horizon) {
+            self.departures.pop_front();
+            if self.track(id).is_some_and(|track| track.gone_at == Some(gone_at)) {
+                self.remove_track(id);
+            }
+        }
+        Ok(())
+    }
+
+    fn remove_track(&mut self, id: u32) {
+        let Some(index) = self.indices.remove(&id) else { return };
+        let track = self.tracks.swap_remove(index as usize);
+        self.balls.swap_remove(index as usize);
+        self.records.release(track.state);
+        self.own_shapes.release(track.shapes);
+        if let Some(moved) = self.tracks.get(index as usize).and_then(|moved| self.indices.get_mut(&moved.id)) {
+            *moved = index;
+        }
+    }
+
+    /// Checks that these entities can be recorded at `tick`, and makes room, so that recording them cannot fail.
+    pub fn prepare(&mut self, tick: i64, ids: impl Iterator<Item = u32>) -> Result {
+        in_range("tick", tick, self.frame, MAX_TICK)?;
+        let (mut count, mut new) = (0, 0);
+        for id in ids {
+            match self.track(id) {
+                Some(track) => self.check_order(track, tick)?,
+                None => new += 1,
+            }
+            count += 1;
+        }
+        self.reserve_tracks(new)?;
+        self.reserve_records(count)
+    }
+
+    fn check_order(&self, track: &Track, tick: i64) -> Result {
+        let (id, last) = (track.id, track.state.map_or(tick, |node| self.records[node].tick));
+        ensure!(tick >= last, InvalidArgument, "tick is {tick}, but entity {id} was recorded or despawned at {last}");
+        Ok(())
+    }
+
+    #[inline]
+    fn reserve_records(&mut self, count: usize) -> Result {
+        let more = self.records.reserve(count)?.saturating_mul(self.schema.size()).saturating_sub(self.states.len());
+        try_reserve(&mut self.states, more)
+    }
+
+    fn reserve_tracks(&mut self, count: usize) -> Result {
+        let total = self.tracks.len() + count;
+        ensure!(total <= MAX_ENTITIES, Limit, "the history would hold {total} entities; the most is {MAX_ENTITIES}");
+        try_reserve(&mut self.tracks, count)?;
+        try_reserve(&mut self.balls, count)?;
+        ensure!(self.indices.try_reserve(count).is_ok(), OutOfMemory, "could not allocate room for {total} entities");
+        Ok(())
+    }
+
+    fn add_track(&mut self, id: u32) -> usize {
+        self.indices.insert(id, self.tracks.len() as u32);
+        self.tracks.push(Track { id, state: None, shapes: None, gone_at: None, whereabouts: Whereabouts::NOWHERE });
+        self.balls.push(Ball::default());
+        self.tracks.len() - 1
+    }
+
+    fn index_or_add(&mut self, id: u32) -> usize {
+        self.indices.get(&id).map(|&index| index as usize).unwrap_or_else(|| self.add_track(id))
+    }
+
+    /// Records a state that has passed `Schema::check`. An id that is not alive spawns. An entity keeps its state
+    /// until it is recorded again, and recording an unchanged state costs no memory.
+    pub fn record(&mut self, tick: i64, id: u32, state: &[u8], teleport: bool) -> Result {
+        self.prepare(tick, [id].into_iter())?;
+        self.advance(tick)?;
+        let index = self.index_or_add(id);
+        let newest = self.tracks[index].state;
+        let alive = newest.filter(|&node| self.records[node].value != Arrival::Gone);
+        self.schema.copy_fields(state, &mut self.incoming);
+        if !teleport && alive.is_some_and(|node| self.states[self.bytes_of(node)] == self.incoming) {
+            return Ok(());
+        }
+        let jumps = teleport || alive.is_none();
+        let node = match newest.filter(|&node| self.records[node].tick == tick) {
+            Some(node) if !jumps => node,
+            Some(node) => self.replace_record(node, Arrival::Jump),
+            None => {
+                self.push_record(newest, tick, if jumps { Arrival::Jump } else { Arrival::From(self.previous_frame) })
+            }
+        };
+        let bytes = self.bytes_of(node);
+        self.states[bytes].copy_from_slice(&self.incoming);
+        (self.tracks[index].state, self.tracks[index].gone_at) = (Some(node), None);
+        self.widen_ball(index, node);
+        Ok(())
+    }
+
+    fn replace_record(&mut self, node: NodeId, arrival: Arrival) -> NodeId {
+        self.records[node].value = arrival;
+        node
+    }
+
+    fn push_record(&mut self, newest: Option<NodeId>, tick: i64, arrival: Arrival) -> NodeId {
+        let node = self.records.push(newest, tick);
+        self.states.resize(self.states.len().max(self.bytes_of(node).end), 0);
+        self.replace_record(node, arrival)
+    }
+
+    /// Ends an entity at `tick`, which need not be a recorded one. It keeps its last state until then.
+    pub fn despawn(&mut self, tick: i64, id: u32) -> Result {
+        check_tick("tick", tick)?;
+        let Some(track) = self.track(id).filter(|track| track.gone_at.is_none()) else {
+            bail!(NotFound, "entity {id} is not alive in the history");
+        };
+        self.check_order(track, tick)?;
+        let (newest, has_own_shapes) = (track.state, track.shapes.is_some());
+        self.reserve_records(1)?;
+        self.reserve_departure()?;
+        self.own_shapes.reserve(1)?;
+        let index = self.index_or_add(id);
+        // A record of the same tick stays if a curve leads to it.
+        let is_unseen = |&node: &NodeId| self.records[node].tick == tick && self.records[node].value == Arrival::Jump;
+        self.tracks[index].state = Some(match newest.filter(is_unseen) {
+            Some(node) => self.replace_record(node, Arrival::Gone),
+            None => self.push_record(newest, tick, Arrival::Gone),
+        });
+        if has_own_shapes {
+            let node = self.shapes_node(index, tick);
+            self.own_shapes[node].value.in_use = false;
+        }
+        self.depart(index, tick);
+        Ok(())
+    }
+
+    fn reserve_departure(&mut self) -> Result {
+        ensure!(self.departures.try_reserve(1).is_ok(), OutOfMemory, "could not allocate room for a despawn");
+        Ok(())
+    }
+
+    fn depart(&mut self, index: usize, tick: i64) {
+        let track = &mut self.tracks[index];
+        if track.gone_at < Some(tick) {
+            track.gone_at = Some(tick);
+            self.departures.push_back((tick, track.id));
+        }
+    }
+
+    fn check_shapes(&self, count: usize) -> Result {
+        ensure!(count <= MAX_SHAPES, Limit, "there are {count} shapes; the most is {MAX_SHAPES}");
+        let name = self.schema.name();
+        ensure!(
+            count == 0 || self.placement.is_some(),
+            InvalidState,
+            "shapes need a position field, and '{name}' has none"
+        );
+        Ok(())
+    }
+
+    /// The shapes of every entity that has none of its own, at all times.
+    pub fn set_default_shapes(&mut self, shapes: &[Shape]) -> Result {
+        self.check_shapes(shapes.len())?;
+        shapes.clone_into(&mut self.default_shapes);
+        Ok(())
+    }
+
+    /// One entity's own shapes, from `tick` until it despawns. It may be called ahead of the entity's first record.
+    pub fn set_shapes(&mut self, tick: i64, id: u32, shapes: &[Shape]) -> Result {
+        self.check_shapes(shapes.len())?;
+        let track = self.track(id);
+        let last = track.and_then(|track| track.shapes).map_or(-MAX_TICK, |node| self.own_shapes[node].tick);
+        let is_alive = track.is_some_and(|track| track.gone_at.is_none());
+        in_range("tick", tick, last, MAX_TICK)?;
+        self.reserve_tracks(usize::from(track.is_none()))?;
+        self.reserve_departure()?;
+        self.own_shapes.reserve(1)?;
+        let index = self.index_or_add(id);
+        let node = self.shapes_node(index, tick);
+        self.own_shapes[node].value.in_use = true;
+        shapes.clone_into(&mut self.own_shapes[node].value.shapes);
+        self.balls[index].own_reach = self.balls[index].own_reach.max(query::reach(shapes));
+        if !is_alive {
+            self.depart(index, tick.max(self.frame));
+        }
+        Ok(())
+    }
+
+    /// The node for a track's shapes from `tick` on.
+    fn shapes_node(&mut self, index: usize, tick: i64) -> NodeId {
+        let newest = self.tracks[index].shapes;
+        let node = newest.filter(|&node| self.own_shapes[node].tick >= tick);
+        *self.tracks[index].shapes.insert(node.unwrap_or_else(|| self.own_shapes.push(newest, tick)))
+    }
+
+    /// Makes a track's ball hold the way to its newest record.
+    fn widen_ball(&mut self, index: usize, node: NodeId) {
+        let Some(Placement { position, .. }) = &self.placement else { return };
+        let (tick, end) = (self.records[node].tick, &self.states[self.bytes_of(node)]);
+        let (mut from, to, mut bulge) = (position.load(end), position.load(end), DVec3::ZERO);
+        if let (Arrival::From(left), Some(earlier)) = (self.records[node].value, self.records.earlier(node)) {
+            let start = &self.states[self.bytes_of(earlier)];
+            from = position.load(start);
+            if let (Some(a), Some(b)) = (self.schema.rate(position, start), self.schema.rate(position, end)) {
+                // A Hermite curve strays from its chord by at most 4/27 of each end's tangent.
+                bulge = (a.abs() + b.abs()).truncate() * ((tick - left) as f64 / self.tick_rate * 4.0 / 27.0);
+            }
+        }
+        let (low, high) = (from.min(to), from.max(to));
+        let (low, high) = (low.min(position.clamp(low)).truncate(), high.max(position.clamp(high)).truncate());
+        let whereabouts = &mut self.tracks[index].whereabouts;
+        (self.balls[index].center, self.balls[index].radius) =
+            whereabouts.add(tick, self.window, low - bulge, high + bulge);
+    }
+
+    pub fn stats(&self) -> HistoryStats {
+        let ticks = if self.frame == -MAX_TICK { (0, 0) } else { (self.horizon, self.frame) };
+        HistoryStats {
+            entities: self.tracks.len(),
+            records: self.records.in_use(),
+            oldest_tick: ticks.0,
+            newest_tick: ticks.1,
+        }
+    }
+}
