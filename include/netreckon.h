@@ -983,7 +983,173 @@ int32_t nr_predictor_get_stats(nr_predictor predictor, nr_predictor_stats *stats
 
 /* ===== Interpolator ===== */
 
+/** The entity stays exactly so until its next sample: it is not extrapolated, and need not be sent again. */
+#define NR_SAMPLE_RESTING 1
 
+/** Most games set only `tick_rate` and `send_rate`. Times are at most 60 s. */
+typedef struct {
+  uint32_t struct_size;
+  /**
+   * Default 65,536, at most 4,194,304. Memory grows with the number in use. A despawned entity counts until it
+   * has been drawn to its end.
+   */
+  uint32_t max_entities;
+  /** The sender's ticks a second, from 1 to 1,000. Default 60. With 1,000, a tick is a time in milliseconds. */
+  double tick_rate;
+  /** Snapshots a second. Default 20. It sets the delay at the start; after that the rate is measured. */
+  double send_rate;
+  /** The least delay to aim at, behind a snapshot that is just arriving. Default 0. */
+  double min_delay_s;
+  /** The most delay to aim at. Default 2. Set both bounds to one value for a fixed delay. */
+  double max_delay_s;
+  /** How far past its newest sample an entity is guessed. It then stands still. Default 0.25. */
+  double max_extrapolation_s;
+  /** How long it takes to ease out a wrong guess. Default 0.3. With 0, it jumps. */
+  double ease_s;
+  /**
+   * An entity that is left out of snapshots waits at its newest sample, and is then drawn further behind than the
+   * rest, by up to this much. Left out for longer, it counts as resting. Default 1.5.
+   */
+  double max_entity_delay_s;
+  /**
+   * Samples kept for each entity, from 6 to 250. When more are waiting, those closest together are thinned out.
+   * 0, the default, keeps 16 and enough more for `min_delay_s`.
+   */
+  uint32_t max_samples;
+  /** Must be 0. */
+  uint32_t reserved;
+} nr_interpolator_config;
+
+/**
+ * Plays one sender's entities of one schema back a little late, so that they move smoothly between snapshots. It
+ * picks the delay from the link, extrapolates a bounded way through a gap, and eases back when data returns.
+ *
+ * Each frame, push what has arrived, then sample. The `now` of pushes must not go back, and nor must that of
+ * frames; a push may carry the time at which its packet really arrived. Give every call of a frame the same `now`.
+ */
+typedef struct {
+  uint64_t id;
+} nr_interpolator;
+
+/** The state of playback at the latest frame, and counts since the interpolator was created. */
+typedef struct {
+  uint32_t struct_size;
+  /** Entities held, drawn yet or not. */
+  uint32_t entities;
+  /** How far playback is behind a snapshot that is just arriving. The link's own delay comes on top. */
+  double delay_s;
+  /** The delay that playback is steering toward. */
+  double target_delay_s;
+  /** The mean distance of recent arrivals from their usual time. */
+  double jitter_s;
+  /** The usual time between snapshots, as measured. */
+  double send_interval_s;
+  /** How far the newest snapshot is ahead of playback. Negative while extrapolating. */
+  double buffered_s;
+  /** The speed of playback; 1 is real time. */
+  double pace;
+  /** Snapshots that were newer than all before them. */
+  uint64_t snapshots;
+  /** Samples dropped because playback had passed them, or their entity had despawned. */
+  uint64_t late_samples;
+  uint64_t duplicate_samples;
+  /** Samples dropped at `max_samples`. */
+  uint64_t thinned_samples;
+  /** Times that new data changed what an entity was drawn as. */
+  uint64_t corrections;
+  /** Frames drawn past the newest snapshot. */
+  uint64_t extrapolated_frames;
+  /** Frames held at `max_extrapolation_s`. */
+  uint64_t stalled_frames;
+  /** Times that playback jumped: it was over 1.5 s behind, or the sender's ticks went back. */
+  uint64_t rebases;
+} nr_interpolator_stats;
+
+/** Fills a config with the defaults. */
+int32_t nr_interpolator_config_init(nr_interpolator_config *config, size_t config_size);
+
+/** Creates an interpolator. A null `config` means the defaults. */
+int32_t nr_interpolator_create(nr_schema schema, const nr_interpolator_config *config, nr_interpolator *interpolator);
+
+/** Destroys an interpolator. */
+int32_t nr_interpolator_destroy(nr_interpolator interpolator);
+
+/** Drops every entity and forgets the sender, as for a new match. */
+int32_t nr_interpolator_reset(nr_interpolator interpolator);
+
+/**
+ * Takes an entity's state at one of the sender's ticks, which arrived at `now`. Any order will do. An id's first
+ * sample spawns it, when playback gets there. Gives `NR_DUPLICATE` or `NR_LATE` for a sample that is dropped, and
+ * `NR_ERROR_LIMIT` at `max_entities`.
+ */
+int32_t nr_interpolator_push(nr_interpolator interpolator,
+                             double now,
+                             int64_t tick,
+                             uint32_t id,
+                             const void *state,
+                             size_t state_size);
+
+/**
+ * As `nr_interpolator_push` for `count` entities, whose states are `stride` bytes apart. A snapshot may come in
+ * several batches; push one with a `count` of 0 if it is empty. Gives `NR_OK` unless every sample was dropped.
+ *
+ * `teleports` and `flags` are null for all zeros, or have `count` values. `teleports` is a number that the sender
+ * changes whenever the entity teleports, and sends with every sample, so that no teleport is lost with its packet:
+ * samples whose numbers differ are never blended. `flags` are `NR_SAMPLE_` constants.
+ */
+int32_t nr_interpolator_push_batch(nr_interpolator interpolator,
+                                   double now,
+                                   int64_t tick,
+                                   const uint32_t *ids,
+                                   const void *states,
+                                   size_t stride,
+                                   size_t count,
+                                   const uint32_t *teleports,
+                                   const uint32_t *flags);
+
+/**
+ * Ends an entity when its drawing reaches `tick`. Samples up to and including that tick never bring it back. A
+ * later sample spawns a new entity with the same id. Gives `NR_DUPLICATE` if this was already known.
+ */
+int32_t nr_interpolator_despawn(nr_interpolator interpolator, int64_t tick, uint32_t id);
+
+/** Drops an entity at once; its next sample spawns it again. Gives `NR_EMPTY` if there is none with this id. */
+int32_t nr_interpolator_remove(nr_interpolator interpolator, uint32_t id);
+
+/**
+ * Moves playback on to the frame at `now`, as sampling also does. `shown_tick` gets the moment that is drawn, in
+ * the sender's ticks: use it to time effects, and send it with a shot as its view time. `count` gets the number of
+ * entities drawn. Either may be null. Gives `NR_EMPTY`, and no `shown_tick`, before the first snapshot.
+ */
+int32_t nr_interpolator_advance(nr_interpolator interpolator, double now, double *shown_tick, size_t *count);
+
+/**
+ * Writes the fields of one entity as it is drawn at `now`. Gives `NR_EMPTY`, and leaves `state` alone, if the
+ * entity is not drawn then.
+ */
+int32_t nr_interpolator_sample(nr_interpolator interpolator, double now, uint32_t id, void *state, size_t state_size);
+
+/**
+ * Writes the ids and fields of every entity that is drawn at `now`, with the states `stride` bytes apart. `ids`
+ * may be null. An entity's place in the order can change from frame to frame. If there are more than `capacity`,
+ * it gives `NR_ERROR_BUFFER_TOO_SMALL` and the `count` needed: playback has moved on, so call again with that `now`.
+ */
+int32_t nr_interpolator_sample_all(nr_interpolator interpolator,
+                                   double now,
+                                   uint32_t *ids,
+                                   void *states,
+                                   size_t stride,
+                                   size_t capacity,
+                                   size_t *count);
+
+/**
+ * Gives the moment that one entity's drawing stood for in the latest frame, or `NR_EMPTY` if it was not drawn. This
+ * is earlier than the frame's own for an entity that is left out of snapshots.
+ */
+int32_t nr_interpolator_get_shown_tick(nr_interpolator interpolator, uint32_t id, double *shown_tick);
+
+/** Gives the interpolator's stats. */
+int32_t nr_interpolator_get_stats(nr_interpolator interpolator, nr_interpolator_stats *stats, size_t stats_size);
 
 /* ===== InputSender ===== */
 

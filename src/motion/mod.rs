@@ -3,6 +3,7 @@
 pub mod correction;
 pub mod easing;
 pub mod entity;
+pub mod interpolator;
 pub mod predictor;
 pub mod slab;
 pub mod step;

@@ -4,6 +4,7 @@ pub mod clock;
 mod drift;
 
 pub mod pacing;
+pub mod timeline;
 
 use crate::error::{Result, in_range};
 

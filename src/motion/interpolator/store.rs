@@ -1,0 +1,250 @@
+//! Every track's samples, laid out for drawing eight tracks at once.
+//!
+//! A track has a fixed number of slots, and its samples are a list through them in order of tick. Memory goes by
+//! slot, then block of eight tracks, then word of the state, then lane. A snapshot puts all its samples in the same
+//! slot where it can, so a block usually reads its two ends straight from here, in order.
+
+use crate::error::{Result, try_vec};
+
+pub const LANES: usize = 8;
+/// No slot.
+pub const NONE: u8 = u8::MAX;
+
+/// The entity stays exactly so until its next sample.
+pub const RESTING: u8 = 1;
+/// The entity jumped here.
+pub const TELEPORTED: u8 = 2;
+/// Copied from another sample, and replaced if the real one comes.
+pub const STAND_IN: u8 = 4;
+/// A curve leads from here to the next sample. Kept by `Store::link`.
+pub const JOINED: u8 = 8;
+
+/// One 32-bit word of the state, in each of a block's tracks.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+pub struct Word(pub [u32; LANES]);
+
+/// One slot of one block.
+#[derive(Clone)]
+pub struct Cell {
+    pub tick: [f64; LANES],
+    pub teleports: [u32; LANES],
+    pub next: [u8; LANES],
+    pub previous: [u8; LANES],
+    pub flags: [u8; LANES],
+}
+
+const UNUSED: f64 = f64::NEG_INFINITY;
+const EMPTY: Cell = Cell {
+    tick: [UNUSED; LANES],
+    teleports: [0; LANES],
+    next: [NONE; LANES],
+    previous: [NONE; LANES],
+    flags: [0; LANES],
+};
+
+#[derive(Clone, Copy)]
+pub struct Sample {
+    pub tick: f64,
+    pub teleports: u32,
+    pub flags: u8,
+    pub next: u8,
+    pub previous: u8,
+}
+
+impl Sample {
+    #[inline]
+    pub fn new(tick: f64, teleports: u32, flags: u8) -> Self {
+        Self { tick, teleports, flags, next: NONE, previous: NONE }
+    }
+
+    #[inline]
+    pub fn is(&self, flag: u8) -> bool {
+        self.flags & flag != 0
+    }
+
+    /// Whether the entity jumped between the sample before and this one.
+    #[inline]
+    pub fn jumps_from(&self, earlier: &Self) -> bool {
+        self.is(TELEPORTED) || self.teleports != earlier.teleports
+    }
+}
+
+pub struct Store {
+    cells: Vec<Cell>,
+    words: Vec<Word>,
+    width: usize,
+    blocks: usize,
+    slots: u8,
+    thinned: u64,
+}
+
+impl Store {
+    pub fn new(state_size: usize, slots: u8) -> Self {
+        Self { cells: Vec::new(), words: Vec::new(), width: state_size.div_ceil(4), blocks: 0, slots, thinned: 0 }
+    }
+
+    pub fn slots(&self) -> u8 {
+        self.slots
+    }
+
+    pub fn thinned(&self) -> u64 {
+        self.thinned
+    }
+
+    /// Two more slots, in no list, for the ends of a segment that is extrapolated.
+    pub fn spares(&self) -> [u8; 2] {
+        [self.slots, self.slots + 1]
+    }
+
+    pub fn grow(&mut self, blocks: usize) -> Result {
+        let cell_count = blocks.saturating_mul(usize::from(self.slots) + 2);
+        let mut cells = try_vec(EMPTY, cell_count)?;
+        let mut words = try_vec(Word::default(), cell_count.saturating_mul(self.width))?;
+        if self.blocks > 0 {
+            for (new, old) in cells.chunks_mut(blocks).zip(self.cells.chunks(self.blocks)) {
+                new[..old.len()].clone_from_slice(old);
+            }
+            for (new, old) in words.chunks_mut(blocks * self.width).zip(self.words.chunks(self.blocks * self.width)) {
+                new[..old.len()].copy_from_slice(old);
+            }
+        }
+        (self.cells, self.words, self.blocks) = (cells, words, blocks);
+        Ok(())
+    }
+
+    #[inline]
+    fn position(&self, block: usize, slot: u8) -> usize {
+        usize::from(slot) * self.blocks + block
+    }
+
+    #[inline]
+    pub fn cell(&self, block: usize, slot: u8) -> &Cell {
+        &self.cells[self.position(block, slot)]
+    }
+
+    #[inline]
+    fn cell_mut(&mut self, track: usize, slot: u8) -> (&mut Cell, usize) {
+        let position = self.position(track / LANES, slot);
+        (&mut self.cells[position], track % LANES)
+    }
+
+    #[inline]
+    pub fn words(&self, block: usize, slot: u8) -> &[Word] {
+        &self.words[self.position(block, slot) * self.width..][..self.width]
+    }
+
+    #[inline]
+    pub fn sample(&self, track: usize, slot: u8) -> Sample {
+        let (cell, lane) = (self.cell(track / LANES, slot), track % LANES);
+        let (tick, teleports, flags) = (cell.tick[lane], cell.teleports[lane], cell.flags[lane]);
+        Sample { tick, teleports, flags, next: cell.next[lane], previous: cell.previous[lane] }
+    }
+
+    #[inline]
+    pub fn set_sample(&mut self, track: usize, slot: u8, sample: Sample) {
+        let (cell, lane) = self.cell_mut(track, slot);
+        (cell.tick[lane], cell.teleports[lane], cell.flags[lane]) = (sample.tick, sample.teleports, sample.flags);
+        (cell.next[lane], cell.previous[lane]) = (sample.next, sample.previous);
+    }
+
+    pub fn add_flags(&mut self, track: usize, slot: u8, flags: u8) {
+        let (cell, lane) = self.cell_mut(track, slot);
+        cell.flags[lane] |= flags;
+    }
+
+    pub fn release(&mut self, track: usize, slot: u8) {
+        self.set_sample(track, slot, Sample::new(UNUSED, 0, 0));
+    }
+
+    pub fn release_all(&mut self, track: usize) {
+        (0..self.slots).for_each(|slot| self.release(track, slot));
+    }
+
+    #[inline]
+    pub fn write(&mut self, track: usize, slot: u8, state: &[u8]) {
+        let (start, lane) = (self.position(track / LANES, slot) * self.width, track % LANES);
+        let (words, (whole, rest)) = (&mut self.words[start..][..self.width], state.as_chunks());
+        for (word, &bytes) in words.iter_mut().zip(whole) {
+            word.0[lane] = u32::from_le_bytes(bytes);
+        }
+        if !rest.is_empty() {
+            words[whole.len()].0[lane] = rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
+        }
+    }
+
+    #[inline]
+    pub fn read(&self, track: usize, slot: u8, state: &mut [u8]) {
+        read_lane(self.words(track / LANES, slot), track % LANES, state);
+    }
+
+    /// Makes `later` the sample after `earlier`. Either may be `NONE`.
+    #[inline]
+    pub fn link(&mut self, track: usize, earlier: u8, later: u8) {
+        let mut joined = false;
+        if earlier != NONE && later != NONE {
+            let (from, to) = (self.sample(track, earlier), self.sample(track, later));
+            joined = !(to.jumps_from(&from) || (from.is(RESTING) && self.same_state(track, earlier, later)));
+        }
+        if earlier != NONE {
+            let (cell, lane) = self.cell_mut(track, earlier);
+            cell.next[lane] = later;
+            cell.flags[lane] = cell.flags[lane] & !JOINED | if joined { JOINED } else { 0 };
+        }
+        if later != NONE {
+            let (cell, lane) = self.cell_mut(track, later);
+            cell.previous[lane] = earlier;
+        }
+    }
+
+    fn same_state(&self, track: usize, a: u8, b: u8) -> bool {
+        let (block, lane) = (track / LANES, track % LANES);
+        self.words(block, a).iter().zip(self.words(block, b)).all(|(a, b)| a.0[lane] == b.0[lane])
+    }
+
+    /// A slot that a track no longer needs, `preferred` if possible. The track needs its sample in `current`, those
+    /// after it, and the one before it, from which it tells a speed.
+    #[inline]
+    pub fn vacant_slot(&mut self, track: usize, current: u8, preferred: u8) -> u8 {
+        let Sample { tick, previous, .. } = self.sample(track, current);
+        let is_vacant = |slot: u8| slot != previous && self.sample(track, slot).tick < tick;
+        if is_vacant(preferred) {
+            return preferred;
+        }
+        // The slot before the preferred one is the last that later snapshots will want.
+        let vacant = (0..preferred).rev().chain((preferred..self.slots).rev()).find(|&slot| is_vacant(slot));
+        vacant.unwrap_or_else(|| self.thin(track, current))
+    }
+
+    /// Frees the slot of the waiting sample that will be missed least, and gives it.
+    #[cold]
+    fn thin(&mut self, track: usize, current: u8) -> u8 {
+        let mut earlier = self.sample(track, self.sample(track, current).next);
+        let (mut victim, mut least) = (earlier.next, (true, f64::INFINITY));
+        let mut sample = self.sample(track, earlier.next);
+        while sample.next != NONE {
+            let later = self.sample(track, sample.next);
+            let loss = (!earlier.is(JOINED) || !sample.is(JOINED), later.tick - earlier.tick);
+            if loss < least {
+                (victim, least) = (earlier.next, loss);
+            }
+            (earlier, sample) = (sample, later);
+        }
+        let Sample { previous, next, flags, .. } = self.sample(track, victim);
+        self.add_flags(track, next, flags & TELEPORTED);
+        self.link(track, previous, next);
+        self.thinned += 1;
+        victim
+    }
+}
+
+#[inline]
+pub fn read_lane(words: &[Word], lane: usize, state: &mut [u8]) {
+    let (whole, rest) = state.as_chunks_mut();
+    for (bytes, word) in whole.iter_mut().zip(words) {
+        *bytes = word.0[lane].to_le_bytes();
+    }
+    if !rest.is_empty() {
+        rest.copy_from_slice(&words[whole.len()].0[lane].to_le_bytes()[..rest.len()]);
+    }
+}

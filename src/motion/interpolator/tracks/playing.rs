@@ -1,0 +1,348 @@
+//! Moving along the tracks: each is always on one segment, between two of the store's slots.
+
+use super::super::extrapolate::Trend;
+use super::super::kernel::{lanes, mask};
+use super::super::store::{JOINED, LANES, NONE, RESTING, Sample, Store};
+use super::{ENDLESS, GRAVE_S, Tracks, place};
+use crate::time::timeline::{STARVED_PACE, steer};
+
+/// Extrapolation is drawn as segments between guesses this far apart.
+const GUESS_STEP_S: f64 = 1.0 / 16.0;
+/// Playback that gains more than this on real time in one frame has jumped, and the jump is eased.
+const SKIP_S: f64 = 0.25;
+/// The most that an entity slows, as a share of its speed, to take up its own delay.
+const MOST_SLOWING: f64 = 0.25;
+
+/// The segments of eight tracks. A mask has a bit for each.
+#[derive(Clone)]
+pub struct Block {
+    /// The segment's ends, in the track's own time.
+    pub start: [f64; LANES],
+    pub end: [f64; LANES],
+    /// `start` on the shared timeline, which is later by the track's lag.
+    pub shown_start: [f64; LANES],
+    /// The length in ticks of a segment that moves, and infinite for one that holds.
+    pub span: [f32; LANES],
+    pub ids: [u32; LANES],
+    /// The slot of the newest sample that has been reached, or of the first if none has.
+    pub current: [u8; LANES],
+    pub from: [u8; LANES],
+    pub to: [u8; LANES],
+    pub live: u8,
+    /// Playback has reached the first sample.
+    pub started: u8,
+    pub hidden: u8,
+    pub easing: u8,
+    /// Needs looking at every frame, and not only at the end of its segment.
+    pub busy: u8,
+}
+
+impl Block {
+    pub const VACANT: Self = Self {
+        start: [0.0; LANES],
+        end: [f64::INFINITY; LANES],
+        shown_start: [0.0; LANES],
+        span: [f32::INFINITY; LANES],
+        ids: [0; LANES],
+        current: [0; LANES],
+        from: [0; LANES],
+        to: [0; LANES],
+        live: 0,
+        started: 0,
+        hidden: 0,
+        easing: 0,
+        busy: 0,
+    };
+
+    #[inline]
+    pub fn shown(&self) -> u8 {
+        self.started & !self.hidden
+    }
+
+    pub fn occupy(&mut self, lane: usize, id: u32, slot: u8) {
+        (self.ids[lane], self.current[lane]) = (id, slot);
+        self.live |= 1 << lane;
+    }
+
+    pub fn vacate(&mut self, bit: u8) {
+        for mask in [&mut self.live, &mut self.started, &mut self.hidden, &mut self.easing, &mut self.busy] {
+            *mask &= !bit;
+        }
+    }
+
+    /// Moves lanes on to the curve that follows theirs, where it is as simple as that. Gives the other lanes.
+    #[inline(always)]
+    fn step(&mut self, store: &Store, block: usize, due: u8, moment: f64) -> u8 {
+        let mut left = 0;
+        for lane in lanes(due) {
+            let reached = self.to[lane];
+            let cell = store.cell(block, reached);
+            if cell.flags[lane] & JOINED != 0 && reached != self.from[lane] {
+                let (start, next) = (cell.tick[lane], cell.next[lane]);
+                let end = store.cell(block, next).tick[lane];
+                if moment < end {
+                    (self.current[lane], self.from[lane], self.to[lane]) = (reached, reached, next);
+                    (self.start[lane], self.shown_start[lane], self.end[lane]) = (start, start, end);
+                    self.span[lane] = (end - start) as f32;
+                    continue;
+                }
+            }
+            left |= 1 << lane;
+        }
+        left
+    }
+}
+
+struct Segment {
+    from: u8,
+    to: u8,
+    start: f64,
+    end: f64,
+}
+
+impl Segment {
+    fn hold(slot: u8, start: f64, end: f64) -> Self {
+        Self { from: slot, to: slot, start, end }
+    }
+}
+
+impl Tracks {
+    /// Moves on to a moment in the sender's ticks, `elapsed_s` of real time after the last. It never goes back.
+    pub fn advance(&mut self, moment: f64, elapsed_s: f64) {
+        let (earlier, moment) = (self.moment, moment.max(self.moment));
+        if moment == earlier && elapsed_s == 0.0 {
+            return;
+        }
+        let skipped = moment - earlier > (2.0 * elapsed_s + SKIP_S) * self.config.tick_rate;
+        for index in 0..self.blocks.len() {
+            let block = &mut self.blocks[index];
+            let due = mask(|lane| moment >= block.end[lane]) & block.live & !block.busy;
+            let left = if skipped { block.live } else { block.step(&self.store, index, due, moment) | block.busy };
+            for track in lanes(left).map(|lane| index * LANES + lane) {
+                // Starting one life ends the one before it, which may be in this block.
+                if self.is_live(track) {
+                    self.play(track, earlier, moment, elapsed_s, skipped);
+                }
+            }
+        }
+        self.moment = moment;
+        self.ids.forget_before(moment - GRAVE_S * self.config.tick_rate);
+    }
+
+    #[inline(never)]
+    fn play(&mut self, track: usize, earlier: f64, moment: f64, elapsed_s: f64, skipped: bool) {
+        let move_on = |tracks: &mut Self| {
+            tracks.moment = moment;
+            if tracks.is_started(track) {
+                tracks.tracks[track].lag = tracks.next_lag(track, earlier);
+            }
+        };
+        self.moment = earlier;
+        if skipped || self.overshot_a_rest(track) {
+            self.revise(track, move_on);
+        } else {
+            move_on(self);
+            self.seek(track);
+        }
+        self.easings[track].advance(elapsed_s, self.config.ease_s);
+        self.update_masks(track);
+        if self.has_ended(track) {
+            self.free(track);
+        }
+    }
+
+    #[inline]
+    pub(super) fn current(&self, track: usize) -> Sample {
+        self.store.sample(track, self.blocks[track / LANES].current[track % LANES])
+    }
+
+    fn newest(&self, track: usize) -> Sample {
+        self.store.sample(track, self.tracks[track].newest)
+    }
+
+    pub(super) fn is_started(&self, track: usize) -> bool {
+        let (block, bit) = place(track);
+        self.blocks[block].started & bit != 0
+    }
+
+    pub(super) fn own_moment(&self, track: usize) -> f64 {
+        self.moment - self.tracks[track].lag
+    }
+
+    pub(super) fn has_ended(&self, track: usize) -> bool {
+        let (end, own) = (self.tracks[track].end, self.own_moment(track));
+        end != ENDLESS && if self.is_started(track) { own } else { self.moment } >= end as f64
+    }
+
+    /// Whether snapshots have come without an entity that should still be in them.
+    fn is_omitted(&self, track: usize, newest: &Sample) -> bool {
+        self.snapshots.newest > newest.tick && !newest.is(RESTING) && self.tracks[track].end == ENDLESS
+    }
+
+    /// Whether an entity was extrapolated past what now looks like its last stop.
+    fn overshot_a_rest(&self, track: usize) -> bool {
+        let (block, lane) = (&self.blocks[track / LANES], track % LANES);
+        let guessing = block.to[lane] == self.store.spares()[1];
+        self.config.omitted_may_rest && guessing && self.is_omitted(track, &self.newest(track))
+    }
+
+    /// An entity's own delay, now that the shared moment has moved on from `earlier`.
+    fn next_lag(&mut self, track: usize, earlier: f64) -> f64 {
+        let (newest, rate) = (self.newest(track), self.config.tick_rate);
+        let (step, most) = (self.moment - earlier, self.config.max_entity_delay_s * rate);
+        let (lag, wanted) = (self.tracks[track].lag, self.tracks[track].wanted_lag);
+        let past_newest = self.moment - newest.tick;
+        if newest.is(RESTING) && past_newest >= lag {
+            // Nothing shows while it rests.
+            return if self.tracks[track].end == ENDLESS { wanted.min(past_newest) } else { 0.0 };
+        }
+        let error = lag - wanted;
+        let change = steer(error / rate, step / rate, MOST_SLOWING);
+        let steered = if change == error / rate { wanted } else { lag - change * rate };
+        if past_newest <= steered || !self.is_omitted(track, &newest) {
+            return steered;
+        }
+        if !self.config.omitted_may_rest {
+            let slowed = lag + (past_newest - lag).clamp(0.0, step) * (1.0 - STARVED_PACE);
+            return slowed.max(past_newest - self.config.max_extrapolation_s * rate).min(most);
+        }
+        if past_newest <= most {
+            return past_newest;
+        }
+        self.store.add_flags(track, self.tracks[track].newest, RESTING);
+        self.tracks[track].wanted_lag = 0.0;
+        0.0
+    }
+
+    /// Makes a change to a track, and eases whatever that does to its drawing.
+    pub(super) fn revise(&mut self, track: usize, change: impl FnOnce(&mut Self)) {
+        let was_started = self.is_started(track);
+        let (mut before, mut after) = (std::mem::take(&mut self.before), std::mem::take(&mut self.after));
+        let teleports = self.current(track).teleports;
+        if was_started {
+            self.draw_uneased(track, &mut before);
+        }
+        change(self);
+        self.blocks[track / LANES].end[track % LANES] = f64::MIN;
+        if !self.seek(track) && was_started && self.current(track).teleports == teleports {
+            self.draw_uneased(track, &mut after);
+            if self.schema.elements().iter().any(|element| element.smooth && element.differs_at_all(&before, &after)) {
+                self.stats.corrections += 1;
+                self.easings[track].absorb(&self.schema, &before, &after);
+                self.easings[track].advance(0.0, self.config.ease_s);
+            }
+        }
+        (self.before, self.after) = (before, after);
+        self.update_masks(track);
+    }
+
+    /// Keeps an entity from telling its speed by a sample that turned out to be of another life.
+    pub(super) fn forget_past(&mut self, track: usize) {
+        let previous = self.current(track).previous;
+        if previous != NONE && self.store.sample(track, previous).tick <= self.tracks[track].after as f64 {
+            self.store.link(track, NONE, self.blocks[track / LANES].current[track % LANES]);
+            self.blocks[track / LANES].end[track % LANES] = f64::MIN;
+            self.easings[track].clear();
+            self.seek(track);
+        }
+    }
+
+    fn update_masks(&mut self, track: usize) {
+        let ((block, bit), state, newest) = (place(track), self.tracks[track], self.newest(track));
+        let easing = self.easings[track].is_active();
+        let at_end = self.blocks[block].current[track % LANES] == state.newest;
+        let settled = at_end && newest.is(RESTING) && state.lag == state.wanted_lag;
+        let on_time = !at_end && state.lag == 0.0 && state.wanted_lag == 0.0;
+        let busy = easing || state.end != ENDLESS || !(settled || on_time);
+        let block = &mut self.blocks[block];
+        block.easing = block.easing & !bit | (bit * u8::from(easing));
+        block.busy = block.busy & !bit | (bit * u8::from(busy));
+    }
+
+    /// Finds the segment at the track's own moment. Gives whether it passed a teleport on the way.
+    pub(super) fn seek(&mut self, track: usize) -> bool {
+        let ((index, _), lane, own) = (place(track), track % LANES, self.own_moment(track));
+        let mut jumped = false;
+        let block = &self.blocks[index];
+        if !self.is_started(track) || own < block.start[lane] || own >= block.end[lane] {
+            let (mut slot, mut sample) = (block.current[lane], self.current(track));
+            while sample.next != NONE && self.store.sample(track, sample.next).tick <= own {
+                let next = self.store.sample(track, sample.next);
+                jumped |= next.jumps_from(&sample);
+                (slot, sample) = (sample.next, next);
+            }
+            if !self.is_started(track) && own >= sample.tick {
+                self.start(track);
+            }
+            let segment = self.segment(track, slot, sample, own);
+            let block = &mut self.blocks[index];
+            (block.current[lane], block.from[lane], block.to[lane]) = (slot, segment.from, segment.to);
+            (block.start[lane], block.end[lane]) = (segment.start, segment.end);
+            let holds = segment.from == segment.to;
+            block.span[lane] = if holds { f32::INFINITY } else { (segment.end - segment.start) as f32 };
+        }
+        let block = &mut self.blocks[index];
+        block.shown_start[lane] = block.start[lane] + self.tracks[track].lag;
+        if jumped {
+            self.easings[track].clear();
+        }
+        jumped
+    }
+
+    fn start(&mut self, track: usize) {
+        if let Some(earlier) = self.tracks[track].earlier {
+            self.free(earlier as usize);
+        }
+        self.change_masks(track, |block, bit| block.started |= bit);
+    }
+
+    fn segment(&mut self, track: usize, slot: u8, sample: Sample, own: f64) -> Segment {
+        if !self.is_started(track) {
+            return Segment::hold(slot, sample.tick, sample.tick);
+        }
+        if sample.next != NONE {
+            let to = if sample.is(JOINED) { sample.next } else { slot };
+            return Segment { from: slot, to, start: sample.tick, end: self.store.sample(track, sample.next).tick };
+        }
+        if sample.is(RESTING) {
+            return Segment::hold(slot, sample.tick, f64::INFINITY);
+        }
+        if own <= sample.tick || (self.config.omitted_may_rest && self.is_omitted(track, &sample)) {
+            return Segment::hold(slot, sample.tick, sample.tick);
+        }
+        self.extrapolate(track, slot, sample, own)
+    }
+
+    fn extrapolate(&mut self, track: usize, slot: u8, sample: Sample, own: f64) -> Segment {
+        let (rate, bound_s) = (self.config.tick_rate, self.config.max_extrapolation_s);
+        let ([first, second], [newest, earlier, guess]) = (self.store.spares(), &mut self.trend);
+        self.store.read(track, slot, newest);
+        let previous = (sample.previous != NONE).then(|| self.store.sample(track, sample.previous));
+        let span_s =
+            previous.filter(|previous| previous.is(JOINED)).map(|previous| (sample.tick - previous.tick) / rate);
+        if span_s.is_some() {
+            self.store.read(track, sample.previous, earlier);
+        }
+        let trend = Trend { newest, earlier: span_s.map(|span_s| (&earlier[..], span_s)) };
+        let mut guess_into = |spare: u8, ahead_s: f64| {
+            trend.project(&self.schema, ahead_s, guess);
+            self.store.write(track, spare, guess);
+            spare
+        };
+        // A step no longer than the samples' own stays within a snap distance, and within half a turn.
+        let step_s = span_s.map_or(GUESS_STEP_S, |span_s| span_s.min(GUESS_STEP_S));
+        let ahead_s = (own - sample.tick) / rate;
+        if ahead_s >= bound_s {
+            return Segment::hold(guess_into(second, bound_s), sample.tick + bound_s * rate, f64::INFINITY);
+        }
+        let start_s = (ahead_s / step_s).floor() * step_s;
+        let end_s = (start_s + step_s).min(bound_s);
+        let from = if start_s == 0.0 { slot } else { guess_into(first, start_s) };
+        Segment {
+            from,
+            to: guess_into(second, end_s),
+            start: sample.tick + start_s * rate,
+            end: sample.tick + end_s * rate,
+        }
+    }
+}

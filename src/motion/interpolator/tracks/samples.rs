@@ -1,0 +1,154 @@
+//! Taking a sample into a track.
+
+use super::super::store::{LANES, NONE, RESTING, STAND_IN, Sample, TELEPORTED};
+use super::{Marks, Tracks, place};
+use crate::error::Outcome;
+
+/// How much of the way an entity's own delay comes down with each sample that needed less.
+const LAG_DECAY: f64 = 0.2;
+
+impl Marks {
+    #[inline]
+    pub(super) fn sample(self, tick: i64) -> Sample {
+        let teleported = if self.teleported_at == Some(tick) { TELEPORTED } else { 0 };
+        Sample::new(tick as f64, self.teleports, teleported | if self.resting { RESTING } else { 0 })
+    }
+
+    pub(super) fn of(sample: Sample) -> Self {
+        let teleported_at = sample.is(TELEPORTED).then_some(sample.tick as i64);
+        Self { resting: sample.is(RESTING), teleports: sample.teleports, teleported_at }
+    }
+}
+
+impl Tracks {
+    #[inline]
+    pub(super) fn add_sample(&mut self, track: usize, tick: i64, state: &[u8], marks: Marks) -> Outcome {
+        let (sample, newest_slot) = (marks.sample(tick), self.tracks[track].newest);
+        let newest = self.store.sample(track, newest_slot);
+        let follows = sample.tick > newest.tick && !newest.is(RESTING);
+        if follows && (self.snapshots.previous > newest.tick || self.tracks[track].wanted_lag > 0.0) {
+            self.learn_lag(track, newest.tick, sample.tick);
+        }
+        let current = self.blocks[track / LANES].current[track % LANES];
+        let missed_teleport = marks.teleported_at.is_some_and(|at| at < tick && at as f64 > newest.tick);
+        if follows && !missed_teleport && current != newest_slot {
+            // The usual case: nothing that is being drawn depends on it yet.
+            self.insert(track, newest_slot, sample, state);
+            return Outcome::Done;
+        }
+        self.add_with_care(track, sample, state, marks.teleported_at)
+    }
+
+    #[inline(never)]
+    fn add_with_care(&mut self, track: usize, sample: Sample, state: &[u8], teleported_at: Option<i64>) -> Outcome {
+        let slot = self.slot_at_or_before(track, sample.tick);
+        if slot == NONE && self.is_started(track) {
+            let previous = self.current(track).previous;
+            let repeats = previous != NONE && self.store.sample(track, previous).tick == sample.tick;
+            return if repeats { Outcome::Duplicate } else { Outcome::Late };
+        }
+        let earlier = (slot != NONE).then(|| self.store.sample(track, slot));
+        if earlier.is_some_and(|earlier| earlier.tick == sample.tick && !earlier.is(STAND_IN)) {
+            return Outcome::Duplicate;
+        }
+        self.revise(track, |tracks| {
+            if let Some(earlier) = earlier.filter(|earlier| earlier.tick < sample.tick) {
+                match teleported_at.map(|at| at as f64).filter(|&at| at > earlier.tick && at < sample.tick) {
+                    Some(at) => {
+                        tracks.place(track, Sample::new(at, sample.teleports, TELEPORTED | STAND_IN | RESTING), state)
+                    }
+                    None if tracks.config.omitted_may_rest && earlier.is(RESTING) => {
+                        tracks.wake(track, slot, sample.tick)
+                    }
+                    None => {}
+                }
+            }
+            tracks.place(track, sample, state);
+        });
+        Outcome::Done
+    }
+
+    /// Keeps a resting entity where it is until one interval before the sample that moves it.
+    fn wake(&mut self, track: usize, slot: u8, moved_at: f64) {
+        let (rest, woke_at) = (self.store.sample(track, slot), moved_at - self.snapshots.interval);
+        if woke_at > rest.tick {
+            let mut state = std::mem::take(&mut self.trend[2]);
+            self.store.read(track, slot, &mut state);
+            self.place(track, Sample::new(woke_at, rest.teleports, RESTING | STAND_IN), &state);
+            self.trend[2] = state;
+        }
+    }
+
+    /// The slot of the newest sample at or before `tick`, among those that are not yet played. `NONE` if none is.
+    pub(super) fn slot_at_or_before(&self, track: usize, tick: f64) -> u8 {
+        if tick < self.current(track).tick {
+            return NONE;
+        }
+        let mut slot = self.tracks[track].newest;
+        while self.store.sample(track, slot).tick > tick {
+            slot = self.store.sample(track, slot).previous;
+        }
+        slot
+    }
+
+    /// Puts a sample in its place in the order, instead of any stand-in at its tick.
+    fn place(&mut self, track: usize, mut sample: Sample, state: &[u8]) {
+        let (block, lane) = (track / LANES, track % LANES);
+        let (slot, current) = (self.slot_at_or_before(track, sample.tick), self.blocks[block].current[lane]);
+        if slot != NONE && self.store.sample(track, slot).tick == sample.tick {
+            let Sample { previous, next, flags, .. } = self.store.sample(track, slot);
+            sample.flags |= flags & TELEPORTED;
+            return self.fill(track, slot, [previous, next], sample, state);
+        }
+        // Making room may thin out a neighbour, so they are looked up afterwards.
+        let vacant = self.store.vacant_slot(track, current, self.snapshots.slot);
+        let earlier = self.slot_at_or_before(track, sample.tick);
+        let later = if earlier == NONE { current } else { self.store.sample(track, earlier).next };
+        self.fill(track, vacant, [earlier, later], sample, state);
+        if earlier == NONE {
+            self.blocks[block].current[lane] = vacant;
+        }
+    }
+
+    #[inline]
+    fn insert(&mut self, track: usize, newest: u8, sample: Sample, state: &[u8]) {
+        let current = self.blocks[track / LANES].current[track % LANES];
+        let slot = self.store.vacant_slot(track, current, self.snapshots.slot);
+        self.store.set_sample(track, slot, sample);
+        self.store.write(track, slot, state);
+        self.store.link(track, newest, slot);
+        self.tracks[track].newest = slot;
+    }
+
+    fn fill(&mut self, track: usize, slot: u8, [earlier, later]: [u8; 2], sample: Sample, state: &[u8]) {
+        self.store.set_sample(track, slot, sample);
+        self.store.write(track, slot, state);
+        self.store.link(track, earlier, slot);
+        self.store.link(track, slot, later);
+        if later == NONE {
+            self.tracks[track].newest = slot;
+        }
+    }
+
+    /// The playback delay covers one interval between snapshots, so an entity needs its own delay for the
+    /// snapshots that it was left out of. Snapshots that never came are the link's doing, and do not count.
+    fn learn_lag(&mut self, track: usize, earlier_tick: f64, tick: f64) {
+        if tick != self.snapshots.newest {
+            return;
+        }
+        let most = self.config.max_entity_delay_s * self.config.tick_rate;
+        let omitted = (self.snapshots.previous - earlier_tick).max(0.0);
+        let wanted = &mut self.tracks[track].wanted_lag;
+        *wanted = if omitted > 2.0 * *wanted {
+            // One long gap may be a lost datagram; a second is a habit.
+            omitted / 2.0
+        } else if omitted + 0.5 > *wanted {
+            omitted
+        } else {
+            *wanted + (omitted - *wanted) * LAG_DECAY
+        }
+        .min(most);
+        let (block, bit) = place(track);
+        self.blocks[block].busy |= bit;
+    }
+}
