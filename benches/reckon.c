@@ -55,7 +55,8 @@ static void deliver(int i, int frame, double latency_ticks, nr_schema schema, nr
     const double now = (double)frame / TANK_TICK_RATE, latency_s = latency_ticks / TANK_TICK_RATE;
     MUST(nr_packet_clear(packet));
     MUST(nr_schema_write(schema, packet, NR_SCOPE_EVERYONE, &sent, sizeof sent));
-    MUST(nr_entity_read_packet(entities[i], now, packet, now, latency_s, &sticks, sizeof sticks, tank_step, NULL, NULL));
+    MUST(
+        nr_entity_read_packet(entities[i], now, packet, now, latency_s, &sticks, sizeof sticks, tank_step, NULL, NULL));
 
     const int steps = (int)ceil(latency_ticks);
     by_hand[i] = (HandTank){sent, sent, hand_drawn[i], sticks, (float)(latency_ticks - steps + 1), SEND_INTERVAL};
@@ -75,7 +76,8 @@ static double run(const char *name, double latency_ticks) {
     for (int i = 0; i < TANKS; i++) MUST(nr_entity_create(schema, sizeof(Tank), sizeof(Sticks), NULL, &entities[i]));
     double hand_s = INFINITY, library_s = INFINITY;
     for (int frame = 0; frame < FRAMES; frame++) {
-        for (int i = frame % SEND_INTERVAL; i < TANKS; i += SEND_INTERVAL) deliver(i, frame, latency_ticks, schema, packet);
+        for (int i = frame % SEND_INTERVAL; i < TANKS; i += SEND_INTERVAL)
+            deliver(i, frame, latency_ticks, schema, packet);
         const double start = cpu_seconds();
         hand_update();
         const double middle = cpu_seconds();

@@ -36,7 +36,8 @@ static void read_floats(Csv *csv, const char *prefix, const char *const *names, 
 static int read_hex(Csv *csv, const char *column, uint8_t *bytes) {
     const char *text = csv_text(csv, csv_column(csv, column));
     if (!*text) return 0;
-    if (strspn(text, "0123456789abcdefABCDEF") != 2 * PACKET_BYTES) csv_fail(csv, csv->line, "%s is not a packet", column);
+    if (strspn(text, "0123456789abcdefABCDEF") != 2 * PACKET_BYTES)
+        csv_fail(csv, csv->line, "%s is not a packet", column);
     for (int i = 0; i < PACKET_BYTES; i++) sscanf(text + 2 * i, "%2hhx", &bytes[i]);
     return 1;
 }
@@ -120,7 +121,8 @@ static Tank view(nr_entity entity, const nr_clock *clock, nr_packet packet, doub
         const float sent_s = open_packet(packet, row->received, &sticks);
         double latency_s = (row->catch_up + 1.0) / TANK_TICK_RATE;
         if (clock) MUST(nr_clock_add_packet(*clock, now, sent_s, &latency_s));
-        MUST(nr_entity_read_packet(entity, now, packet, sent_s, latency_s, &sticks, sizeof sticks, tank_step, NULL, NULL));
+        MUST(nr_entity_read_packet(entity, now, packet, sent_s, latency_s, &sticks, sizeof sticks, tank_step, NULL,
+                                   NULL));
     }
     MUST(nr_entity_update_remote(entity, now, tank_step, NULL, NULL));
     return display(entity);

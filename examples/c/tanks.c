@@ -30,7 +30,8 @@ static int32_t ship_step(void *state, const void *input, const nr_step_info *inf
     for (int i = 0; i < 3; i++) ship->front[i] += right[i] * ship->turn_velocity;
     normalize(ship->front);
     for (int i = 0; i < 3; i++) {
-        ship->velocity[i] = ship->velocity[i] * 0.97f + front[i] * sticks->drive[1] * 0.1f + up[i] * sticks->aim[1] * 0.03f;
+        ship->velocity[i] =
+            ship->velocity[i] * 0.97f + front[i] * sticks->drive[1] * 0.1f + up[i] * sticks->aim[1] * 0.03f;
         ship->position[i] += ship->velocity[i];
     }
     return 0;

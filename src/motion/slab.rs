@@ -52,10 +52,9 @@ impl Slab {
         })
     }
 
-    /// Copies `count` neighbouring slots.
+    /// The distance between slots, and all of them with their padding.
     #[inline]
-    pub fn copy(&mut self, from: usize, to: usize, count: usize) {
-        let (source, target) = (self.offset(from)..self.offset(from + count), self.offset(to));
-        self.bytes.copy_within(source, target);
+    pub fn padded(&mut self) -> (usize, &mut [u8]) {
+        (self.size.next_multiple_of(ALIGNMENT), &mut self.bytes[self.start..])
     }
 }

@@ -7,6 +7,7 @@ mod element;
 mod field;
 mod grid;
 mod lane;
+mod mixer;
 mod quantise;
 #[cfg(test)]
 mod tests;
@@ -40,6 +41,7 @@ pub struct Schema {
     spans: Vec<Range<usize>>,
     neutral: Vec<u8>,
     checker: Checker,
+    mixer: mixer::Mixer,
     quantiser: Quantiser,
 }
 
@@ -76,6 +78,7 @@ impl Schema {
             spans: spans(&fields),
             neutral,
             checker: Checker::new(&fields, &elements),
+            mixer: mixer::Mixer::new(&elements),
             quantiser: Quantiser::new(&fields, &elements),
             fields,
             elements,

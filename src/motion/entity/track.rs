@@ -1,9 +1,6 @@
 //! One simulation of an entity. It runs in whole ticks to the first one at or after the drawn time, and keeps the
 //! state before that one, so that any moment between the two can be drawn without delay.
 
-use crate::error::Result;
-use crate::motion::step::{Step, Stepper};
-
 /// A moment this close to a tick is that tick, so that a clock of whole frames runs one tick a frame.
 const TICK_SLOP: f64 = 1e-4;
 
@@ -49,26 +46,5 @@ impl Track {
     #[inline]
     pub fn moment(&self, now: f64, tick_rate: f64) -> Moment {
         Moment::new(self.ticks_at(now, tick_rate).min(self.limit), now * tick_rate)
-    }
-
-    /// Steps `state` until `ticks` have run, leaving the state before the last step in `before`.
-    #[inline]
-    pub fn run(
-        &mut self,
-        ticks: i64,
-        [before, state]: [&mut [u8]; 2],
-        input: &[u8],
-        duration_s: f64,
-        replay: bool,
-        step: &impl Stepper,
-    ) -> Result {
-        while self.ticks < ticks {
-            self.ticks += 1;
-            if self.ticks == ticks {
-                before.copy_from_slice(state);
-            }
-            step(state, input, Step { tick: self.origin_tick + self.ticks, ticks: 1, duration_s, replay })?;
-        }
-        Ok(())
     }
 }
