@@ -1012,7 +1012,7 @@ typedef struct {
    */
   double max_entity_delay_s;
   /**
-   * Samples kept for each entity, from 6 to 250. When more are waiting, those closest together are thinned out.
+   * Samples kept for each entity, from 8 to 250. When more are waiting, those closest together are thinned out.
    * 0, the default, keeps 16 and enough more for `min_delay_s`.
    */
   uint32_t max_samples;

@@ -47,7 +47,7 @@ pub struct nr_interpolator_config {
     /// An entity that is left out of snapshots waits at its newest sample, and is then drawn further behind than the
     /// rest, by up to this much. Left out for longer, it counts as resting. Default 1.5.
     pub max_entity_delay_s: f64,
-    /// Samples kept for each entity, from 6 to 250. When more are waiting, those closest together are thinned out.
+    /// Samples kept for each entity, from 8 to 250. When more are waiting, those closest together are thinned out.
     /// 0, the default, keeps 16 and enough more for `min_delay_s`.
     pub max_samples: u32,
     /// Must be 0.
@@ -214,9 +214,10 @@ pub unsafe extern "C" fn nr_interpolator_push_batch(
             let size = interpolator.tracks.schema().size();
             (args::values("ids", ids, count)?, args::batch("states", states, stride, count, size)?)
         };
-        // SAFETY: the caller's contract; `i` is below `count`.
-        let or_zero =
-            |values: *const u32, i: usize| if values.is_null() { 0 } else { unsafe { values.add(i).read_unaligned() } };
+        let or_zero = |values: *const u32, i: usize| {
+            // SAFETY: the caller's contract; `i` is below `count`.
+            if values.is_null() { 0 } else { unsafe { values.add(i).read_unaligned() } }
+        };
         if let Some(i) = (0..count).find(|&i| or_zero(flags, i) > NR_SAMPLE_RESTING) {
             bail!(InvalidArgument, "flags[{i}] is {}, which is not an NR_SAMPLE_ constant", or_zero(flags, i));
         }

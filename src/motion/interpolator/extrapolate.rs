@@ -3,42 +3,44 @@
 use crate::schema::{Element, Kind, Schema};
 use glam::DVec4;
 
-/// A change of speed that was measured, not sent, is trusted to go on for about this long.
-const ACCELERATION_LASTS_S: f64 = 0.15;
+/// A change of velocity that was measured, not sent, is trusted to go on for about this long.
+const ACCELERATION_LASTS_S: f64 = 0.2;
 
+/// The newest samples of one entity, newest first.
 pub struct Trend<'a> {
-    pub newest: &'a [u8],
-    /// The sample before the newest and the seconds between them, if the entity moved from one to the other.
-    pub earlier: Option<(&'a [u8], f64)>,
+    pub states: [&'a [u8]; 3],
+    /// The seconds from each back to the next, for as far as the entity moved from one to the other.
+    pub spans_s: [Option<f64>; 2],
 }
 
 impl Trend<'_> {
-    /// An element's change a second, from the two samples.
-    fn measured_rate(&self, element: &Element) -> Option<DVec4> {
-        let (earlier, span_s) = self.earlier?;
-        let (from, to) = (element.load(earlier), element.load(self.newest));
-        (from != to && !element.snaps(from, to)).then(|| element.difference(from, to) / span_s)
+    /// An element's change a second, in the span that is `back` before the newest.
+    fn measured_rate(&self, element: &Element, back: usize) -> Option<DVec4> {
+        let span_s = self.spans_s[back]?;
+        let (from, to) = (element.load(self.states[back + 1]), element.load(self.states[back]));
+        (!element.snaps(from, to)).then(|| if from == to { DVec4::ZERO } else { element.difference(from, to) / span_s })
     }
 
     /// Writes the state `ahead_s` after the newest.
     pub fn project(&self, schema: &Schema, ahead_s: f64, out: &mut [u8]) {
-        out.copy_from_slice(self.newest);
-        let elements = schema.elements();
+        let (newest, elements) = (self.states[0], schema.elements());
+        out.copy_from_slice(newest);
         for element in elements.iter().filter(|element| element.smooth && element.rate.is_none()) {
-            if let Some(rate) = self.measured_rate(element) {
-                self.displace(element, rate * ahead_s, out);
-            }
+            let Some(velocity) = self.measured_rate(element, 0).filter(|&rate| rate != DVec4::ZERO) else { continue };
+            let between_s = self.spans_s.iter().flatten().sum::<f64>() / 2.0;
+            let acceleration = (velocity - self.measured_rate(element, 1).unwrap_or(velocity)) / between_s;
+            self.displace(element, coast(velocity, acceleration, ahead_s).0, out);
         }
         // These come second, and overwrite their rates, so that the two agree.
         for element in elements.iter().filter(|element| element.smooth) {
-            let (Some(link), Some(start)) = (element.rate, schema.rate(element, self.newest)) else { continue };
+            let (Some(link), Some(start)) = (element.rate, schema.rate(element, newest)) else { continue };
             let rate = &elements[link.element];
-            let (moved, end) = match schema.rate(rate, self.newest) {
+            let (moved, end) = match schema.rate(rate, newest) {
                 Some(acceleration) => {
                     let gained = acceleration * (link.per_second * ahead_s);
                     ((start + gained * 0.5) * ahead_s, start + gained)
                 }
-                None => coast(start, self.measured_rate(rate).unwrap_or_default() * link.per_second, ahead_s),
+                None => coast(start, self.measured_rate(rate, 0).unwrap_or_default() * link.per_second, ahead_s),
             };
             self.displace(element, moved, out);
             rate.store(out, rate.clamp(end / link.per_second));
@@ -49,10 +51,10 @@ impl Trend<'_> {
         if by == DVec4::ZERO || !by.length_squared().is_finite() {
             return;
         }
-        let start = element.load(self.newest);
+        let start = element.load(self.states[0]);
         let mut value = element.displace(start, by);
         if matches!(element.kind, Kind::Angle(_)) {
-            let earlier = self.earlier.map_or(start, |(earlier, _)| element.load(earlier));
+            let earlier = if self.spans_s[0].is_some() { element.load(self.states[1]) } else { start };
             value.x = element.wrap_like(value.x, earlier.x, start.x);
         }
         element.store(out, if element.clamp(start) == start { element.clamp(value) } else { value });

@@ -203,11 +203,12 @@ impl Store {
     }
 
     /// A slot that a track no longer needs, `preferred` if possible. The track needs its sample in `current`, those
-    /// after it, and the one before it, from which it tells a speed.
+    /// after it, and the two before it, from which it tells a trend.
     #[inline]
     pub fn vacant_slot(&mut self, track: usize, current: u8, preferred: u8) -> u8 {
         let Sample { tick, previous, .. } = self.sample(track, current);
-        let is_vacant = |slot: u8| slot != previous && self.sample(track, slot).tick < tick;
+        let oldest = if previous == NONE { NONE } else { self.sample(track, previous).previous };
+        let is_vacant = |slot: u8| slot != previous && slot != oldest && self.sample(track, slot).tick < tick;
         if is_vacant(preferred) {
             return preferred;
         }

@@ -5,14 +5,14 @@
 
 use std::collections::VecDeque;
 
-const WINDOW_S: f64 = 6.0;
+const WINDOW_S: f64 = 4.0;
 const MAX_ARRIVALS: usize = 256;
 /// However rarely snapshots come, this many stay in the window.
 const MIN_ARRIVALS: usize = 16;
 /// The delay rises when more than this share of snapshots come too late.
-const LATE_SHARE_TO_RISE: f64 = 0.08;
+const LATE_SHARE_TO_RISE: f64 = 0.12;
 /// It falls only as far as leaves this share late. The space between the two keeps it from wandering.
-const LATE_SHARE_TO_FALL: f64 = 0.04;
+const LATE_SHARE_TO_FALL: f64 = 0.06;
 /// A wait this much longer than usual is an outage, which no delay worth having would hide.
 const OUTAGE_S: f64 = 0.5;
 

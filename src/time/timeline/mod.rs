@@ -13,16 +13,16 @@ pub const DEFAULT_MAX_EXTRAPOLATION_S: f64 = 0.25;
 pub const STARVED_PACE: f64 = 0.55;
 /// How far past its data playback is when it has slowed to that.
 const SLOWING_S: f64 = 0.05;
-/// Steering would close an error in this time, were it not limited.
-const STEERING_S: f64 = 0.7;
-/// The limits of steering, as shares of real speed. The least makes it end, so that the pace is then exactly 1.
-const LEAST_STEERING: f64 = 0.02;
+/// Steering changes the pace by the square root of the error over this: 6% for 10 ms, and 18% for 100 ms. That law
+/// costs the least mean squared change of speed for the lag that it saves, and it ends, leaving a pace of exactly 1.
+const STEERING_S: f64 = 3.0;
+/// The limits of steering, as shares of real speed.
 const MOST_SLOWING: f64 = 0.08;
-const MOST_HASTE: f64 = 0.25;
+const MOST_HASTE: f64 = 0.33;
 /// Playback further than this from where it belongs jumps there.
 const MAX_CATCH_UP_S: f64 = 1.5;
-/// Keeps rounding from putting playback just past its data.
-const MARGIN_S: f64 = 0.0001;
+/// Frames do not come exactly on time, so playback keeps this much more in hand than it was seen to need.
+const MARGIN_S: f64 = 0.002;
 /// Estimates that move by less than this are not followed.
 const SLACK_S: f64 = 0.004;
 const SUMMARY_INTERVAL_S: f64 = 0.1;
@@ -80,7 +80,7 @@ pub struct TimelineStats {
 /// How much of an error in a delay (positive when the delay is too long) to take out in `elapsed_s`.
 pub fn steer(error_s: f64, elapsed_s: f64, most_slowing: f64) -> f64 {
     let most = if error_s > 0.0 { MOST_HASTE } else { most_slowing };
-    ((error_s.abs() / STEERING_S).clamp(LEAST_STEERING, most) * elapsed_s).min(error_s.abs()).copysign(error_s)
+    ((error_s.abs() / STEERING_S).sqrt().min(most) * elapsed_s).min(error_s.abs()).copysign(error_s)
 }
 
 /// Snapshots in a row whose ages agree with each other, and not with the window.
@@ -290,7 +290,7 @@ impl Run {
         }
         if self.target_age_s < least_age_s + MARGIN_S / 2.0 {
             self.target_age_s = least_age_s + MARGIN_S;
-        } else if self.target_age_s > most_age_s + SLACK_S {
+        } else if self.target_age_s > most_age_s + MARGIN_S + SLACK_S {
             self.target_age_s = most_age_s + MARGIN_S;
         }
         let present_s = self.target_present_age_s;

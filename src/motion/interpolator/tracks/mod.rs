@@ -17,8 +17,8 @@ use playing::Block;
 use std::sync::Arc;
 
 pub const MAX_ENTITIES: usize = 1 << 22;
-/// The sample being drawn, one on each side of it, the newest, and two to choose between when thinning.
-const MIN_SAMPLES: usize = 6;
+/// The sample being drawn, two before it, the next, the newest, and two to choose between when thinning.
+const MIN_SAMPLES: usize = 8;
 const DEFAULT_SAMPLES: usize = 16;
 const MAX_SAMPLES: usize = 250;
 /// The lives of one id that can wait to be drawn. One more ends the oldest.
@@ -129,10 +129,11 @@ pub struct Tracks {
     moment: f64,
     /// The number of states that `sample_all` gives.
     shown: usize,
-    /// Room for states: before and after a change, two samples and a guess from them, and a sample being copied.
+    /// Room for states: before and after a change, three samples and a guess from them, and a sample being copied.
     before: Vec<u8>,
     after: Vec<u8>,
     trend: [Vec<u8>; 3],
+    guess: Vec<u8>,
     copy: Vec<u8>,
     stats: TracksStats,
 }
@@ -167,6 +168,7 @@ impl Tracks {
             before: state(),
             after: state(),
             trend: [state(), state(), state()],
+            guess: state(),
             copy: state(),
             stats: TracksStats::default(),
             schema,

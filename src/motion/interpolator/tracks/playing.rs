@@ -315,22 +315,23 @@ impl Tracks {
 
     fn extrapolate(&mut self, track: usize, slot: u8, sample: Sample, own: f64) -> Segment {
         let (rate, bound_s) = (self.config.tick_rate, self.config.max_extrapolation_s);
-        let ([first, second], [newest, earlier, guess]) = (self.store.spares(), &mut self.trend);
-        self.store.read(track, slot, newest);
-        let previous = (sample.previous != NONE).then(|| self.store.sample(track, sample.previous));
-        let span_s =
-            previous.filter(|previous| previous.is(JOINED)).map(|previous| (sample.tick - previous.tick) / rate);
-        if span_s.is_some() {
-            self.store.read(track, sample.previous, earlier);
+        let ([first, second], guess) = (self.store.spares(), &mut self.guess);
+        let (mut spans_s, mut later) = ([None; 2], sample);
+        self.store.read(track, slot, &mut self.trend[0]);
+        for (span_s, state) in spans_s.iter_mut().zip(&mut self.trend[1..]) {
+            let earlier = (later.previous != NONE).then(|| self.store.sample(track, later.previous));
+            let Some(earlier) = earlier.filter(|earlier| earlier.is(JOINED)) else { break };
+            self.store.read(track, later.previous, state);
+            (*span_s, later) = (Some((later.tick - earlier.tick) / rate), earlier);
         }
-        let trend = Trend { newest, earlier: span_s.map(|span_s| (&earlier[..], span_s)) };
+        let trend = Trend { states: self.trend.each_ref().map(Vec::as_slice), spans_s };
         let mut guess_into = |spare: u8, ahead_s: f64| {
             trend.project(&self.schema, ahead_s, guess);
             self.store.write(track, spare, guess);
             spare
         };
         // A step no longer than the samples' own stays within a snap distance, and within half a turn.
-        let step_s = span_s.map_or(GUESS_STEP_S, |span_s| span_s.min(GUESS_STEP_S));
+        let step_s = spans_s[0].map_or(GUESS_STEP_S, |span_s| span_s.min(GUESS_STEP_S));
         let ahead_s = (own - sample.tick) / rate;
         if ahead_s >= bound_s {
             return Segment::hold(guess_into(second, bound_s), sample.tick + bound_s * rate, f64::INFINITY);

@@ -72,10 +72,10 @@ impl Tracks {
     fn wake(&mut self, track: usize, slot: u8, moved_at: f64) {
         let (rest, woke_at) = (self.store.sample(track, slot), moved_at - self.snapshots.interval);
         if woke_at > rest.tick {
-            let mut state = std::mem::take(&mut self.trend[2]);
+            let mut state = std::mem::take(&mut self.guess);
             self.store.read(track, slot, &mut state);
             self.place(track, Sample::new(woke_at, rest.teleports, RESTING | STAND_IN), &state);
-            self.trend[2] = state;
+            self.guess = state;
         }
     }
 
