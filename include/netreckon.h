@@ -1165,9 +1165,9 @@ typedef struct {
    * for half as long again. Default 2.
    */
   double max_ahead_s;
-  /** Lead on top of what the measured delays ask for, 0 to 1. Default 0.004. */
+  /** The least lead that is kept for jitter, on top of the link's least delay, 0 to 1. Default 0.005. */
   double margin_s;
-  /** The lead that is worth adding to make 1% fewer inputs late, 0 to 1. Default 0.02. */
+  /** The lead that is worth adding to make 1% fewer inputs late, 0 to 1. Default 0.017. */
   double lead_per_percent_s;
 } nr_input_sender_config;
 

@@ -287,7 +287,11 @@ impl InputQueue {
         match at.receipt {
             Some(receipt) if first <= receipt.tick + 1 => return true,
             Some(receipt) if is_plausible && at.next > receipt.tick => at.due += first - at.next,
-            None if is_plausible && first > at.server_tick - 2 * room => {}
+            None if is_plausible && first > at.server_tick - 2 * room => {
+                // Claiming to have started long ago earns no more than the time that has really passed.
+                let owed = (at.server_tick - at.start_tick).min(self.config.ticks(self.config.max_catch_up_s));
+                at.due = at.due.min(first - 1 + owed);
+            }
             _ => return false,
         }
         at.next = first;

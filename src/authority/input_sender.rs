@@ -3,7 +3,8 @@
 use super::buttons::Buttons;
 use crate::error::{Outcome, Result, in_range, try_vec};
 use crate::schema::{Schema, Scope};
-use crate::time::pacing::{Need, Pacer, PacingConfig, TickTime};
+use crate::time::needs::Need;
+use crate::time::pacing::{Pacer, PacingConfig, TickTime};
 use crate::time::{LocalTime, MAX_TICK, check_tick, check_tick_rate};
 use crate::wire::bits::BitWriter;
 use crate::wire::input::{BlockHeader, Report, STAMP_STEP_S, input_lanes, view_lag, write_block};

@@ -35,9 +35,9 @@ pub struct nr_input_sender_config {
     /// The clock stops this far past the last input that the server is known to have used, 0.1 to 10. Inputs are kept
     /// for half as long again. Default 2.
     pub max_ahead_s: f64,
-    /// Lead on top of what the measured delays ask for, 0 to 1. Default 0.004.
+    /// The least lead that is kept for jitter, on top of the link's least delay, 0 to 1. Default 0.005.
     pub margin_s: f64,
-    /// The lead that is worth adding to make 1% fewer inputs late, 0 to 1. Default 0.02.
+    /// The lead that is worth adding to make 1% fewer inputs late, 0 to 1. Default 0.017.
     pub lead_per_percent_s: f64,
 }
 growable!(nr_input_sender_config, 40);

@@ -3,6 +3,7 @@
 pub mod clock;
 mod drift;
 
+pub mod needs;
 pub mod pacing;
 pub mod timeline;
 
