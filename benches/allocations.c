@@ -1,0 +1,173 @@
+/* Counts heap allocations in 1,000 steady frames, by standing in for glibc's allocator. Each scene is one use of the
+ * library over a lossy link; to measure another, add it to SCENES. */
+#include "support/flags.h"
+#include "support/must.h"
+#include "support/tank.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+enum { WARM_UP_FRAMES = 300, FRAMES = 1000, BODIES = 100, SEND_INTERVAL = 3, PACKET_BYTES = 4096 };
+
+static volatile long allocations;
+
+void *__libc_malloc(size_t size);
+void *__libc_calloc(size_t count, size_t size);
+void *__libc_realloc(void *block, size_t size);
+void *__libc_memalign(size_t alignment, size_t size);
+
+void *malloc(size_t size) { return allocations++, __libc_malloc(size); }
+void *calloc(size_t count, size_t size) { return allocations++, __libc_calloc(count, size); }
+void *realloc(void *block, size_t size) { return allocations++, __libc_realloc(block, size); }
+void *memalign(size_t alignment, size_t size) { return allocations++, __libc_memalign(alignment, size); }
+void *aligned_alloc(size_t alignment, size_t size) { return memalign(alignment, size); }
+int posix_memalign(void **block, size_t alignment, size_t size) {
+    return (*block = memalign(alignment, size)) ? 0 : ENOMEM;
+}
+
+/* What every scene gets, made afresh for it. */
+static nr_schema schema;
+static nr_packet packet;
+static nr_link bad_link;
+
+static void create_shared(void) {
+    nr_link_config conditions = named_link("poor", 1);
+    conditions.duplicate = conditions.reorder = 0.05;
+    schema = tank_schema();
+    MUST(nr_link_create(&conditions, &bad_link));
+    MUST(nr_packet_create(PACKET_BYTES, &packet));
+}
+
+static double seconds(int64_t frame) { return (double)frame / TANK_TICK_RATE; }
+
+static Sticks sticks_at(int64_t frame) { return (Sticks){{cosf(frame * 0.01f), sinf(frame * 0.01f)}, {1, 0}}; }
+
+static void begin_packet(int64_t frame) {
+    MUST(nr_packet_clear(packet));
+    MUST(nr_packet_write_i64(packet, frame));
+}
+
+static void send_packet(int64_t frame) {
+    uint8_t bytes[PACKET_BYTES];
+    size_t length;
+    MUST(nr_packet_get_bytes(packet, bytes, sizeof bytes, &length));
+    MUST(nr_link_send(bad_link, seconds(frame), bytes, length));
+}
+
+static int receive_packet(int64_t frame, int64_t *sent_frame) {
+    uint8_t bytes[PACKET_BYTES];
+    size_t length;
+    if (MUST(nr_link_receive(bad_link, seconds(frame), bytes, sizeof bytes, &length, NULL)) == NR_EMPTY) return 0;
+    MUST(nr_packet_set_bytes(packet, bytes, length));
+    MUST(nr_packet_read_i64(packet, sent_frame));
+    return 1;
+}
+
+static nr_entity local[BODIES], remote[BODIES];
+static nr_clock peer_clock;
+
+static void reckoning_start(void) {
+    MUST(nr_clock_create(NULL, &peer_clock));
+    MUST(nr_clock_set_round_trip(peer_clock, 0.2));
+    for (int i = 0; i < BODIES; i++) {
+        MUST(nr_entity_create(schema, sizeof(Tank), sizeof(Sticks), NULL, &local[i]));
+        MUST(nr_entity_create(schema, sizeof(Tank), sizeof(Sticks), NULL, &remote[i]));
+    }
+}
+
+static void reckoning_frame(int64_t frame) {
+    const double now = seconds(frame);
+    Sticks sticks = sticks_at(frame);
+    Tank drawn[BODIES];
+    begin_packet(frame);
+    for (int i = 0; i < BODIES; i++) {
+        MUST(nr_entity_update_local(local[i], now, &sticks, sizeof sticks, tank_step, NULL, NULL));
+        MUST(nr_entity_write_packet(local[i], packet, NULL, NULL));
+    }
+    if (frame % SEND_INTERVAL == 0) send_packet(frame);
+    for (int64_t sent; receive_packet(frame, &sent);) {
+        double latency_s;
+        sticks = sticks_at(sent);
+        MUST(nr_clock_add_packet(peer_clock, now, seconds(sent), &latency_s));
+        for (int i = 0; i < BODIES; i++) {
+            MUST(nr_entity_read_packet(remote[i], now, packet, seconds(sent), latency_s, &sticks, sizeof sticks,
+                                       tank_step, NULL, NULL));
+        }
+    }
+    MUST(nr_entity_update_remote_batch(remote, now, tank_step, NULL, NULL, drawn, sizeof(Tank), sizeof(Tank), BODIES));
+}
+
+static nr_predictor predictor;
+
+static void prediction_start(void) {
+    nr_predictor_config config;
+    MUST(nr_predictor_config_init(&config, sizeof config));
+    config.max_corrections = 16;
+    config.self_test_inputs = 4;
+    MUST(nr_predictor_create(schema, (nr_schema){0}, sizeof(Sticks), &config, &predictor));
+}
+
+/* The server's tank never moves, so every state is a correction. */
+static void prediction_frame(int64_t frame) {
+    const Sticks sticks = sticks_at(frame);
+    nr_correction correction;
+    Tank drawn;
+    MUST(nr_predictor_predict(predictor, frame, &sticks, sizeof sticks, tank_step, NULL));
+    begin_packet(frame);
+    if (frame % SEND_INTERVAL == 0) send_packet(frame);
+    for (int64_t sent; receive_packet(frame, &sent);) {
+        MUST(nr_predictor_reconcile(predictor, sent, &TANK_START, sizeof(Tank), 0, tank_step, NULL, NULL));
+    }
+    MUST(nr_predictor_next_correction(predictor, &correction, sizeof correction));
+    MUST(nr_predictor_sample(predictor, seconds(frame), 0.5, &drawn, sizeof drawn));
+}
+
+static nr_interpolator interpolator;
+
+static void interpolation_start(void) { MUST(nr_interpolator_create(schema, NULL, &interpolator)); }
+
+static void interpolation_frame(int64_t frame) {
+    uint32_t ids[BODIES];
+    Tank tanks[BODIES];
+    size_t count;
+    begin_packet(frame);
+    if (frame % SEND_INTERVAL == 0) send_packet(frame);
+    for (int64_t sent; receive_packet(frame, &sent);) {
+        for (uint32_t i = 0; i < BODIES; i++) {
+            ids[i] = i;
+            tanks[i] = (Tank){.position = {(float)i, 50 * sinf(sent * 0.05f)}};
+        }
+        MUST(nr_interpolator_push_batch(interpolator, seconds(frame), sent, ids, tanks, sizeof(Tank), BODIES, NULL,
+                                        NULL));
+    }
+    MUST(nr_interpolator_sample_all(interpolator, seconds(frame), ids, tanks, sizeof(Tank), BODIES, &count));
+    if (frame > WARM_UP_FRAMES && count != BODIES) die("the interpolator draws %d bodies", (int)count);
+}
+
+static const struct {
+    const char *name;
+    void (*start)(void);
+    void (*frame)(int64_t frame);
+} SCENES[] = {
+    {"reckoning", reckoning_start, reckoning_frame},
+    {"prediction", prediction_start, prediction_frame},
+    {"interpolation", interpolation_start, interpolation_frame},
+};
+
+int main(void) {
+    long total = 0;
+    for (size_t i = 0; i < sizeof SCENES / sizeof *SCENES; i++) {
+        create_shared();
+        allocations = 0;
+        SCENES[i].start();
+        if (allocations == 0) die("creating objects counted no allocation, so the counter does not see the library");
+        for (int frame = 1; frame <= WARM_UP_FRAMES; frame++) SCENES[i].frame(frame);
+        allocations = 0;
+        for (int frame = 1; frame <= FRAMES; frame++) SCENES[i].frame(WARM_UP_FRAMES + frame);
+        const long counted = allocations;
+        printf("%s_allocations %ld\n", SCENES[i].name, counted);
+        total += counted;
+    }
+    printf("frame_allocations %ld\n", total);
+    return 0;
+}
