@@ -766,8 +766,8 @@ int32_t nr_entity_update_remote(nr_entity entity, double now, nr_step_fn step, n
 
 /**
  * `nr_entity_update_remote` for `count` entities of one kind, which also copies their display states to `states`,
- * `stride` bytes apart. It stops at the first that fails, which the message names: that one and those after it are
- * unchanged. Updating an entity again with the same `now` does no harm.
+ * `stride` bytes apart. An entity that fails is unchanged, and its state is not copied; the others are still updated,
+ * unless a callback returned non-zero, which ends the call. The status and the message are those of the last failure.
  */
 int32_t nr_entity_update_remote_batch(const nr_entity *entities,
                                       double now,

@@ -6,7 +6,7 @@ use super::guard::guard;
 use super::handle::Handle;
 use super::packet::nr_packet;
 use super::schema::nr_schema;
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::motion::entity::{Entity, Settings, Which, stand_in};
 use crate::schema::{Schema, Scope};
 use crate::wire::state::{read_state, write_state};
@@ -225,8 +225,8 @@ pub unsafe extern "C" fn nr_entity_update_remote(
 }
 
 /// `nr_entity_update_remote` for `count` entities of one kind, which also copies their display states to `states`,
-/// `stride` bytes apart. It stops at the first that fails, which the message names: that one and those after it are
-/// unchanged. Updating an entity again with the same `now` does no harm.
+/// `stride` bytes apart. An entity that fails is unchanged, and its state is not copied; the others are still updated,
+/// unless a callback returned non-zero, which ends the call. The status and the message are those of the last failure.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_entity_update_remote_batch(
     entities: *const nr_entity,
@@ -245,18 +245,27 @@ pub unsafe extern "C" fn nr_entity_update_remote_batch(
             args::batch_mut("states", states, stride, count, state_size)?;
             (args::values("entities", entities, count)?, stepper(step, user)?, blender(blend, user))
         };
-        entities.enumerate().try_for_each(|(i, entity)| {
-            let update = || -> Result {
-                let mut entity = entity.lock()?;
-                entity.check_state_size(state_size)?;
-                entity.update_remote(now, step, blend)?;
-                // SAFETY: the caller's contract. It is borrowed only between callbacks, which may look at `states`.
-                let state = unsafe { args::bytes_mut("states", states.byte_add(i * stride), state_size) }?;
-                state.copy_from_slice(entity.state(Which::Display));
-                Ok(())
-            };
-            update().map_err(|error| error.within(format_args!("entities[{i}]")))
-        })
+        let update = |i: usize, entity: nr_entity| -> Result {
+            let mut entity = entity.lock()?;
+            entity.check_state_size(state_size)?;
+            entity.update_remote(now, step, blend)?;
+            // SAFETY: the caller's contract. It is borrowed only between callbacks, which may look at `states`.
+            let state = unsafe { args::bytes_mut("states", states.byte_add(i * stride), state_size) }?;
+            state.copy_from_slice(entity.state(Which::Display));
+            Ok(())
+        };
+        // One peer's state may overflow the step, and that must not freeze everyone after it.
+        let mut result = Ok(());
+        for (i, entity) in entities.enumerate() {
+            if let Err(error) = update(i, entity) {
+                let error = error.within(format_args!("entities[{i}]"));
+                if error.kind() == ErrorKind::Callback {
+                    return Err(error);
+                }
+                result = Err(error);
+            }
+        }
+        result
     })
 }
 

@@ -64,6 +64,9 @@ impl Drift {
             *slope = (early.transit_s - late.transit_s) / (late.at_s - early.at_s);
         }
         slopes.sort_unstable_by(f64::total_cmp);
-        self.rate = slopes[slopes.len() / 2].clamp(-MAX_DRIFT, MAX_DRIFT);
+        // A route that keeps changing gives slopes of both signs, which say nothing of the clock.
+        let quarter = slopes.len() / 4;
+        let agree = slopes[quarter] * slopes[slopes.len() - 1 - quarter] > 0.0;
+        self.rate = if agree { slopes[slopes.len() / 2].clamp(-MAX_DRIFT, MAX_DRIFT) } else { 0.0 };
     }
 }

@@ -262,7 +262,12 @@ static void a_batch_draws_what_single_updates_draw(void) {
     OK(nr_entity_destroy(batch[1]));
     CHECK_ERROR(nr_entity_update_remote_batch(batch, 0.3, runner_step, NULL, NULL, out, sizeof(Runner), sizeof *out, 3),
                 NR_ERROR_INVALID_HANDLE, "entities[1]");
-    CHECK(drawn(batch[0]) == update(single[0], 0.3) && drawn(batch[2]) == drawn(single[2]));
+    CHECK(out[0].runner.x == update(single[0], 0.3) && out[2].runner.x == update(single[2], 0.3));
+    Steps steps = {.fail_at = 1};
+    CHECK_ERROR(
+        nr_entity_update_remote_batch(batch, 0.4, runner_step, NULL, &steps, out, sizeof(Runner), sizeof *out, 3),
+        NR_ERROR_CALLBACK, "entities[0]");
+    CHECK(drawn(batch[0]) == drawn(single[0]) && drawn(batch[2]) == drawn(single[2]));
     OK(nr_entity_update_remote_batch(NULL, 0.3, runner_step, NULL, NULL, NULL, sizeof(Runner), sizeof *out, 0));
     for (int i = 0; i < 3; i++) OK(nr_entity_destroy(single[i]));
     OK(nr_entity_destroy(batch[0]));

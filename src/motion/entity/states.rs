@@ -8,9 +8,8 @@ pub const SIMULATION: usize = 1;
 pub const PREVIOUS: usize = 3;
 pub const DISPLAY: usize = 4;
 const LIVE: usize = 5;
-/// A change works on a copy of the live states, with two spare ones.
-const DRAFT: usize = LIVE + 2;
-/// A state this small is drafted on the stack, which is quicker and leaves the entity smaller.
+const SPARE: usize = 2;
+/// A state this small has its backup and spares on the stack, which is quicker and leaves the entity smaller.
 const SMALL: usize = 64;
 
 /// The slots of a change. Each is padded past the end of the state, so that small ones copy in a few fixed moves.
@@ -33,13 +32,13 @@ impl<F: FnOnce(Draft) -> Result> Change for F {
 }
 
 #[repr(align(16))]
-struct Aligned<const N: usize>([[u8; N]; DRAFT]);
+struct Aligned<const N: usize>([[u8; N]; SPARE]);
 
 pub struct States(Slab);
 
 impl States {
     pub fn new(size: usize) -> Result<Self> {
-        Slab::new(size, if size <= SMALL { LIVE } else { LIVE + DRAFT }).map(Self)
+        Slab::new(size, if size <= SMALL { LIVE } else { 2 * LIVE + SPARE }).map(Self)
     }
 
     #[inline]
@@ -66,41 +65,32 @@ impl States {
             48 => on_stack::<48>(slots, change),
             SMALL => on_stack::<SMALL>(slots, change),
             _ => {
-                let (live, draft) = slots.split_at_mut(LIVE * stride);
-                through(live, draft, stride, change)
+                let (live, rest) = slots.split_at_mut(LIVE * stride);
+                let (backup, spare) = rest.split_at_mut(LIVE * stride);
+                backup.copy_from_slice(live);
+                apply(change, live, backup, spare, stride)
             }
         }
     }
 }
 
 #[inline(never)]
-fn on_stack<const STRIDE: usize>(live: &mut [u8], change: impl Change) -> Result {
-    through(&mut live[..LIVE * STRIDE], Aligned([[0; STRIDE]; DRAFT]).0.as_flattened_mut(), STRIDE, change)
+fn on_stack<const STRIDE: usize>(slots: &mut [u8], change: impl Change) -> Result {
+    let live = &mut slots.as_chunks_mut::<STRIDE>().0[..LIVE];
+    let backup: [_; LIVE] = std::array::from_fn(|slot| live[slot]);
+    let mut spare = Aligned([[0; STRIDE]; SPARE]);
+    apply(change, live.as_flattened_mut(), backup.as_flattened(), spare.0.as_flattened_mut(), STRIDE)
 }
 
 #[inline(always)]
-fn through(live: &mut [u8], draft: &mut [u8], stride: usize, change: impl Change) -> Result {
-    copy_live(live, draft, stride);
-    let mut rest = &mut *draft;
-    let mut next = || {
-        let (slot, later) = std::mem::take(&mut rest).split_at_mut(stride);
-        rest = later;
-        slot
-    };
-    change.apply(Draft {
-        simulation: [next(), next()],
-        previous: [next(), next()],
-        display: next(),
-        spare: [next(), next()],
-    })?;
-    copy_live(draft, live, stride);
-    Ok(())
+fn apply(change: impl Change, live: &mut [u8], backup: &[u8], spare: &mut [u8], stride: usize) -> Result {
+    let (simulation, rest) = live.split_at_mut(2 * stride);
+    let (previous, display) = rest.split_at_mut(2 * stride);
+    let (simulation, previous, spare) = (pair(simulation, stride), pair(previous, stride), pair(spare, stride));
+    change.apply(Draft { simulation, previous, display, spare }).inspect_err(|_| live.copy_from_slice(backup))
 }
 
-/// Slot by slot, since one longer copy would be a call.
 #[inline(always)]
-fn copy_live(from: &[u8], to: &mut [u8], stride: usize) {
-    for slot in 0..LIVE {
-        to[slot * stride..][..stride].copy_from_slice(&from[slot * stride..][..stride]);
-    }
+fn pair(slots: &mut [u8], stride: usize) -> [&mut [u8]; 2] {
+    slots[..2 * stride].split_at_mut(stride).into()
 }
