@@ -1,15 +1,15 @@
 /* A client's recorded stick and buttons, sent to a server over a recorded link.
  * Usage: inputs STICKS.csv LINK.csv [TICK_RATE FRAME_RATE] */
 #include "support/csv.h"
+#include "support/datagram.h"
 #include "support/must.h"
 #include "support/recordings.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { ACK_TICKS = 6, PHASES = 8, REPORTS_PER_S = 20, MTU = 1200 };
+enum { ACK_TICKS = 6, PHASES = 8, REPORTS_PER_S = 20 };
 static const double VIEW_DELAY_S = 0.1, CHEAT_RUN_S = 60;
 
 typedef struct {
@@ -102,20 +102,6 @@ static double send_with_late_acks(const Player *player) {
     return bytes;
 }
 
-static void transmit(nr_link link, double now) {
-    uint8_t bytes[MTU];
-    size_t length;
-    MUST(nr_packet_get_bytes(packet, bytes, sizeof bytes, &length));
-    MUST(nr_link_send(link, now, bytes, length));
-}
-
-static int receive(nr_link link, double now) {
-    uint8_t bytes[MTU];
-    size_t length;
-    if (MUST(nr_link_receive(link, now, bytes, sizeof bytes, &length, NULL)) == NR_EMPTY) return 0;
-    return MUST(nr_packet_set_bytes(packet, bytes, length)) == NR_OK;
-}
-
 /* Both ends read their socket only when they run, and the client starts knowing nothing about the link. */
 static Outcome play(const Player *player, const Trace *trace, Setup setup) {
     nr_input_sender_config sender_config;
@@ -138,7 +124,7 @@ static Outcome play(const Player *player, const Trace *trace, Setup setup) {
     for (int64_t tick = 1; tick <= last_tick; tick++) {
         double tick_time = (double)tick / setup.tick_rate, now;
         for (; (now = ((double)frame + setup.phase) / setup.frame_rate) < tick_time; frame++) {
-            while (receive(down, now)) MUST(nr_input_sender_read_report(sender, packet, NULL, 0));
+            while (datagram_receive(down, now, packet)) MUST(nr_input_sender_read_report(sender, packet, NULL, 0));
             const Input *input = &player->inputs[(size_t)(now * 60) % player->count];
             double clock = now * setup.clock_speed, view = (now - VIEW_DELAY_S) * setup.tick_rate;
             nr_input_ticks made;
@@ -151,12 +137,12 @@ static Outcome play(const Player *player, const Trace *trace, Setup setup) {
             }
             MUST(nr_packet_clear(packet));
             MUST(nr_input_sender_write(sender, packet));
-            transmit(up, now);
+            datagram_send(up, now, packet);
         }
 
         Input input;
         nr_input_info info;
-        while (receive(up, tick_time)) MUST(nr_input_queue_read(queue, tick_time, packet));
+        while (datagram_receive(up, tick_time, packet)) MUST(nr_input_queue_read(queue, tick_time, packet));
         while (MUST(nr_input_queue_take(queue, tick_time, tick, &input, sizeof input, &info, sizeof info)) == NR_OK) {
             outcome.distance++;
             if (!info.real || info.tick > last_tick) continue;
@@ -170,7 +156,7 @@ static Outcome play(const Player *player, const Trace *trace, Setup setup) {
         if (tick % report_every == 0) {
             MUST(nr_packet_clear(packet));
             MUST(nr_input_queue_write_report(queue, packet));
-            transmit(down, tick_time);
+            datagram_send(down, tick_time, packet);
         }
     }
     free(sampled_at);
@@ -188,7 +174,7 @@ int main(int argc, char **argv) {
         {NR_FIELD(Input, buttons, NR_KIND_U16), .input_role = NR_INPUT_BUTTONS},
     };
     MUST(nr_schema_create("input", sizeof(Input), fields, 2, &schema));
-    MUST(nr_packet_create(MTU, &packet));
+    MUST(nr_packet_create(DATAGRAM_BYTES, &packet));
     Player players[2] = {{0}};
     load_players(argv[1], players);
     Trace trace = trace_load(argv[2]);

@@ -8,3 +8,5 @@ pub mod input_queue;
 pub mod input_sender;
 pub mod placement;
 pub mod shape;
+#[cfg(test)]
+mod tests;

@@ -131,10 +131,15 @@ impl History {
 
     /// Marks `tick` as recorded, even if no entity has changed. `record` does this too. An entity that moves after
     /// a rest starts moving at the recorded tick before.
+    #[inline]
     pub fn advance(&mut self, tick: i64) -> Result {
-        if in_range("tick", tick, self.frame, MAX_TICK)? == self.frame {
-            return Ok(());
+        if in_range("tick", tick, self.frame, MAX_TICK)? > self.frame {
+            self.begin_frame(tick);
         }
+        Ok(())
+    }
+
+    fn begin_frame(&mut self, tick: i64) {
         (self.previous_frame, self.frame) = (self.frame, tick);
         self.horizon = self.horizon.max(tick - self.window);
         self.records.expire(self.horizon);
@@ -145,7 +150,6 @@ impl History {
                 self.remove_track(id);
             }
         }
-        Ok(())
     }
 
     fn remove_track(&mut self, id: u32) {
@@ -209,15 +213,23 @@ impl History {
     /// Records a state that has passed `Schema::check`. An id that is not alive spawns. An entity keeps its state
     /// until it is recorded again, and recording an unchanged state costs no memory.
     pub fn record(&mut self, tick: i64, id: u32, state: &[u8], teleport: bool) -> Result {
-        self.prepare(tick, [id].into_iter())?;
-        self.advance(tick)?;
-        let index = self.index_or_add(id);
-        let newest = self.tracks[index].state;
+        let known = self.track(id);
+        known.map_or(Ok(()), |track| self.check_order(track, tick))?;
+        let newest = known.and_then(|track| track.state);
         let alive = newest.filter(|&node| self.records[node].value != Arrival::Gone);
+        let is_new = known.is_none();
         self.schema.copy_fields(state, &mut self.incoming);
         if !teleport && alive.is_some_and(|node| self.states[self.bytes_of(node)] == self.incoming) {
-            return Ok(());
+            return self.advance(tick);
         }
+        if is_new {
+            self.reserve_tracks(1)?;
+        }
+        self.reserve_records(1)?;
+        self.advance(tick)?;
+        // Advancing may have moved the track, or dropped it if the entity was gone.
+        let index = self.index_or_add(id);
+        let newest = self.tracks[index].state;
         let jumps = teleport || alive.is_none();
         let node = match newest.filter(|&node| self.records[node].tick == tick) {
             Some(node) if !jumps => node,

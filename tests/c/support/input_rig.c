@@ -1,5 +1,7 @@
 #include "input_rig.h"
 
+#include <support/datagram.h>
+
 nr_schema controls_schema(void) {
     const nr_field fields[] = {
         {NR_FIELD(Controls, stick, NR_KIND_F32), .precision = 0.01, .min = -1, .max = 1},
@@ -93,23 +95,10 @@ Controls rig_take(InputRig *rig, int64_t tick, nr_input_info *info) {
     return controls;
 }
 
-static void send_packet(InputRig *rig, nr_link link) {
-    uint8_t bytes[1200];
-    size_t length;
-    OK(nr_packet_get_bytes(rig->packet, bytes, sizeof bytes, &length));
-    if (rig->is_connected) OK(nr_link_send(link, rig->now, bytes, length));
-}
-
-static int receive_packet(InputRig *rig, nr_link link) {
-    uint8_t bytes[1200];
-    size_t length;
-    if (nr_link_receive(link, rig->now, bytes, sizeof bytes, &length, NULL) != NR_OK) return 0;
-    OK(nr_packet_set_bytes(rig->packet, bytes, length));
-    return 1;
-}
-
 static void client_frame(InputRig *rig) {
-    while (receive_packet(rig, rig->down)) CHECK(nr_input_sender_read_report(rig->sender, rig->packet, NULL, 0) >= 0);
+    while (datagram_receive(rig->down, rig->now, rig->packet)) {
+        CHECK(nr_input_sender_read_report(rig->sender, rig->packet, NULL, 0) >= 0);
+    }
     Controls controls = {(float)sin(rig->now), 0, 0, (uint16_t)(int64_t)(rig->now * 60)};
     double now = rig->client_origin + rig->now * rig->client_speed;
     nr_input_ticks made;
@@ -122,14 +111,16 @@ static void client_frame(InputRig *rig) {
     if ((int)made.count > rig->most_ticks_in_a_frame) rig->most_ticks_in_a_frame = (int)made.count;
     OK(nr_packet_clear(rig->packet));
     OK(nr_input_sender_write(rig->sender, rig->packet));
-    send_packet(rig, rig->up);
+    if (rig->is_connected) datagram_send(rig->up, rig->now, rig->packet);
 }
 
 static void server_frame(InputRig *rig) {
     Controls taken, predicted;
     nr_input_info info;
     double now = rig->server_origin + rig->now;
-    while (receive_packet(rig, rig->up)) CHECK(nr_input_queue_read(rig->queue, now, rig->packet) >= 0);
+    while (datagram_receive(rig->up, rig->now, rig->packet)) {
+        CHECK(nr_input_queue_read(rig->queue, now, rig->packet) >= 0);
+    }
     rig->server_tick++;
     while (nr_input_queue_take(rig->queue, now, rig->server_tick, &taken, sizeof taken, &info, sizeof info) == NR_OK) {
         CHECK(info.tick > rig->last_taken);
@@ -144,7 +135,7 @@ static void server_frame(InputRig *rig) {
     if (rig->server_tick % 3 != 0) return;
     OK(nr_packet_clear(rig->packet));
     OK(nr_input_queue_write_report(rig->queue, rig->packet));
-    send_packet(rig, rig->down);
+    if (rig->is_connected) datagram_send(rig->down, rig->now, rig->packet);
 }
 
 void rig_run(InputRig *rig, double seconds) {

@@ -1,0 +1,51 @@
+"""The server's side: what inputs cost and how many are late, what a fast clock gains, and how true a rewind is."""
+
+from ..harness import LINKS, Benchmark, Context, figures
+
+
+def inputs(context: Context, link: str) -> dict[str, float]:
+    return figures("inputs", context.trace("sticks.csv"), context.trace(f"network/{link}.csv"))
+
+
+def rewind(context: Context, link: str) -> dict[str, float]:
+    return figures("rewind", context.trace("motion/cars.csv"), context.trace(f"network/{link}.csv"))
+
+
+def print_table(title: str, columns: tuple[str, ...], rows: dict[str, dict[str, float]]) -> None:
+    print(f"\n{title:<14}" + "".join(f"{column:>19}" for column in columns))
+    for name, row in rows.items():
+        print(f"{name:<14}" + "".join(f"{row[column]:>19.2f}" for column in columns))
+
+
+def input_late_pct(context: Context) -> float:
+    if context.everything:
+        columns = ("late_pct", "lead_ms", "false_flags", "cheat_gain_pct", "cheats_caught_pct")
+        print_table("inputs", columns, {link: inputs(context, link) for link in LINKS})
+    return inputs(context, "wifi-noisy")["late_pct"]
+
+
+def rewind_error_cm(context: Context) -> float:
+    if context.everything:
+        print_table("rewind", ("p50_cm", "p90_cm", "p99_cm", "clamped_pct"), {link: rewind(context, link) for link in LINKS})
+        speed, costs = figures("history"), ("record_ns", "ray_us", "records")
+        rows = {f"10,000 {kind}": {cost: speed[f"{kind}_{cost}"] for cost in costs} for kind in ("resting", "moving")}
+        print_table("history", costs, rows)
+    return rewind(context, "wired")["p99_cm"]
+
+
+def cheat_gain_pct(context: Context) -> float:
+    return max(inputs(context, link)["cheat_gain_pct"] for link in LINKS)
+
+
+def false_cheat_flags(context: Context) -> float:
+    return sum(inputs(context, link)["false_flags"] for link in LINKS)
+
+
+BENCHMARKS = [
+    Benchmark("input_bytes", lambda context: inputs(context, "wired")["bytes"], at_most=24),
+    Benchmark("input_late_pct", input_late_pct, at_most=4),
+    Benchmark("input_lead_ms", lambda context: inputs(context, "wifi-noisy")["lead_ms"], at_most=100),
+    Benchmark("cheat_gain_pct", cheat_gain_pct, at_most=1),
+    Benchmark("false_cheat_flags", false_cheat_flags, at_most=0),
+    Benchmark("rewind_error_cm", rewind_error_cm, at_most=5),
+]
