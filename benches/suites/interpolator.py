@@ -1,7 +1,7 @@
-"""How well the Interpolator plays recorded motion back."""
+"""How well the Interpolator plays recorded motion back, and how fast."""
 
 from .. import playback
-from ..harness import Benchmark, Context
+from ..harness import Benchmark, Context, figures
 
 REPLAY = "build/bin/replay"
 
@@ -13,4 +13,13 @@ def playback_misses(context: Context) -> float:
     return playback.count_misses(context, REPLAY, playback.limits(context) + other_rates)
 
 
-BENCHMARKS = [Benchmark("playback_misses", playback_misses, at_most=0)]
+def sample_ratio(_: Context) -> float:
+    measured = figures("sample")
+    print("\nNanoseconds an entity:", ", ".join(f"{name} {ns:g}" for name, ns in measured.items() if "_ns" in name))
+    return measured["sample_ratio"]
+
+
+BENCHMARKS = [
+    Benchmark("playback_misses", playback_misses, at_most=0),
+    Benchmark("sample_ratio", sample_ratio, at_most=1.5),
+]

@@ -37,6 +37,11 @@ impl Ids {
         self.entries.get(&id).copied().unwrap_or(Entry { track: None, ended_at: self.forgotten_until })
     }
 
+    #[inline(always)]
+    pub fn track(&self, id: u32) -> Option<u32> {
+        self.entries.get(&id)?.track
+    }
+
     pub fn set(&mut self, id: u32, entry: Entry) {
         if entry.track.is_none() && entry.ended_at <= self.forgotten_until {
             self.entries.remove(&id);

@@ -1,218 +1,174 @@
-//! `Schema::curve` for eight tracks at once.
+//! `Schema::curve` for a batch of blocks, one part of the schema at a time.
 //!
-//! Single-precision vectors and quaternions are worked out a lane each, in plain arithmetic that the compiler turns
-//! into vector instructions. None is fused or approximate, so every instruction set gives the same bits.
+//! Single-precision vectors and quaternions are worked out a lane each. Other kinds go one by one through the schema.
 
+use super::lanes::{Floats, equal_to, lanes};
+use super::plan::{Plan, Vector};
 use super::store::{LANES, Store, Word, read_lane};
-use crate::schema::{Element, Kind, Real, Schema};
-use std::array::from_fn;
+use crate::schema::Schema;
 
-type Floats = [f32; LANES];
+/// A batch has enough blocks to spread the cost of reading the plan, and few enough to stay in the fastest cache.
+pub const MAX_BATCH: usize = 16;
+const BATCH_WORDS: usize = 256;
 
 /// Where each of a block's tracks is: a fraction `t` of the way between two slots that are `span_s` apart.
+#[derive(Clone, Copy, Default)]
 pub struct Positions {
+    pub t: Word,
+    pub span_s: Word,
     pub from: [u8; LANES],
     pub to: [u8; LANES],
-    pub t: Floats,
-    pub span_s: Floats,
+    /// The lanes to draw, and the index in the output of the first.
+    pub wanted: u8,
+    pub row: usize,
 }
 
-struct Vector {
-    word: usize,
-    components: usize,
-    /// The first word of its rate, and what turns that into units a second.
-    rate: Option<(usize, f32)>,
-    min: f32,
-    max: f32,
-    snap_squared: Option<f32>,
+/// The words of a batch, `width` to a block.
+struct Batch<'a> {
+    positions: &'a [Positions],
+    from: &'a [Word],
+    to: &'a [Word],
+    drawn: &'a mut [Word],
+    width: usize,
 }
 
-/// What to do for each part of a schema.
-#[derive(Default)]
-struct Plan {
-    vectors: Vec<Vector>,
-    quaternions: Vec<usize>,
-    /// Words that keep their earlier value, at least until `others` are worked out.
-    kept: Vec<usize>,
-    /// The smooth elements that lanes do not cover.
-    others: Vec<usize>,
-    /// The fields' bytes, as the first words of runs of four, then single words, then single bytes.
-    quads: Vec<usize>,
-    singles: Vec<usize>,
-    bytes: Vec<usize>,
-}
-
-impl Plan {
-    fn new(schema: &Schema) -> Self {
-        let mut plan = Self::default();
-        let width = schema.size().div_ceil(4);
-        let (mut covered, mut computed) = (vec![false; width * 4], vec![false; width]);
-        for (index, element) in schema.elements().iter().enumerate() {
-            covered[element.bytes()].fill(true);
-            if element.smooth && plan.add_to_lanes(schema, element) {
-                computed[element.offset / 4..][..element.size / 4].fill(true);
-            } else if element.smooth {
-                plan.others.push(index);
-            }
-        }
-        plan.kept = (0..width).filter(|&word| !computed[word]).collect();
-        let is_covered = |word: usize, count: usize| {
-            covered.get(word * 4..(word + count) * 4).is_some_and(|run| !run.contains(&false))
-        };
-        let mut word = 0;
-        while word < width {
-            // The end of a long run overlaps the four words before it.
-            let quad = (word.saturating_sub(3)..=word).rev().find(|&first| is_covered(first, 4));
-            match quad {
-                Some(first) => plan.quads.push(first),
-                None if is_covered(word, 1) => plan.singles.push(word),
-                None => plan.bytes.extend((word * 4..word * 4 + 4).filter(|&byte| covered[byte])),
-            }
-            word = quad.map_or(word + 1, |first| first + 4);
-        }
-        plan
+impl Batch<'_> {
+    #[inline(always)]
+    fn blocks(&mut self) -> impl Iterator<Item = (&Positions, (&[Word], &[Word]), &mut [Word])> {
+        let ends = self.from.chunks_exact(self.width).zip(self.to.chunks_exact(self.width));
+        let blocks = self.positions.iter().zip(ends).zip(self.drawn.chunks_exact_mut(self.width));
+        blocks.map(|((positions, ends), drawn)| (positions, ends, drawn))
     }
 
-    fn add_to_lanes(&mut self, schema: &Schema, element: &Element) -> bool {
-        let in_words = |element: &Element| {
-            element.offset.is_multiple_of(4) && matches!(element.kind.reals(), Some((Real::F32, _)))
-        };
-        let rate = element.rate.map(|rate| (&schema.elements()[rate.element], rate.per_second as f32));
-        let snaps = element.snap_distance.is_finite();
-        if !in_words(element) || rate.is_some_and(|(rate, _)| !in_words(rate)) {
-            return false;
-        }
-        match element.kind {
-            Kind::Vector(_, components) => {
-                let range = element.range.filter(|_| rate.is_some());
-                let (min, max) = range.map_or((f32::MIN, f32::MAX), |(min, max)| (min as f32, max as f32));
-                self.vectors.push(Vector {
-                    word: element.offset / 4,
-                    components: components.into(),
-                    rate: rate.map(|(rate, per_second)| (rate.offset / 4, per_second)),
-                    min,
-                    max,
-                    snap_squared: snaps.then_some((element.snap_distance * element.snap_distance) as f32),
-                });
+    #[inline(always)]
+    fn curve<F: Floats, const N: usize>(&mut self, vector: &Vector) {
+        // Clamping also makes a number of whatever overflowed.
+        let (min, max, first) = (F::splat(vector.min), F::splat(vector.max), vector.word);
+        let (snap_squared, rate) = (vector.snap_squared, vector.rate);
+        for (positions, (from, to), drawn) in self.blocks() {
+            let (a, b, drawn) = (&from[first..][..N], &to[first..][..N], &mut drawn[first..][..N]);
+            let mut t = F::load(&positions.t);
+            if let Some(snap_squared) = snap_squared {
+                let mut squared = F::splat(0.0);
+                for i in 0..N {
+                    let change = F::load(&b[i]) - F::load(&a[i]);
+                    squared = squared + change * change;
+                }
+                t = squared.above(F::splat(snap_squared), F::splat(0.0), t);
             }
-            Kind::Quaternion(_) if rate.is_none() && !snaps => self.quaternions.push(element.offset / 4),
-            _ => return false,
+            let Some((rate, per_second)) = rate else {
+                for i in 0..N {
+                    let (a, b) = (F::load(&a[i]), F::load(&b[i]));
+                    drawn[i] = once_moving(t, (a + (b - a) * t).clamp(min, max), a);
+                }
+                continue;
+            };
+            let (rest, span) = (F::splat(1.0) - t, F::load(&positions.span_s) * F::splat(per_second));
+            let (along, bulge) = (t * t * (F::splat(3.0) - (t + t)), t * rest * span);
+            let (leaving, arriving, starts, ends) = (bulge * rest, bulge * t, &from[rate..][..N], &to[rate..][..N]);
+            for i in 0..N {
+                let (a, b) = (F::load(&a[i]), F::load(&b[i]));
+                let moved = (b - a) * along + (F::load(&starts[i]) * leaving - F::load(&ends[i]) * arriving);
+                drawn[i] = once_moving(t, (a + moved).clamp(min, max), a);
+            }
         }
-        true
     }
-}
 
-#[inline(always)]
-fn floats(word: &Word) -> Floats {
-    from_fn(|lane| f32::from_bits(word.0[lane]))
+    #[inline(always)]
+    fn nlerp<F: Floats>(&mut self, first: usize) {
+        let (zero, one) = (F::splat(0.0), F::splat(1.0));
+        for (positions, (from, to), drawn) in self.blocks() {
+            let (a, b, t) = (load_four::<F>(&from[first..][..4]), load_four(&to[first..][..4]), F::load(&positions.t));
+            let (rest, toward, mut mixed) = (one - t, zero.above(dot(a, b), zero - t, t), a);
+            for i in 0..4 {
+                mixed[i] = a[i] * rest + b[i] * toward;
+            }
+            let (scale, drawn) = (one / dot(mixed, mixed).sqrt(), &mut drawn[first..][..4]);
+            for i in 0..4 {
+                drawn[i] = once_moving(t, mixed[i] * scale, a[i]);
+            }
+        }
+    }
+
+    /// Turns lanes into the caller's structs.
+    #[inline(always)]
+    fn write<F: Floats>(&mut self, plan: &Plan, out: &mut [u8], stride: usize) {
+        let blocks = || self.positions.iter().zip(self.drawn.chunks_exact(self.width));
+        for &first in &plan.quads {
+            for (&Positions { wanted, row, .. }, drawn) in blocks().filter(|(positions, _)| positions.wanted != 0) {
+                let Some(words) = drawn[first..].first_chunk() else { continue };
+                F::transpose(words, wanted, &mut out[row * stride + first * 4..], stride);
+            }
+        }
+        if plan.singles.is_empty() && plan.bytes.is_empty() {
+            return;
+        }
+        for (positions, drawn) in blocks() {
+            for (row, lane) in (positions.row..).zip(lanes(positions.wanted)) {
+                let out = &mut out[row * stride..];
+                for &word in &plan.singles {
+                    out[word * 4..][..4].copy_from_slice(&drawn[word].0[lane].to_le_bytes());
+                }
+                for &byte in &plan.bytes {
+                    out[byte] = drawn[byte / 4].0[lane].to_le_bytes()[byte % 4];
+                }
+            }
+        }
+    }
 }
 
 /// `value` where `t` is above 0. Elsewhere `from`, bit for bit.
 #[inline(always)]
-fn once_moving(t: &Floats, value: Floats, from: &Word) -> Word {
-    Word(from_fn(|lane| if t[lane] > 0.0 { value[lane].to_bits() } else { from.0[lane] }))
+fn once_moving<F: Floats>(t: F, value: F, from: F) -> Word {
+    t.above(F::splat(0.0), value, from).store()
 }
 
-impl Vector {
-    #[inline(always)]
-    fn curve(&self, from: &[Word], to: &[Word], positions: &Positions, out: &mut [Word]) {
-        let words = self.word..self.word + self.components;
-        let (a, b, out) = (&from[words.clone()], &to[words.clone()], &mut out[words]);
-        let mut t = positions.t;
-        if let Some(snap_squared) = self.snap_squared {
-            let mut squared = [0.0; LANES];
-            for (a, b) in a.iter().zip(b) {
-                let (a, b) = (floats(a), floats(b));
-                squared = from_fn(|i| squared[i] + (b[i] - a[i]) * (b[i] - a[i]));
+#[inline(always)]
+fn load_four<F: Floats>(words: &[Word]) -> [F; 4] {
+    [F::load(&words[0]), F::load(&words[1]), F::load(&words[2]), F::load(&words[3])]
+}
+
+#[inline(always)]
+fn dot<F: Floats>(a: [F; 4], b: [F; 4]) -> F {
+    (a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3])
+}
+
+/// One end of every wanted lane's segment. The words are copied only if the lanes' slots differ.
+#[inline(always)]
+fn gather<'a, F: Floats>(
+    store: &'a Store,
+    first_block: usize,
+    positions: &[Positions],
+    end: impl Fn(&Positions) -> [u8; LANES],
+    merged: &'a mut [Word],
+) -> &'a [Word] {
+    let first_of = |slots: [u8; LANES], lanes: u8| slots[lanes.trailing_zeros() as usize % LANES];
+    let common = first_of(end(&positions[0]), positions[0].wanted);
+    if positions.iter().all(|block| end(block) == [common; LANES] || block.wanted & !equal_to(end(block), common) == 0)
+    {
+        return store.run(first_block, positions.len(), common);
+    }
+    for ((block, positions), merged) in (first_block..).zip(positions).zip(merged.chunks_exact_mut(store.width())) {
+        let (slots, mut left) = (end(positions), positions.wanted);
+        while left != 0 {
+            let slot = first_of(slots, left);
+            let same = equal_to(slots, slot);
+            let mut chosen = Word::default();
+            for (lane, chosen) in chosen.0.iter_mut().enumerate() {
+                *chosen = if u32::from(same) & 1 << lane != 0 { 1f32.to_bits() } else { 0 };
             }
-            t = from_fn(|i| if squared[i] > snap_squared { 0.0 } else { t[i] });
-        }
-        // In this form it also makes a number of whatever overflowed.
-        let clamp = |value: f32| {
-            let value = if value > self.min { value } else { self.min };
-            if value < self.max { value } else { self.max }
-        };
-        let Some((rate, per_second)) = self.rate else {
-            for ((out, from), to) in out.iter_mut().zip(a).zip(b) {
-                let (a, b) = (floats(from), floats(to));
-                *out = once_moving(&t, from_fn(|i| clamp(a[i] + (b[i] - a[i]) * t[i])), from);
+            for (merged, word) in merged.iter_mut().zip(store.words(block, slot)) {
+                *merged = once_moving(F::load(&chosen), F::load(word), F::load(merged));
             }
-            return;
-        };
-        let along: Floats = from_fn(|i| t[i] * t[i] * (3.0 - 2.0 * t[i]));
-        let bulge: Floats = from_fn(|i| t[i] * (1.0 - t[i]) * (positions.span_s[i] * per_second));
-        let (leaving, arriving): (Floats, Floats) =
-            (from_fn(|i| bulge[i] * (1.0 - t[i])), from_fn(|i| bulge[i] * t[i]));
-        let rates = from[rate..][..self.components].iter().zip(&to[rate..][..self.components]);
-        for (((out, from), to), (start, end)) in out.iter_mut().zip(a).zip(b).zip(rates) {
-            let (a, b, start, end) = (floats(from), floats(to), floats(start), floats(end));
-            let value = |i: usize| a[i] + ((b[i] - a[i]) * along[i] + (start[i] * leaving[i] - end[i] * arriving[i]));
-            *out = once_moving(&t, from_fn(|i| clamp(value(i))), from);
+            left &= !same;
         }
-    }
-}
-
-#[inline(always)]
-fn nlerp(from: &[Word], to: &[Word], t: &Floats, out: &mut [Word]) {
-    let a = [floats(&from[0]), floats(&from[1]), floats(&from[2]), floats(&from[3])];
-    let b = [floats(&to[0]), floats(&to[1]), floats(&to[2]), floats(&to[3])];
-    let dot = |a: &[Floats; 4], b: &[Floats; 4], i: usize| {
-        (a[0][i] * b[0][i] + a[1][i] * b[1][i]) + (a[2][i] * b[2][i] + a[3][i] * b[3][i])
-    };
-    let toward: Floats = from_fn(|i| if dot(&a, &b, i) < 0.0 { -t[i] } else { t[i] });
-    let mix = |c: usize| -> Floats { from_fn(|i| a[c][i] * (1.0 - t[i]) + b[c][i] * toward[i]) };
-    let mixed = [mix(0), mix(1), mix(2), mix(3)];
-    let scale: Floats = from_fn(|i| 1.0 / dot(&mixed, &mixed, i).sqrt());
-    for c in 0..4 {
-        out[c] = once_moving(t, from_fn(|i| mixed[c][i] * scale[i]), &from[c]);
-    }
-}
-
-/// The lanes that are set in a mask, in order.
-#[inline(always)]
-pub fn lanes(mut mask: u8) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize % LANES);
-        mask &= mask.wrapping_sub(1);
-        lane
-    })
-}
-
-/// The mask of the lanes for which something holds.
-#[inline(always)]
-pub fn mask(holds: impl Fn(usize) -> bool) -> u8 {
-    (0..LANES).fold(0, |mask, lane| mask | u8::from(holds(lane)) << lane)
-}
-
-/// The words of the `wanted` lanes, each from its own slot. They are copied only if the slots differ.
-#[inline(always)]
-fn gather<'a>(store: &'a Store, block: usize, slots: [u8; LANES], wanted: u8, merged: &'a mut [Word]) -> &'a [Word] {
-    let first_of = |lanes: u8| slots[lanes.trailing_zeros() as usize % LANES];
-    let first = first_of(wanted);
-    let words = store.words(block, first);
-    if slots == [first; LANES] {
-        return words;
-    }
-    let (mut left, mut base) = (wanted & !mask(|lane| slots[lane] == first), Some(words));
-    if left == 0 {
-        return words;
-    }
-    while left != 0 {
-        let slot = first_of(left);
-        let chosen: [u32; LANES] = from_fn(|lane| if slots[lane] == slot { u32::MAX } else { 0 });
-        let pick = |new: &Word, old: &Word| Word(from_fn(|i| new.0[i] & chosen[i] | old.0[i] & !chosen[i]));
-        let words = merged.iter_mut().zip(store.words(block, slot));
-        match base.take() {
-            Some(base) => words.zip(base).for_each(|((merged, new), old)| *merged = pick(new, old)),
-            None => words.for_each(|(merged, new)| *merged = pick(new, merged)),
-        }
-        left &= !mask(|lane| slots[lane] == slot);
     }
     merged
 }
 
 pub struct Kernel {
     plan: Plan,
+    batch: usize,
     merged: [Vec<Word>; 2],
     drawn: Vec<Word>,
     ends: [Vec<u8>; 2],
@@ -220,62 +176,60 @@ pub struct Kernel {
 
 impl Kernel {
     pub fn new(schema: &Schema) -> Self {
-        let words = || vec![Word::default(); schema.size().div_ceil(4)];
-        let ends = [vec![0; schema.size()], vec![0; schema.size()]];
-        Self { plan: Plan::new(schema), merged: [words(), words()], drawn: words(), ends }
+        let width = schema.size().div_ceil(4);
+        let batch = (BATCH_WORDS / width).clamp(1, MAX_BATCH);
+        let (words, state) = (|| vec![Word::default(); batch * width], || vec![0; schema.size()]);
+        Self { plan: Plan::new(schema), batch, merged: [words(), words()], drawn: words(), ends: [state(), state()] }
     }
 
-    /// Writes the fields of the `wanted` lanes, of which there is at least one, `stride` bytes apart.
+    /// The most blocks that `draw` takes.
+    pub fn batch(&self) -> usize {
+        self.batch
+    }
+
+    /// Writes the fields of the wanted lanes of one or more neighboring blocks, `stride` bytes apart.
     #[inline(always)]
-    pub fn draw(
+    pub fn draw<F: Floats>(
         &mut self,
         schema: &Schema,
         store: &Store,
-        block: usize,
-        positions: &Positions,
-        wanted: u8,
+        first_block: usize,
+        positions: &[Positions],
         out: &mut [u8],
         stride: usize,
     ) {
-        let Self { plan, merged: [merged_from, merged_to], drawn, ends: [a, b] } = self;
-        let from = gather(store, block, positions.from, wanted, merged_from);
-        let to = gather(store, block, positions.to, wanted, merged_to);
+        let Self { plan, merged: [merged_from, merged_to], drawn, ends: [a, b], .. } = self;
+        let from = gather::<F>(store, first_block, positions, |block| block.from, merged_from);
+        let to = gather::<F>(store, first_block, positions, |block| block.to, merged_to);
+        let mut batch = Batch { positions, from, to, drawn, width: store.width() };
         for vector in &plan.vectors {
-            vector.curve(from, to, positions, drawn);
+            match vector.components {
+                1 => batch.curve::<F, 1>(vector),
+                2 => batch.curve::<F, 2>(vector),
+                3 => batch.curve::<F, 3>(vector),
+                _ => batch.curve::<F, 4>(vector),
+            }
         }
-        for &word in &plan.quaternions {
-            nlerp(&from[word..][..4], &to[word..][..4], &positions.t, &mut drawn[word..][..4]);
+        for &first in &plan.quaternions {
+            batch.nlerp::<F>(first);
         }
         for &word in &plan.kept {
-            drawn[word] = from[word];
+            batch.blocks().for_each(|(_, (from, _), drawn)| drawn[word] = from[word]);
         }
-        for &word in &plan.quads {
-            let words = &drawn[word..][..4];
-            for (row, lane) in lanes(wanted).enumerate() {
-                let quad: [[u8; 4]; 4] = from_fn(|i| words[i].0[lane].to_le_bytes());
-                out[row * stride + word * 4..][..16].copy_from_slice(quad.as_flattened());
-            }
-        }
-        for &word in &plan.singles {
-            for (row, lane) in lanes(wanted).enumerate() {
-                out[row * stride + word * 4..][..4].copy_from_slice(&drawn[word].0[lane].to_le_bytes());
-            }
-        }
-        for &byte in &plan.bytes {
-            for (row, lane) in lanes(wanted).enumerate() {
-                out[row * stride + byte] = drawn[byte / 4].0[lane].to_le_bytes()[byte % 4];
-            }
-        }
+        batch.write::<F>(plan, out, stride);
         if plan.others.is_empty() {
             return;
         }
-        for (row, lane) in lanes(wanted).enumerate().filter(|&(_, lane)| positions.t[lane] > 0.0) {
-            read_lane(from, lane, a);
-            read_lane(to, lane, b);
-            let (span_s, t) = (positions.span_s[lane].into(), positions.t[lane].into());
-            for &index in &plan.others {
-                let element = &schema.elements()[index];
-                element.store(&mut out[row * stride..], schema.curve_value(element, a, b, span_s, t));
+        for (positions, (from, to), _) in batch.blocks() {
+            for (row, lane) in (positions.row..).zip(lanes(positions.wanted)) {
+                let [t, span_s] = [positions.t, positions.span_s].map(|word| f64::from(f32::from_bits(word.0[lane])));
+                if t > 0.0 {
+                    read_lane(from, lane, a);
+                    read_lane(to, lane, b);
+                    for element in plan.others.iter().map(|&index| &schema.elements()[index]) {
+                        element.store(&mut out[row * stride..], schema.curve_value(element, a, b, span_s, t));
+                    }
+                }
             }
         }
     }

@@ -1,8 +1,12 @@
 //! Snapshots in, a state for any frame out: a `Timeline` picks the moment, and `Tracks` draws it.
 
+#[cfg(target_arch = "x86_64")]
+mod avx2;
 mod extrapolate;
 mod ids;
 mod kernel;
+mod lanes;
+mod plan;
 mod store;
 mod tracks;
 

@@ -88,11 +88,16 @@ impl Store {
         self.slots
     }
 
+    /// The words in a state.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
     pub fn thinned(&self) -> u64 {
         self.thinned
     }
 
-    /// Two more slots, in no list, for the ends of a segment that is extrapolated.
+    /// Two more slots, in no list, for the ends of a segment that is extrapolated. Resting tracks share the first.
     pub fn spares(&self) -> [u8; 2] {
         [self.slots, self.slots + 1]
     }
@@ -134,6 +139,12 @@ impl Store {
         &self.words[self.position(block, slot) * self.width..][..self.width]
     }
 
+    /// The words of `count` blocks in a row.
+    #[inline]
+    pub fn run(&self, first_block: usize, count: usize, slot: u8) -> &[Word] {
+        &self.words[self.position(first_block, slot) * self.width..][..count * self.width]
+    }
+
     #[inline]
     pub fn sample(&self, track: usize, slot: u8) -> Sample {
         let (cell, lane) = (self.cell(track / LANES, slot), track % LANES);
@@ -161,7 +172,7 @@ impl Store {
         (0..self.slots).for_each(|slot| self.release(track, slot));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn write(&mut self, track: usize, slot: u8, state: &[u8]) {
         let (start, lane) = (self.position(track / LANES, slot) * self.width, track % LANES);
         let (words, (whole, rest)) = (&mut self.words[start..][..self.width], state.as_chunks());
@@ -197,18 +208,46 @@ impl Store {
         }
     }
 
+    /// Adds a sample that follows on from the newest, which is moving, if `slot` holds only a sample from before
+    /// `reusable_before`. Gives false, and changes nothing, if any of that is not so.
+    #[inline(always)]
+    pub fn append(
+        &mut self,
+        track: usize,
+        newest: u8,
+        slot: u8,
+        reusable_before: f64,
+        sample: Sample,
+        state: &[u8],
+    ) -> bool {
+        let (positions, lane) = ([newest, slot].map(|slot| self.position(track / LANES, slot)), track % LANES);
+        let Ok([last, cell]) = self.cells.get_disjoint_mut(positions) else { return false };
+        let follows = sample.tick > last.tick[lane] && sample.teleports == last.teleports[lane];
+        if !(follows && last.flags[lane] & RESTING == 0 && cell.tick[lane] < reusable_before) {
+            return false;
+        }
+        (last.next[lane], last.flags[lane]) = (slot, last.flags[lane] | JOINED);
+        (cell.tick[lane], cell.teleports[lane], cell.flags[lane]) = (sample.tick, sample.teleports, sample.flags);
+        (cell.next[lane], cell.previous[lane]) = (NONE, newest);
+        self.write(track, slot, state);
+        true
+    }
+
     fn same_state(&self, track: usize, a: u8, b: u8) -> bool {
         let (block, lane) = (track / LANES, track % LANES);
         self.words(block, a).iter().zip(self.words(block, b)).all(|(a, b)| a.0[lane] == b.0[lane])
     }
 
-    /// A slot that a track no longer needs, `preferred` if possible. The track needs its sample in `current`, those
-    /// after it, and the two before it, from which it tells a trend.
-    #[inline]
+    /// The tick of the oldest sample that a track needs: two before the one in `current`, to tell a trend by.
+    pub fn oldest_needed(&self, track: usize, current: u8) -> f64 {
+        let back = |sample: Sample| if sample.previous == NONE { sample } else { self.sample(track, sample.previous) };
+        back(back(self.sample(track, current))).tick
+    }
+
+    /// A slot that a track no longer needs, `preferred` if possible.
     pub fn vacant_slot(&mut self, track: usize, current: u8, preferred: u8) -> u8 {
-        let Sample { tick, previous, .. } = self.sample(track, current);
-        let oldest = if previous == NONE { NONE } else { self.sample(track, previous).previous };
-        let is_vacant = |slot: u8| slot != previous && slot != oldest && self.sample(track, slot).tick < tick;
+        let oldest = self.oldest_needed(track, current);
+        let is_vacant = |slot: u8| self.cell(track / LANES, slot).tick[track % LANES] < oldest;
         if is_vacant(preferred) {
             return preferred;
         }

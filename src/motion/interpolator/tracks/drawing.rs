@@ -1,21 +1,76 @@
 //! Giving out the states to draw.
 
-use super::super::kernel::{Positions, lanes};
+use super::super::kernel::{MAX_BATCH, Positions};
+use super::super::lanes::{Floats, Job, dispatch, lanes};
 use super::super::store::LANES;
-use super::Tracks;
 use super::playing::Block;
-use std::array::from_fn;
+use super::{Tracks, place};
 
 impl Block {
     #[inline(always)]
-    fn positions(&self, moment: f64, tick_s: f32) -> Positions {
+    fn positions<F: Floats>(&self, moment: f64, tick_s: f32, wanted: u8, row: usize) -> Positions {
         // A fraction that rounds to 1 is still short of the next sample, whose stepped fields are not yet due.
         const MOST: f32 = 1.0f32.next_down();
-        let t = from_fn(|lane| {
-            let t = (moment - self.shown_start[lane]) as f32 / self.span[lane];
-            if t > MOST { MOST } else { t }
-        });
-        Positions { from: self.from, to: self.to, t, span_s: from_fn(|lane| self.span[lane] * tick_s) }
+        let span = F::load(&self.span);
+        let t = (F::since(moment, &self.shown_start) / span).clamp(F::splat(0.0), F::splat(MOST));
+        Positions { from: self.from, to: self.to, t: t.store(), span_s: (span * F::splat(tick_s)).store(), wanted, row }
+    }
+}
+
+struct DrawOne<'a> {
+    tracks: &'a mut Tracks,
+    track: usize,
+    out: &'a mut [u8],
+}
+
+impl Job for DrawOne<'_> {
+    #[inline(always)]
+    fn run<F: Floats>(self) {
+        let Self { tracks, track, out } = self;
+        let (block, wanted) = place(track);
+        let positions = tracks.blocks[block].positions::<F>(tracks.moment, tracks.tick_s(), wanted, 0);
+        tracks.kernel.draw::<F>(&tracks.schema, &tracks.store, block, &[positions], out, 0);
+    }
+}
+
+struct DrawAll<'a, I> {
+    tracks: &'a mut Tracks,
+    out: &'a mut [u8],
+    stride: usize,
+    ids: I,
+}
+
+impl<I: FnMut(usize, &[u32])> Job for DrawAll<'_, I> {
+    #[inline(always)]
+    fn run<F: Floats>(self) {
+        let Self { tracks, out, stride, mut ids } = self;
+        let (mut row, tick_s, batch) = (0, tracks.tick_s(), tracks.kernel.batch());
+        let (mut positions, mut shown_ids) = ([Positions::default(); MAX_BATCH], [0; MAX_BATCH * LANES]);
+        for (first, blocks) in (0..).step_by(batch).zip(tracks.blocks.chunks(batch)) {
+            let (first_row, mut easing) = (row, 0);
+            for (positions, block) in positions.iter_mut().zip(blocks) {
+                let (shown, shown_ids) = (block.shown(), &mut shown_ids[row - first_row..][..LANES]);
+                *positions = block.positions::<F>(tracks.moment, tick_s, shown, row);
+                easing |= block.easing;
+                if shown == u8::MAX {
+                    shown_ids.copy_from_slice(&block.ids);
+                    row += LANES;
+                } else {
+                    lanes(shown).zip(shown_ids).for_each(|(lane, id)| *id = block.ids[lane]);
+                    row += shown.count_ones() as usize;
+                }
+            }
+            if row == first_row {
+                continue;
+            }
+            ids(first_row, &shown_ids[..row - first_row]);
+            tracks.kernel.draw::<F>(&tracks.schema, &tracks.store, first, &positions[..blocks.len()], out, stride);
+            for (index, positions) in (first..).zip(&positions[..blocks.len()]).filter(|_| easing != 0) {
+                for (row, lane) in (positions.row..).zip(lanes(positions.wanted)) {
+                    tracks.easings[index * LANES + lane].apply(&tracks.schema, &mut out[row * stride..]);
+                }
+            }
+        }
     }
 }
 
@@ -47,9 +102,7 @@ impl Tracks {
     }
 
     fn draw(&mut self, track: usize, out: &mut [u8]) {
-        let (block, wanted) = super::place(track);
-        let positions = self.blocks[block].positions(self.moment, self.tick_s());
-        self.kernel.draw(&self.schema, &self.store, block, &positions, wanted, out, 0);
+        dispatch(DrawOne { tracks: self, track, out });
     }
 
     /// The state under any easing. Unlike `draw`, it may write bytes outside the fields.
@@ -64,33 +117,7 @@ impl Tracks {
 
     /// Writes the fields of `count` entities, `stride` bytes apart; `out` must hold them all. `ids` is given their
     /// ids a few at a time, with the index of the first.
-    pub fn sample_all(&mut self, out: &mut [u8], stride: usize, mut ids: impl FnMut(usize, &[u32])) {
-        let (mut row, tick_s) = (0, self.tick_s());
-        for (index, block) in self.blocks.iter().enumerate() {
-            let shown = block.shown();
-            if shown == 0 {
-                continue;
-            }
-            let out = &mut out[row * stride..];
-            self.kernel.draw(
-                &self.schema,
-                &self.store,
-                index,
-                &block.positions(self.moment, tick_s),
-                shown,
-                out,
-                stride,
-            );
-            if shown == u8::MAX {
-                ids(row, &block.ids);
-            } else {
-                lanes(shown).enumerate().for_each(|(i, lane)| ids(row + i, &[block.ids[lane]]));
-            }
-            for lane in lanes(shown & block.easing) {
-                let row = (shown & ((1 << lane) - 1)).count_ones() as usize;
-                self.easings[index * LANES + lane].apply(&self.schema, &mut out[row * stride..]);
-            }
-            row += shown.count_ones() as usize;
-        }
+    pub fn sample_all(&mut self, out: &mut [u8], stride: usize, ids: impl FnMut(usize, &[u32])) {
+        dispatch(DrawAll { tracks: self, out, stride, ids });
     }
 }

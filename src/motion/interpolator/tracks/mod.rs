@@ -6,7 +6,8 @@ mod playing;
 mod samples;
 
 use super::ids::{Entry, Ids};
-use super::kernel::{Kernel, lanes};
+use super::kernel::Kernel;
+use super::lanes::lanes;
 use super::store::{LANES, NONE, RESTING, STAND_IN, Sample, Store};
 use crate::error::{Outcome, Result, in_range, try_reserve};
 use crate::motion::easing::Easing;
@@ -98,10 +99,13 @@ struct Track {
     /// How many ticks behind the rest it is drawn, and should be.
     lag: f64,
     wanted_lag: f64,
+    /// Samples before this tick are known to be no longer needed.
+    reusable_before: f64,
 }
 
 const ENDLESS: i64 = i64::MAX;
-const VACANT: Track = Track { newest: NONE, earlier: None, after: 0, end: ENDLESS, lag: 0.0, wanted_lag: 0.0 };
+const VACANT: Track =
+    Track { newest: NONE, earlier: None, after: 0, end: ENDLESS, lag: 0.0, wanted_lag: 0.0, reusable_before: f64::MIN };
 
 /// The newest snapshots, whichever entities they held.
 #[derive(Clone, Copy)]
@@ -234,8 +238,16 @@ impl Tracks {
 
     /// Adds a sample, which `Schema::check` has passed. The first one, and the first after a despawn, starts a life.
     /// Fails only if a new life does not fit.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, id: u32, tick: i64, state: &[u8], marks: Marks) -> Result<Outcome> {
+        if self.ids.track(id).is_some_and(|track| self.append(track as usize, tick, state, marks)) {
+            return Ok(Outcome::Done);
+        }
+        self.push_with_care(id, tick, state, marks)
+    }
+
+    #[inline(never)]
+    fn push_with_care(&mut self, id: u32, tick: i64, state: &[u8], marks: Marks) -> Result<Outcome> {
         let entry = self.ids.get(id);
         let outcome = match self.life_at(entry, tick) {
             Some(track) => self.add_sample(track, tick, state, marks),

@@ -1,8 +1,8 @@
 //! Moving along the tracks: each is always on one segment, between two of the store's slots.
 
 use super::super::extrapolate::Trend;
-use super::super::kernel::{lanes, mask};
-use super::super::store::{JOINED, LANES, NONE, RESTING, Sample, Store};
+use super::super::lanes::{Floats, Job, dispatch, equal_to, lanes};
+use super::super::store::{JOINED, LANES, NONE, RESTING, Sample, Store, Word};
 use super::{ENDLESS, GRAVE_S, Tracks, place};
 use crate::time::timeline::{STARVED_PACE, steer};
 
@@ -22,7 +22,7 @@ pub struct Block {
     /// `start` on the shared timeline, which is later by the track's lag.
     pub shown_start: [f64; LANES],
     /// The length in ticks of a segment that moves, and infinite for one that holds.
-    pub span: [f32; LANES],
+    pub span: Word,
     pub ids: [u32; LANES],
     /// The slot of the newest sample that has been reached, or of the first if none has.
     pub current: [u8; LANES],
@@ -42,7 +42,7 @@ impl Block {
         start: [0.0; LANES],
         end: [f64::INFINITY; LANES],
         shown_start: [0.0; LANES],
-        span: [f32::INFINITY; LANES],
+        span: Word([f32::INFINITY.to_bits(); LANES]),
         ids: [0; LANES],
         current: [0; LANES],
         from: [0; LANES],
@@ -72,7 +72,10 @@ impl Block {
 
     /// Moves lanes on to the curve that follows theirs, where it is as simple as that. Gives the other lanes.
     #[inline(always)]
-    fn step(&mut self, store: &Store, block: usize, due: u8, moment: f64) -> u8 {
+    fn step<F: Floats>(&mut self, store: &Store, block: usize, due: u8, moment: f64) -> u8 {
+        if due == u8::MAX && self.step_together::<F>(store, block, moment) {
+            return 0;
+        }
         let mut left = 0;
         for lane in lanes(due) {
             let reached = self.to[lane];
@@ -83,13 +86,34 @@ impl Block {
                 if moment < end {
                     (self.current[lane], self.from[lane], self.to[lane]) = (reached, reached, next);
                     (self.start[lane], self.shown_start[lane], self.end[lane]) = (start, start, end);
-                    self.span[lane] = (end - start) as f32;
+                    self.span.0[lane] = ((end - start) as f32).to_bits();
                     continue;
                 }
             }
             left |= 1 << lane;
         }
         left
+    }
+
+    /// `step` for a full block whose lanes share their slots.
+    #[inline(always)]
+    fn step_together<F: Floats>(&mut self, store: &Store, block: usize, moment: f64) -> bool {
+        let (reached, cell) = (self.to[0], store.cell(block, self.to[0]));
+        let joined = u64::from_le_bytes([JOINED; LANES]);
+        let together = self.to == [reached; LANES] && cell.next == [cell.next[0]; LANES];
+        if !together || u64::from_le_bytes(cell.flags) & joined != joined || equal_to(self.from, reached) != 0 {
+            return false;
+        }
+        let end = &store.cell(block, cell.next[0]).tick;
+        if F::reached(moment, end) != 0 {
+            return false;
+        }
+        (self.current, self.from, self.to) = (self.to, self.to, cell.next);
+        (self.start, self.shown_start, self.end) = (cell.tick, cell.tick, *end);
+        for (lane, span) in self.span.0.iter_mut().enumerate() {
+            *span = ((end[lane] - cell.tick[lane]) as f32).to_bits();
+        }
+        true
     }
 }
 
@@ -106,6 +130,33 @@ impl Segment {
     }
 }
 
+struct Advance<'a> {
+    tracks: &'a mut Tracks,
+    earlier: f64,
+    moment: f64,
+    elapsed_s: f64,
+    skipped: bool,
+}
+
+impl Job for Advance<'_> {
+    #[inline(always)]
+    fn run<F: Floats>(self) {
+        let Self { tracks, earlier, moment, elapsed_s, skipped } = self;
+        for index in 0..tracks.blocks.len() {
+            let block = &mut tracks.blocks[index];
+            let due = F::reached(moment, &block.end) & block.live & !block.busy;
+            let left =
+                if skipped { block.live } else { block.step::<F>(&tracks.store, index, due, moment) | block.busy };
+            for track in lanes(left).map(|lane| index * LANES + lane) {
+                // Starting one life ends the one before it, which may be in this block.
+                if tracks.is_live(track) {
+                    tracks.play(track, earlier, moment, elapsed_s, skipped);
+                }
+            }
+        }
+    }
+}
+
 impl Tracks {
     /// Moves on to a moment in the sender's ticks, `elapsed_s` of real time after the last. It never goes back.
     pub fn advance(&mut self, moment: f64, elapsed_s: f64) {
@@ -114,17 +165,7 @@ impl Tracks {
             return;
         }
         let skipped = moment - earlier > (2.0 * elapsed_s + SKIP_S) * self.config.tick_rate;
-        for index in 0..self.blocks.len() {
-            let block = &mut self.blocks[index];
-            let due = mask(|lane| moment >= block.end[lane]) & block.live & !block.busy;
-            let left = if skipped { block.live } else { block.step(&self.store, index, due, moment) | block.busy };
-            for track in lanes(left).map(|lane| index * LANES + lane) {
-                // Starting one life ends the one before it, which may be in this block.
-                if self.is_live(track) {
-                    self.play(track, earlier, moment, elapsed_s, skipped);
-                }
-            }
-        }
+        dispatch(Advance { tracks: self, earlier, moment, elapsed_s, skipped });
         self.moment = moment;
         self.ids.forget_before(moment - GRAVE_S * self.config.tick_rate);
     }
@@ -279,7 +320,7 @@ impl Tracks {
             (block.current[lane], block.from[lane], block.to[lane]) = (slot, segment.from, segment.to);
             (block.start[lane], block.end[lane]) = (segment.start, segment.end);
             let holds = segment.from == segment.to;
-            block.span[lane] = if holds { f32::INFINITY } else { (segment.end - segment.start) as f32 };
+            block.span.0[lane] = if holds { f32::INFINITY } else { (segment.end - segment.start) as f32 }.to_bits();
         }
         let block = &mut self.blocks[index];
         block.shown_start[lane] = block.start[lane] + self.tracks[track].lag;
@@ -305,7 +346,11 @@ impl Tracks {
             return Segment { from: slot, to, start: sample.tick, end: self.store.sample(track, sample.next).tick };
         }
         if sample.is(RESTING) {
-            return Segment::hold(slot, sample.tick, f64::INFINITY);
+            // Entities come to rest in any slot, and a block is drawn faster from fewer.
+            let [shared, _] = self.store.spares();
+            self.store.read(track, slot, &mut self.guess);
+            self.store.write(track, shared, &self.guess);
+            return Segment::hold(shared, sample.tick, f64::INFINITY);
         }
         if own <= sample.tick || (self.config.omitted_may_rest && self.is_omitted(track, &sample)) {
             return Segment::hold(slot, sample.tick, sample.tick);

@@ -1,7 +1,7 @@
 //! Taking a sample into a track.
 
 use super::super::store::{LANES, NONE, RESTING, STAND_IN, Sample, TELEPORTED};
-use super::{Marks, Tracks, place};
+use super::{Marks, Snapshots, Tracks, place};
 use crate::error::Outcome;
 
 /// How much of the way an entity's own delay comes down with each sample that needed less.
@@ -21,26 +21,30 @@ impl Marks {
 }
 
 impl Tracks {
-    #[inline]
-    pub(super) fn add_sample(&mut self, track: usize, tick: i64, state: &[u8], marks: Marks) -> Outcome {
-        let (sample, newest_slot) = (marks.sample(tick), self.tracks[track].newest);
-        let newest = self.store.sample(track, newest_slot);
-        let follows = sample.tick > newest.tick && !newest.is(RESTING);
-        if follows && (self.snapshots.previous > newest.tick || self.tracks[track].wanted_lag > 0.0) {
-            self.learn_lag(track, newest.tick, sample.tick);
+    /// The usual case: an entity that is in every snapshot moves on, and nothing drawn depends on that yet. Gives
+    /// false, and changes nothing, in any other.
+    #[inline(always)]
+    pub(super) fn append(&mut self, index: usize, tick: i64, state: &[u8], marks: Marks) -> bool {
+        let (track, block, lane) = (&mut self.tracks[index], index / LANES, index % LANES);
+        let (Snapshots { slot, previous, .. }, current) = (self.snapshots, self.blocks[block].current[lane]);
+        let newest_tick = self.store.cell(block, track.newest).tick[lane];
+        let teleported = marks.teleported_at.is_some_and(|at| at as f64 > newest_tick);
+        if current == track.newest || previous > newest_tick || track.wanted_lag > 0.0 || tick > track.end || teleported
+        {
+            return false;
         }
-        let current = self.blocks[track / LANES].current[track % LANES];
-        let missed_teleport = marks.teleported_at.is_some_and(|at| at < tick && at as f64 > newest.tick);
-        if follows && !missed_teleport && current != newest_slot {
-            // The usual case: nothing that is being drawn depends on it yet.
-            self.insert(track, newest_slot, sample, state);
-            return Outcome::Done;
+        if self.store.cell(block, slot).tick[lane] >= track.reusable_before {
+            track.reusable_before = self.store.oldest_needed(index, current);
         }
-        self.add_with_care(track, sample, state, marks.teleported_at)
+        let appended = self.store.append(index, track.newest, slot, track.reusable_before, marks.sample(tick), state);
+        if appended {
+            track.newest = slot;
+        }
+        appended
     }
 
-    #[inline(never)]
-    fn add_with_care(&mut self, track: usize, sample: Sample, state: &[u8], teleported_at: Option<i64>) -> Outcome {
+    pub(super) fn add_sample(&mut self, track: usize, tick: i64, state: &[u8], marks: Marks) -> Outcome {
+        let (sample, teleported_at) = (marks.sample(tick), marks.teleported_at);
         let slot = self.slot_at_or_before(track, sample.tick);
         if slot == NONE && self.is_started(track) {
             let previous = self.current(track).previous;
@@ -51,7 +55,10 @@ impl Tracks {
         if earlier.is_some_and(|earlier| earlier.tick == sample.tick && !earlier.is(STAND_IN)) {
             return Outcome::Duplicate;
         }
-        self.revise(track, |tracks| {
+        if let Some(newest) = earlier.filter(|earlier| earlier.next == NONE && !earlier.is(RESTING)) {
+            self.learn_lag(track, newest.tick, sample.tick);
+        }
+        let add = |tracks: &mut Self| {
             if let Some(earlier) = earlier.filter(|earlier| earlier.tick < sample.tick) {
                 match teleported_at.map(|at| at as f64).filter(|&at| at > earlier.tick && at < sample.tick) {
                     Some(at) => {
@@ -64,7 +71,13 @@ impl Tracks {
                 }
             }
             tracks.place(track, sample, state);
-        });
+        };
+        let current = self.current(track);
+        if current.next != NONE && self.store.sample(track, current.next).tick < sample.tick {
+            add(self);
+        } else {
+            self.revise(track, add);
+        }
         Outcome::Done
     }
 
@@ -107,17 +120,8 @@ impl Tracks {
         self.fill(track, vacant, [earlier, later], sample, state);
         if earlier == NONE {
             self.blocks[block].current[lane] = vacant;
+            self.tracks[track].reusable_before = f64::MIN;
         }
-    }
-
-    #[inline]
-    fn insert(&mut self, track: usize, newest: u8, sample: Sample, state: &[u8]) {
-        let current = self.blocks[track / LANES].current[track % LANES];
-        let slot = self.store.vacant_slot(track, current, self.snapshots.slot);
-        self.store.set_sample(track, slot, sample);
-        self.store.write(track, slot, state);
-        self.store.link(track, newest, slot);
-        self.tracks[track].newest = slot;
     }
 
     fn fill(&mut self, track: usize, slot: u8, [earlier, later]: [u8; 2], sample: Sample, state: &[u8]) {
@@ -149,6 +153,6 @@ impl Tracks {
         }
         .min(most);
         let (block, bit) = place(track);
-        self.blocks[block].busy |= bit;
+        self.blocks[block].busy |= bit * u8::from(*wanted > 0.0);
     }
 }
