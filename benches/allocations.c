@@ -144,6 +144,48 @@ static void interpolation_frame(int64_t frame) {
     if (frame > WARM_UP_FRAMES && count != BODIES) die("the interpolator draws %d bodies", (int)count);
 }
 
+static nr_input_sender sender;
+static nr_input_queue queue;
+static nr_history history;
+
+static void authority_start(void) {
+    const nr_shape hull = {sizeof hull, NR_SHAPE_BOX, .half_extents = {3, 2}};
+    MUST(nr_input_sender_create(schema, NULL, &sender));
+    MUST(nr_input_queue_create(schema, NULL, &queue));
+    MUST(nr_input_queue_start(queue, 0, 0));
+    MUST(nr_history_create(schema, NULL, &history));
+    MUST(nr_history_set_default_shapes(history, &hull, 1));
+}
+
+/* A tank stands in for the input. One body is replaced in every frame, and another changes shape. */
+static void authority_frame(int64_t frame) {
+    const double now = seconds(frame);
+    const nr_shape blast = {sizeof blast, NR_SHAPE_SPHERE, .radius = 40};
+    uint32_t ids[BODIES];
+    Tank tanks[BODIES], input;
+    for (uint32_t i = 0; i < BODIES; i++) {
+        ids[i] = (uint32_t)frame + i;
+        tanks[i] = (Tank){.position = {(float)i, 50 * sinf(frame * 0.05f)}};
+    }
+    MUST(nr_history_record(history, frame, ids, tanks, sizeof(Tank), BODIES));
+    MUST(nr_history_despawn(history, frame, ids[0]));
+    MUST(nr_history_set_shapes(history, frame, ids[9], &blast, 1));
+
+    MUST(nr_input_sender_sample(sender, now, tanks, sizeof(Tank), (double)frame - 9, NULL, 0));
+    begin_packet(frame);
+    MUST(nr_input_sender_write(sender, packet));
+    send_packet(frame);
+    for (int64_t sent; receive_packet(frame, &sent);) MUST(nr_input_queue_read(queue, now, packet));
+    nr_input_info info;
+    nr_hit hits[BODIES];
+    size_t count;
+    MUST(nr_input_queue_take(queue, now, frame, &input, sizeof input, &info, sizeof info));
+    MUST(nr_history_overlap(history, info.view_moment, &blast, NULL, hits, sizeof *hits, BODIES, &count));
+    MUST(nr_packet_clear(packet));
+    MUST(nr_input_queue_write_report(queue, packet));
+    MUST(nr_input_sender_read_report(sender, packet, NULL, 0));
+}
+
 static const struct {
     const char *name;
     void (*start)(void);
@@ -152,6 +194,7 @@ static const struct {
     {"reckoning", reckoning_start, reckoning_frame},
     {"prediction", prediction_start, prediction_frame},
     {"interpolation", interpolation_start, interpolation_frame},
+    {"authority", authority_start, authority_frame},
 };
 
 int main(void) {

@@ -1321,9 +1321,9 @@ typedef struct {
   double max_repeat_s;
   /** A one-shot or a press in an input that is at most this late moves to the next tick, 0 to 10. Default 0.5. */
   double max_carry_s;
-  /** A view is never further than this behind the server's tick, 0 to 60. Default 0.5. */
+  /** A view is never further than this behind the server's tick, 0 to 60. Default 1. */
   double max_rewind_s;
-  /** Nor was it, on arrival, further behind than the round trip plus this, 0 to 60. Default 0.25. */
+  /** Nor was it, on arrival, further behind than the round trip plus this, 0 to 60. Default 0.5. */
   double max_playback_delay_s;
   /** The share by which a client's clock may run fast and never be flagged, 0 to 1. Default 0.01. */
   double clock_tolerance;

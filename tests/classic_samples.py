@@ -51,6 +51,12 @@ class Dots(unittest.TestCase):
         for dot, flag in (("black", "--no-reconciliation"), ("black", "--no-easing"), ("green", "--no-interpolation")):
             self.assertLess(figure("dots", dot, "in a frame"), figure("dots", dot, "in a frame", flag) / 2)
 
+    def test_a_fast_clock_gains_no_steps_and_is_flagged(self):
+        honest, cheat = ("--seconds=12",), ("--seconds=12", "--cheat")
+        self.assertLessEqual(figure("dots", "blue", "taken", *cheat), 12 * 60)
+        self.assertIn("flagged as fast", run("dots", *cheat))
+        self.assertIn("not flagged", run("dots", *honest))
+
     def test_all_four_dots_come_to_rest_together_even_with_loss(self):
         for flags in ((), ("--link=poor",)):
             numbers = re.search(r"^ +7\.5 (.*)", run("dots", *flags), re.MULTILINE)[1].split()

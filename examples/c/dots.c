@@ -2,6 +2,7 @@
  * second, stops it at a wall that the client does not know of. The dots are:
  *   black  the client's prediction           blue   the server's state now
  *   red    the newest state received         green  the received states, interpolated */
+#include "support/datagram.h"
 #include "support/flags.h"
 #include "support/must.h"
 
@@ -9,7 +10,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { TICK_RATE = 60, TICKS_PER_STATE = 6, SPEED = 150, WALL_X = 400, DOT_ID = 1, PACKET_BYTES = 512 };
+enum { TICK_RATE = 60, TICKS_PER_STATE = 6, SPEED = 150, WALL_X = 400, DOT_ID = 1 };
 
 typedef struct {
     float position[2];
@@ -23,8 +24,8 @@ typedef struct {
 static const Dot START = {{100, 100}};
 
 static struct {
-    int prediction, reconciliation, easing, interpolation;
-} options = {1, 1, 1, 1};
+    int prediction, reconciliation, easing, interpolation, cheat;
+} options = {1, 1, 1, 1, 0};
 
 static nr_schema dot_schema, keys_schema;
 static nr_packet packet;
@@ -50,21 +51,6 @@ static int32_t step(void *state, const void *input, const nr_step_info *info, vo
     return 0;
 }
 
-static void send_packet(nr_link link, double now) {
-    uint8_t bytes[PACKET_BYTES];
-    size_t length;
-    MUST(nr_packet_get_bytes(packet, bytes, sizeof bytes, &length));
-    MUST(nr_link_send(link, now, bytes, length));
-}
-
-static int receive_packet(nr_link link, double now) {
-    uint8_t bytes[PACKET_BYTES];
-    size_t length;
-    if (MUST(nr_link_receive(link, now, bytes, sizeof bytes, &length, NULL)) == NR_EMPTY) return 0;
-    MUST(nr_packet_set_bytes(packet, bytes, length));
-    return 1;
-}
-
 typedef struct {
     nr_input_queue inputs;
     Dot blue;
@@ -83,7 +69,7 @@ static Server server_create(void) {
 /* Applies the inputs that have arrived, and answers with the state and the last input applied. */
 static void server_update(Server *server, double now, int64_t tick, nr_link up, nr_link down) {
     Keys keys;
-    while (receive_packet(up, now)) MUST(nr_input_queue_read(server->inputs, now, packet));
+    while (datagram_receive(up, now, packet)) MUST(nr_input_queue_read(server->inputs, now, packet));
     while (MUST(nr_input_queue_take(server->inputs, now, tick, &keys, sizeof keys, NULL, 0)) == NR_OK) {
         move(&server->blue, &keys);
         server->blue.position[0] = fminf(server->blue.position[0], WALL_X);
@@ -91,7 +77,7 @@ static void server_update(Server *server, double now, int64_t tick, nr_link up, 
     MUST(nr_packet_clear(packet));
     MUST(nr_input_queue_write_report(server->inputs, packet));
     MUST(nr_schema_write(dot_schema, packet, NR_SCOPE_OWNER, &server->blue, sizeof(Dot)));
-    send_packet(down, now);
+    datagram_send(down, now, packet);
 }
 
 typedef struct {
@@ -124,11 +110,11 @@ static void client_input(Client *client, double now, double moment, Keys keys, n
     }
     MUST(nr_packet_clear(packet));
     MUST(nr_input_sender_write(client->inputs, packet));
-    send_packet(up, now);
+    datagram_send(up, now, packet);
 }
 
 static void client_receive(Client *client, double now, nr_link down) {
-    while (receive_packet(down, now)) {
+    while (datagram_receive(down, now, packet)) {
         nr_input_report report;
         Dot dot;
         if (MUST(nr_input_sender_read_report(client->inputs, packet, &report, sizeof report)) != NR_OK) continue;
@@ -172,6 +158,13 @@ static double distance(Dot a, Dot b) { return hypot(a.position[0] - b.position[0
 
 static void print_dot(Dot dot) { printf("  %6.1f %6.1f", dot.position[0], dot.position[1]); }
 
+static void print_verdict(const Server *server, int ticks) {
+    nr_input_queue_stats stats;
+    MUST(nr_input_queue_get_stats(server->inputs, &stats, sizeof stats));
+    printf("blue: steps taken %d in %d ticks; the client's clock has gained %.1f s, and is %s\n", (int)stats.taken, ticks,
+           stats.clock_gain_s, stats.fast_clock ? "flagged as fast" : "not flagged");
+}
+
 int main(int argc, char **argv) {
     double seconds = 8;
     const char *link_name = "classic";
@@ -180,6 +173,7 @@ int main(int argc, char **argv) {
         {"reconciliation", "replay the inputs that the server has not seen", .on = &options.reconciliation},
         {"easing", "ease corrections out of the drawing", .on = &options.easing},
         {"interpolation", "blend between the server's states", .on = &options.interpolation},
+        {"cheat", "run the client's clock twice as fast", .on = &options.cheat},
         {"link", "classic (300 to 400 ms each way), " LINK_NAMES, .text = &link_name},
         {"seconds", "how long to run", .number = &seconds, .min = 1, .max = 3600},
         {0},
@@ -188,7 +182,7 @@ int main(int argc, char **argv) {
     flags_parse(argc, argv, "dots [flags]", flags, NULL, 0);
     const nr_link up = create_link(link_name, 1), down = create_link(link_name, 2);
     describe_game();
-    MUST(nr_packet_create(PACKET_BYTES, &packet));
+    MUST(nr_packet_create(DATAGRAM_BYTES, &packet));
     Server server = server_create();
     Client client = client_create();
 
@@ -197,7 +191,8 @@ int main(int argc, char **argv) {
     for (int64_t tick = 1; tick <= seconds * TICK_RATE; tick++) {
         const double now = (double)tick / TICK_RATE;
         const Dot last_black = client.black, last_green = client.green;
-        client_input(&client, now, (double)tick, play(now), up);
+        /* A fast clock makes twice the inputs, but the server's tick budget takes no more of them. */
+        client_input(&client, now, (double)tick * (options.cheat ? 2 : 1), play(now), up);
         if (tick % TICKS_PER_STATE == 0) server_update(&server, now, tick, up, down);
         client_receive(&client, now, down);
         client_draw(&client, now);
@@ -217,6 +212,7 @@ int main(int argc, char **argv) {
     printf("black: first moves after %.0f ms, largest move in a frame %.2f, corrections %d\n", response_s * 1000,
            black_jump, (int)stats.corrections);
     printf("green: largest move in a frame %.2f\n", green_jump);
+    print_verdict(&server, (int)(seconds * TICK_RATE));
 
     MUST(nr_input_queue_destroy(server.inputs));
     MUST(nr_input_sender_destroy(client.inputs));

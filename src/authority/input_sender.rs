@@ -317,11 +317,6 @@ impl InputSender {
         Outcome::Done
     }
 
-    /// The newest report.
-    pub fn report(&self) -> Option<Report> {
-        self.report
-    }
-
     pub fn stats(&self) -> SenderStats {
         let waiting = self.unacknowledged();
         SenderStats {

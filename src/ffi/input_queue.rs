@@ -44,9 +44,9 @@ pub struct nr_input_queue_config {
     pub max_repeat_s: f64,
     /// A one-shot or a press in an input that is at most this late moves to the next tick, 0 to 10. Default 0.5.
     pub max_carry_s: f64,
-    /// A view is never further than this behind the server's tick, 0 to 60. Default 0.5.
+    /// A view is never further than this behind the server's tick, 0 to 60. Default 1.
     pub max_rewind_s: f64,
-    /// Nor was it, on arrival, further behind than the round trip plus this, 0 to 60. Default 0.25.
+    /// Nor was it, on arrival, further behind than the round trip plus this, 0 to 60. Default 0.5.
     pub max_playback_delay_s: f64,
     /// The share by which a client's clock may run fast and never be flagged, 0 to 1. Default 0.01.
     pub clock_tolerance: f64,

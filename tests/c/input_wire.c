@@ -115,7 +115,7 @@ static void random_bytes_give_only_valid_inputs_in_order_and_within_the_budget(v
             int32_t status = nr_input_queue_read(rig.queue, rig.now, rig.packet);
             CHECK(status >= 0 || status == NR_ERROR_BAD_PACKET);
             while ((status = nr_input_queue_take(rig.queue, rig.now, tick, &taken, sizeof taken, &info, sizeof info)) == NR_OK) {
-                CHECK(fabs(taken.stick) <= 1 && info.tick > last && info.view_moment <= tick && info.view_moment >= tick - 30);
+                CHECK(fabs(taken.stick) <= 1 && info.tick > last && info.view_moment <= tick && info.view_moment >= tick - 60);
                 last = info.tick;
                 count++;
             }

@@ -227,10 +227,10 @@ static double view_given(double claimed, double round_trip_s, uint64_t clamped) 
 
 static void a_view_is_held_to_the_maximum_and_to_the_clients_delay(void) {
     CHECK_NEAR(view_given(90.3, 0.05, 0), 90.3, 1.0 / 128);
-    CHECK_NEAR(view_given(75, -1, 0), 75, 0);
-    CHECK_NEAR(view_given(75, 0.05, 1), 100 - (0.05 + 0.25) * 60, 1e-9);
-    CHECK_NEAR(view_given(-5000, -1, 1), 102 - 30, 0);
-    CHECK_NEAR(view_given(-5000, 2, 1), 102 - 30, 0);
+    CHECK_NEAR(view_given(50, -1, 0), 50, 0);
+    CHECK_NEAR(view_given(50, 0.05, 1), 100 - (0.05 + 0.5) * 60, 1e-9);
+    CHECK_NEAR(view_given(-5000, -1, 1), 102 - 60, 0);
+    CHECK_NEAR(view_given(-5000, 2, 1), 102 - 60, 0);
     CHECK_NEAR(view_given(500, -1, 1), 102, 0);
 }
 
