@@ -1653,19 +1653,756 @@ int32_t nr_history_get_stats(nr_history history, nr_history_stats *stats, size_t
 
 /* ===== Manifest ===== */
 
+/** The first byte of every datagram between a server and a client. */
+#define NR_PROTOCOL_VERSION 1
 
+/** As an owner, the server itself. As the client of a query, the present. */
+#define NR_NO_CLIENT 4294967295
+
+/** As the receiver of a message, everyone who is connected. */
+#define NR_ALL_CLIENTS 4294967295
+
+/** As the type declares it. In a type's own config: predicted for the owner, and interpolated for the others. */
+#define NR_MODE_DEFAULT 0
+/** Drawn a little in the past, between snapshots. */
+#define NR_MODE_INTERPOLATED 1
+/** Stepped by the client's game, ahead of the server, and corrected by it. */
+#define NR_MODE_PREDICTED 2
+/** Drawn at the server's present, by extrapolating its rates. */
+#define NR_MODE_RECKONED 3
+/** Stepped by its owner's game. The server takes the owner's word for its state, and passes that on. */
+#define NR_MODE_AUTHORITATIVE 4
+
+/** As the type declares it, and always for the owner. In a type's own config: by distance. */
+#define NR_VISIBILITY_DEFAULT 0
+/** While it is within the client's view. With no view, or no position field, that is always. */
+#define NR_VISIBILITY_BY_DISTANCE 1
+/** At any distance. */
+#define NR_VISIBILITY_ALWAYS 2
+/** Nothing of it reaches the client. */
+#define NR_VISIBILITY_NEVER 3
+
+/** The settings of a manifest. */
+typedef struct {
+  uint32_t struct_size;
+  /** The game's own. Raise it when the simulation or the messages change, to keep older builds out. Default 0. */
+  uint32_t game_version;
+  /** Ticks a second, 1 to 1,000. Default 60. */
+  double tick_rate;
+  /** Snapshots a second, 0.5 to 240, rounded to a whole number of ticks apart. Default 20. */
+  double send_rate;
+  /** The largest datagram in either direction, 256 to 65,000 bytes. Default 1,200. */
+  uint32_t mtu;
+  /** The most entities in one client's view, up to 1,048,576. Others wait for a place. Default 65,536. */
+  uint32_t max_visible_entities;
+} nr_manifest_config;
+
+/** The settings of an entity type. They matter only on the server. */
+typedef struct {
+  uint32_t struct_size;
+  /** How an entity's owner shows it: an `NR_MODE_` constant. */
+  uint32_t owner_mode;
+  /** How the other clients do. It cannot be `NR_MODE_AUTHORITATIVE`. */
+  uint32_t other_mode;
+  /** Whether clients other than the owner see it: an `NR_VISIBILITY_` constant. */
+  uint32_t visibility;
+  /**
+   * The field that views and shapes go by: a scalar, or a vector of 2 or 3. Null, the default, means the one named
+   * "position" in any letter case, if there is one; "" means none.
+   */
+  const char *position_field;
+  /** The field that shapes turn with: a quaternion or an angle. Null, the default, means the one named "rotation". */
+  const char *rotation_field;
+  /** The axis that an angle turns about, by the right-hand rule. In 3D it must be set. In 2D, zero means z. */
+  double rotation_axis[3];
+  /** Its share of the bytes when they are short, 0.001 to 1,000. Default 1. */
+  double priority;
+  /** 1 keeps its past for `nr_server_get_rewound_state` even if it has no shapes. Default 0. */
+  uint32_t keep_history;
+  /** Must be 0. */
+  uint32_t reserved;
+} nr_type_config;
+
+/**
+ * What a server and its clients must agree on: the rates, the input, and the entity types in order. Declare it in
+ * code that both share. Each takes a copy when it is created, and they compare digests on first contact.
+ */
+typedef struct {
+  uint64_t id;
+} nr_manifest;
+
+/** Fills a config with the defaults. */
+int32_t nr_manifest_config_init(nr_manifest_config *config, size_t config_size);
+
+/** Fills a config with the defaults. */
+int32_t nr_type_config_init(nr_type_config *config, size_t config_size);
+
+/**
+ * Creates a manifest with no types yet. `input_schema` describes a player's input, and is the null handle if clients
+ * send none. `config` may be null.
+ */
+int32_t nr_manifest_create(nr_schema input_schema, const nr_manifest_config *config, nr_manifest *manifest);
+
+/** Destroys a manifest. Servers and clients made from it keep working. */
+int32_t nr_manifest_destroy(nr_manifest manifest);
+
+/**
+ * Declares an entity type, which has its schema's name. Types are numbered from 0 in the order they are added, up to
+ * 255 of them. `shapes` (at most 64) make it a target for lag-compensated queries. `config` and `entity_type` may be
+ * null. Gives `NR_ERROR_LIMIT` if one state might not fit a datagram.
+ */
+int32_t nr_manifest_add_type(nr_manifest manifest,
+                             nr_schema schema,
+                             const nr_type_config *config,
+                             const nr_shape *shapes,
+                             size_t shape_count,
+                             uint32_t *entity_type);
 
 /* ===== Events ===== */
 
+/** The other end sent a message. Its bytes are in the buffer. */
+#define NR_EVENT_MESSAGE 0
+/** A connection has begun. */
+#define NR_EVENT_CONNECTED 1
+/** A connection has ended, or an attempt at one has failed. */
+#define NR_EVENT_DISCONNECTED 2
+/** On a client: an entity is drawn from now on, because it has spawned or come into view. */
+#define NR_EVENT_SPAWNED 3
+/** On a client: an entity is no longer drawn. */
+#define NR_EVENT_DESPAWNED 4
 
+/** The connection has not ended. */
+#define NR_REASON_NONE 0
+/** Nothing was heard for the time-out. */
+#define NR_REASON_TIMED_OUT 1
+/** One end chose to disconnect. */
+#define NR_REASON_CLOSED 2
+/** The same client id began a new connection, which the next event announces. */
+#define NR_REASON_RECONNECTED 3
+/** The client's backlog had no room for a reliable message to everyone. */
+#define NR_REASON_BACKLOG 4
+/** The server has `max_clients`. */
+#define NR_REASON_SERVER_FULL 5
+/** The protocol version or the manifest differs. The receive call that found it gave the details. */
+#define NR_REASON_MISMATCH 6
+
+/** A message arrives exactly once, and after every reliable one that was sent before it. */
+#define NR_DELIVERY_RELIABLE 0
+/** A message is sent once, and arrives at most once. */
+#define NR_DELIVERY_UNRELIABLE 1
+
+/** As the field whose bytes are asked for: the type's whole records, with their ids and flags. */
+#define NR_ALL_FIELDS 4294967295
+
+/** Something that has happened. Members that do not apply to its kind are 0. */
+typedef struct {
+  uint32_t struct_size;
+  /** An `NR_EVENT_` constant. */
+  uint32_t kind;
+  /** The server tick that it belongs to. */
+  int64_t tick;
+  /**
+   * On a server, the client concerned. On a client: its own id when it connects or disconnects, the owner of an
+   * entity, and `NR_NO_CLIENT` for a message.
+   */
+  uint32_t client;
+  /** The entity that spawned or despawned, and its type. */
+  uint32_t entity;
+  uint32_t entity_type;
+  /** Why a connection ended: an `NR_REASON_` constant. */
+  uint32_t reason;
+  /** The game's own number for a message, and the length of its bytes. */
+  uint32_t message_type;
+  uint32_t length;
+} nr_event;
 
 /* ===== Server ===== */
 
+/** The settings of a server. */
+typedef struct {
+  uint32_t struct_size;
+  /** From 1 to 4,096. Default 256. */
+  uint32_t max_clients;
+  /** From 1 to 1,048,576, the default. Memory is taken only as entities spawn. */
+  uint32_t max_entities;
+  /** The backlog of messages, for each client, direction and kind of delivery: 1 to 16,384. Default 1,024. */
+  uint32_t max_messages;
+  /** What a tick gets when its input has not arrived: an `NR_MISSING_` constant. Default `NR_MISSING_REPEAT`. */
+  uint32_t missing_input;
+  /** Must be 0. */
+  uint32_t reserved;
+  /** The number of the first tick. Default 0. */
+  int64_t first_tick;
+  /** Each client's budget, counting our datagrams and not the transport's headers: at least 500. Default 64,000. */
+  double bytes_per_second;
+  /** A client that is silent for this long is disconnected, 0.1 to 300. Default 15. */
+  double timeout_s;
+  /** After a stall, at most this much time is made up in ticks, and the rest is dropped: 0 to 10. Default 0.25. */
+  double max_catch_up_s;
+  /** An entity leaves a view at this share beyond the radius that it enters at, 0 to 10. Default 0.1. */
+  double view_hysteresis;
+  /** Lag compensation never goes further back than this, 0 to 60. Default 0.5. */
+  double max_rewind_s;
+  /** Nor further than a client's round trip plus this, 0 to 60. Default 0.25. */
+  double max_playback_delay_s;
+} nr_server_config;
 
+/**
+ * The authority over a replicated world. The game gives it datagrams, the time and its entities' states, and gets
+ * back inputs, events and datagrams. It owns no socket. The game numbers its clients and entities as it likes; a
+ * call about one that does not exist gives `NR_ERROR_NOT_FOUND`. See docs/replication.md.
+ */
+typedef struct {
+  uint64_t id;
+} nr_server;
+
+/** The whole server's state, and its counters since the start. */
+typedef struct {
+  uint32_t struct_size;
+  uint32_t clients;
+  /** The tick that is running, or that ran last. */
+  int64_t tick;
+  uint64_t entities;
+  /** Ticks' worth of time that was dropped at `max_catch_up_s`. */
+  uint64_t dropped_ticks;
+  /** Connects and disconnects that were dropped because the game did not ask for events. */
+  uint64_t dropped_events;
+  /** Datagrams that gave an error. */
+  uint64_t refused_packets;
+} nr_server_stats;
+
+/** One client as the server sees it, with counters since it connected. */
+typedef struct {
+  uint32_t struct_size;
+  /** 1 while its clock is judged to run fast. Lag does not set it, and the client gains nothing either way. */
+  uint32_t fast_clock;
+  double round_trip_s;
+  /** The recent share of packets that were lost or came too late, from 0 to 1: to the client, and from it. */
+  double loss_out;
+  double loss_in;
+  /** How long before it was due the newest input arrived. Negative if it was late. */
+  double input_lead_s;
+  /** Its playback delay, and the times its prediction was corrected, both by its own account. */
+  double delay_s;
+  uint64_t corrections;
+  /** Entities in its view, and those that wait for a place at `max_visible_entities`. */
+  uint32_t visible_entities;
+  uint32_t shut_out_entities;
+  uint64_t packets_sent;
+  uint64_t bytes_sent;
+  uint64_t packets_received;
+  uint64_t bytes_received;
+  /** Its packets that were repeats, or came after a newer one. */
+  uint64_t late_packets;
+  /** Changes that had to wait for a later snapshot, for want of bytes. */
+  uint64_t deferred_updates;
+  /** Ticks whose input was not there when it was due. */
+  uint64_t missing_inputs;
+  /** Input packets from too far ahead, or with a NaN or a value out of range. */
+  uint64_t refused_inputs;
+  /** Inputs that claimed a view outside the limits of lag compensation. */
+  uint64_t clamped_views;
+  /** States for entities that it has no authority over. A few are normal just after a handover or a teleport. */
+  uint64_t refused_states;
+  /** Reliable messages that it has yet to acknowledge. */
+  uint64_t waiting_messages;
+  /** Unreliable messages, either way, that found no room. */
+  uint64_t dropped_messages;
+} nr_connection_stats;
+
+/** An entity of a replicated world, from one client's side. */
+typedef struct {
+  uint32_t struct_size;
+  uint32_t entity_type;
+  /** A client, or `NR_NO_CLIENT`. */
+  uint32_t owner;
+  /** How that client shows it: an `NR_MODE_` constant. */
+  uint32_t mode;
+  /** 1 if it is in that client's view. */
+  uint32_t visible;
+  /** Always 0. */
+  uint32_t reserved;
+  /** The server tick of its newest state. */
+  int64_t tick;
+} nr_replica_info;
+
+/** Fills a config with the defaults. */
+int32_t nr_server_config_init(nr_server_config *config, size_t config_size);
+
+/** Creates a server with an empty world. `config` may be null. */
+int32_t nr_server_create(nr_manifest manifest, const nr_server_config *config, nr_server *server);
+
+/** Destroys a server. Its clients are not told, and time out. */
+int32_t nr_server_destroy(nr_server server);
+
+/**
+ * Ends the tick that is running and starts the next, or gives `NR_EMPTY` if that is not due yet. Call it in a loop,
+ * and simulate one tick for each `NR_OK`. The first call starts the first tick. Changes made between ticks belong to
+ * the next one. `now` may not go backward. `tick` may be null.
+ */
+int32_t nr_server_next_tick(nr_server server, double now, int64_t *tick);
+
+/**
+ * Takes a datagram from the peer that the game calls `client`: any number but `NR_NO_CLIENT`, such as the transport's
+ * peer index. A new number joins by itself, and `NR_EVENT_CONNECTED` follows.
+ *
+ * Gives `NR_DUPLICATE` or `NR_LATE` for a packet that is dropped. The errors that a peer can cause leave the server
+ * sound, and a game just logs them: `NR_ERROR_BAD_PACKET`, `NR_ERROR_DISCONNECTED`, and for a peer that is turned
+ * away, and will be told so, `NR_ERROR_VERSION_MISMATCH`, `NR_ERROR_SCHEMA_MISMATCH` or `NR_ERROR_LIMIT`.
+ */
+int32_t nr_server_receive(nr_server server, double now, uint32_t client, const void *bytes, size_t length);
+
+/**
+ * Gives the next datagram for a peer, or `NR_EMPTY`. After the ticks, call it in a loop for every peer that the
+ * transport has, connected or not. `capacity` must be at least the manifest's `mtu`. Calls for different clients may
+ * overlap each other, though no other call on the server.
+ */
+int32_t nr_server_write_packet(nr_server server,
+                               double now,
+                               uint32_t client,
+                               void *buffer,
+                               size_t capacity,
+                               size_t *length);
+
+/** Ends a client's connection, and has a goodbye written for it. Its entities stay, for the game to deal with. */
+int32_t nr_server_disconnect(nr_server server, uint32_t client);
+
+/**
+ * Gives the clients that are connected, in rising order. `count` gets their number, also with
+ * `NR_ERROR_BUFFER_TOO_SMALL`.
+ */
+int32_t nr_server_get_clients(nr_server server, uint32_t *clients, size_t capacity, size_t *count);
+
+/** Changes one client's budget. */
+int32_t nr_server_set_bytes_per_second(nr_server server, uint32_t client, double bytes_per_second);
+
+/**
+ * Writes the fields of a client's input for the tick that is running, or gives `NR_EMPTY` if it has been taken. There
+ * is one for each tick; under `NR_MISSING_WAIT` there may be none or several. Later queries for this client are in
+ * the world as it saw it then. `info` may be null. Gives `NR_ERROR_INVALID_STATE` between ticks.
+ */
+int32_t nr_server_take_input(nr_server server,
+                             uint32_t client,
+                             void *input,
+                             size_t input_size,
+                             nr_input_info *info,
+                             size_t info_size);
+
+/**
+ * Sends a message to one client or to `NR_ALL_CLIENTS`. It is given to the client's game when the drawing reaches this
+ * tick. `message_type` is the game's own, and `delivery` an `NR_DELIVERY_` constant. Gives `NR_ERROR_LIMIT` if it is
+ * longer than the `mtu` less 88 bytes, or if that one client's reliable backlog is full. A message to everyone
+ * disconnects such a client instead, so that it cannot hold up the others.
+ */
+int32_t nr_server_send_message(nr_server server,
+                               uint32_t client,
+                               uint32_t message_type,
+                               uint32_t delivery,
+                               const void *bytes,
+                               size_t length);
+
+/**
+ * Gives the next event, or `NR_EMPTY`. A client's message comes at the tick that the client had predicted to, and its
+ * bytes go to `buffer`; one of the `mtu`'s size fits any. With `NR_ERROR_BUFFER_TOO_SMALL`, `event` is filled and the
+ * message stays.
+ */
+int32_t nr_server_next_event(nr_server server, nr_event *event, size_t event_size, void *buffer, size_t capacity);
+
+/**
+ * Gives the first shape that a ray meets, or `NR_EMPTY`, in the world as `client` saw it when it made the input that
+ * was last taken. Entities that it does not interpolate, and all of them for `NR_NO_CLIENT`, are where the last snapshot
+ * had them. `filter` may be null.
+ */
+int32_t nr_server_raycast(nr_server server,
+                          uint32_t client,
+                          const nr_ray *ray,
+                          const nr_hit_filter *filter,
+                          nr_hit *hit,
+                          size_t hit_size);
+
+/**
+ * As `nr_server_raycast`, for every shape that the ray meets, nearest first. `count` gets their number, also with
+ * `NR_ERROR_BUFFER_TOO_SMALL`.
+ */
+int32_t nr_server_raycast_all(nr_server server,
+                              uint32_t client,
+                              const nr_ray *ray,
+                              const nr_hit_filter *filter,
+                              nr_hit *hits,
+                              size_t hit_size,
+                              size_t capacity,
+                              size_t *count);
+
+/** As `nr_server_raycast_all`, for every shape that overlaps `shape`, which is in the world. */
+int32_t nr_server_overlap(nr_server server,
+                          uint32_t client,
+                          const nr_shape *shape,
+                          const nr_hit_filter *filter,
+                          nr_hit *hits,
+                          size_t hit_size,
+                          size_t capacity,
+                          size_t *count);
+
+/**
+ * Writes an entity's fields as `client` saw them, for a game that tests hits with its own physics. Gives `NR_EMPTY` if it
+ * had not spawned then, and `NR_ERROR_INVALID_STATE` if its type has neither shapes nor `keep_history`.
+ */
+int32_t nr_server_get_rewound_state(nr_server server,
+                                    uint32_t client,
+                                    uint32_t id,
+                                    void *state,
+                                    size_t state_size);
+
+/**
+ * Gives one entity its own shapes (at most 64) from this tick on, as when it crouches. With none, it cannot be hit. Gives
+ * `NR_ERROR_INVALID_STATE` if its type has neither shapes nor `keep_history`.
+ */
+int32_t nr_server_set_shapes(nr_server server,
+                             uint32_t id,
+                             const nr_shape *shapes,
+                             size_t shape_count);
+
+/** Gives the whole server's figures. */
+int32_t nr_server_get_stats(nr_server server, nr_server_stats *stats, size_t stats_size);
+
+/** Gives one client's figures. */
+int32_t nr_server_get_connection_stats(nr_server server,
+                                       uint32_t client,
+                                       nr_connection_stats *stats,
+                                       size_t stats_size);
+
+/**
+ * Gives the bytes sent to a client so far for one field of one type, by its index in the schema, or for
+ * `NR_ALL_FIELDS`.
+ */
+int32_t nr_server_get_field_bytes(nr_server server,
+                                  uint32_t client,
+                                  uint32_t entity_type,
+                                  uint32_t field,
+                                  double *bytes);
+
+/**
+ * Adds an entity. `id` is any number that no living entity has; it may be used again as soon as this one despawns.
+ * `owner` is a client, connected yet or not, or `NR_NO_CLIENT`.
+ */
+int32_t nr_server_spawn(nr_server server,
+                        uint32_t entity_type,
+                        uint32_t id,
+                        uint32_t owner,
+                        const void *state,
+                        size_t state_size);
+
+/** Removes an entity. Clients that interpolate it draw it up to its last state and this tick. */
+int32_t nr_server_despawn(nr_server server, uint32_t id);
+
+/**
+ * Sets an entity's state for this tick. An entity that is not set keeps its state, and one that has not changed costs
+ * no bytes. A client with authority over it overwrites this with its next state.
+ */
+int32_t nr_server_set_state(nr_server server, uint32_t id, const void *state, size_t state_size);
+
+/** As `nr_server_set_state`, for `count` entities of one type, with their states `stride` bytes apart. */
+int32_t nr_server_set_states(nr_server server,
+                             uint32_t entity_type,
+                             const uint32_t *ids,
+                             const void *states,
+                             size_t stride,
+                             size_t count);
+
+/**
+ * Sets a state that the entity jumps to. Nothing is drawn or hit along the way, and it overrules a client that has
+ * authority.
+ */
+int32_t nr_server_teleport(nr_server server, uint32_t id, const void *state, size_t state_size);
+
+/**
+ * Writes the fields that are sent, rounded as they are sent. This is how the game reads an entity that a client has
+ * authority over.
+ */
+int32_t nr_server_get_state(nr_server server, uint32_t id, void *state, size_t state_size);
+
+/** Gives an entity's type and owner, and how `client` sees it. With `NR_NO_CLIENT`, `mode` and `visible` are 0. */
+int32_t nr_server_get_replica_info(nr_server server,
+                                   uint32_t client,
+                                   uint32_t id,
+                                   nr_replica_info *info,
+                                   size_t info_size);
+
+/**
+ * Hands an entity to a client, or back to the server with `NR_NO_CLIENT`. The owner always sees it, gets its
+ * owner-only fields, and shows it in the type's `owner_mode`.
+ */
+int32_t nr_server_set_owner(nr_server server, uint32_t id, uint32_t owner);
+
+/**
+ * Limits what a client sees by distance, to `radius` around `center` (three doubles; z is 0 in 2D). Call it again as
+ * the player moves. A null `center` lifts the limit, which is how a client starts: set it on `NR_EVENT_CONNECTED`.
+ */
+int32_t nr_server_set_view(nr_server server, uint32_t client, const double *center, double radius);
+
+/**
+ * Says whether one client sees one entity, whatever its type and owner say: an `NR_VISIBILITY_` constant. Like the next
+ * two, it lasts until it is set again, the entity despawns or the connection ends.
+ */
+int32_t nr_server_set_visibility(nr_server server, uint32_t client, uint32_t id, uint32_t visibility);
+
+/**
+ * Says how one client shows one entity: an `NR_MODE_` constant. The drawing eases from one mode to the next.
+ * `NR_MODE_AUTHORITATIVE` holds only while the client is the owner, and gives `NR_ERROR_INVALID_STATE` if it is not.
+ */
+int32_t nr_server_set_mode(nr_server server, uint32_t client, uint32_t id, uint32_t mode);
+
+/** Sets one entity's share of one client's bytes, 0.001 to 1,000. 0 goes back to the type's. */
+int32_t nr_server_set_priority(nr_server server, uint32_t client, uint32_t id, double priority);
 
 /* ===== Client ===== */
 
+/** No snapshot has come yet. */
+#define NR_CLIENT_CONNECTING 0
+/** Snapshots have come, and the connection has not ended. */
+#define NR_CLIENT_CONNECTED 1
+/** The connection has ended, or never began. */
+#define NR_CLIENT_DISCONNECTED 2
 
+/** The settings of a client. */
+typedef struct {
+  uint32_t struct_size;
+  /** The backlog of messages, for each direction and kind of delivery: 1 to 16,384. Default 1,024. */
+  uint32_t max_messages;
+  /** The room in the correction log, up to 65,536. The default is 0, which turns it off. */
+  uint32_t max_corrections;
+  /**
+   * If not 0, every new tick is followed by a trial replay of this many, and the first field that comes out
+   * differently is logged. It needs `max_corrections`. Default 0.
+   */
+  uint32_t self_test_ticks;
+  /** The connection ends when the server has been silent for this long, 0.1 to 300. Default 15. */
+  double timeout_s;
+  /** Packets a second to the server, 1 to 240, rounded to a whole number of ticks apart. Default 60. */
+  double send_rate;
+  /** How long a correction or a change of mode takes to leave the drawing, 0 (at once) to 60. Default 0.4. */
+  double ease_s;
+  /** Bounds on the playback delay that is picked from the link. Equal bounds fix it. Defaults 0 and 2. */
+  double min_delay_s;
+  double max_delay_s;
+  /** How far an interpolated entity is carried past its newest state, 0 to 60. Default 0.25. */
+  double max_extrapolation_s;
+  /** How far a dead-reckoned entity is, 0 to 60. Default 1. */
+  double max_reckoning_s;
+  /** Prediction stops this far ahead of the server's last word, which bounds a replay: 0.1 to 10. Default 2. */
+  double max_prediction_s;
+  /** Input lead on top of what the measured delays ask for, 0 to 1. Default 0.004. */
+  double input_margin_s;
+} nr_client_config;
+
+/**
+ * A player's view of a server's world. The game gives it datagrams, the time and the input, and gets back ticks to
+ * simulate, states to draw, events and datagrams. It starts to connect at once, and serves one connection: to
+ * reconnect, create another. See docs/replication.md.
+ */
+typedef struct {
+  uint64_t id;
+} nr_client;
+
+/** One tick for the client's game to simulate. */
+typedef struct {
+  uint32_t struct_size;
+  /** 1 if this tick has been simulated before. Play sounds and spawn effects only when it is 0. */
+  uint32_t replay;
+  /** The tick that the states are at after the step. */
+  int64_t tick;
+  /** One tick, in seconds. */
+  double duration_s;
+  /** 1 if the states are not those that the game last set. A physics engine needs to load them only then. */
+  uint32_t restored;
+  /** Always 0. */
+  uint32_t reserved;
+} nr_client_step;
+
+/** A client's state, and its counters since the start. */
+typedef struct {
+  uint32_t struct_size;
+  /** An `NR_CLIENT_` constant. */
+  uint32_t state;
+  /** Why it is disconnected: an `NR_REASON_` constant. */
+  uint32_t reason;
+  /** What the server's game calls this client, or `NR_NO_CLIENT` until the server has answered. */
+  uint32_t client_id;
+  /** The tick of the newest snapshot. It never goes back. */
+  int64_t confirmed_tick;
+  /** Where the interpolated and the predicted entities are drawn, in server ticks. Each is 0 until it is known. */
+  double playback_moment;
+  double predicted_moment;
+  double round_trip_s;
+  double jitter_s;
+  /** The recent share of packets that were lost or came too late, from 0 to 1: from the server, and to it. */
+  double loss_in;
+  double loss_out;
+  /** How far playback is behind the snapshots that are arriving. */
+  double delay_s;
+  /** How long before it was due the last acknowledged input arrived. Negative if it was late. */
+  double input_lead_s;
+  /** Entities in the newest view, and those of them that the game steps. */
+  uint32_t visible_entities;
+  uint32_t predicted_entities;
+  /**
+   * Rollbacks because a prediction was wrong, the ticks that all rollbacks replayed, and the corrections that were
+   * past a snap distance.
+   */
+  uint64_t corrections;
+  uint64_t replayed_ticks;
+  uint64_t snaps;
+  /** Frames drawn past the newest snapshot. */
+  uint64_t extrapolated_frames;
+  uint64_t packets_sent;
+  uint64_t bytes_sent;
+  uint64_t packets_received;
+  uint64_t bytes_received;
+  /** Packets that were repeats, or came after a newer one. */
+  uint64_t late_packets;
+  /** Datagrams that gave an error. */
+  uint64_t refused_packets;
+  /** Reliable messages that the server has yet to acknowledge. */
+  uint64_t waiting_messages;
+  /** Unreliable messages that found no room, and spawns and despawns that the game never asked for. */
+  uint64_t dropped_events;
+  /** Entries that found the correction log full. */
+  uint64_t dropped_corrections;
+  /** States that there was no room to draw, because the game has stopped advancing or memory has run out. */
+  uint64_t dropped_samples;
+} nr_client_stats;
+
+/** Fills a config with the defaults. */
+int32_t nr_client_config_init(nr_client_config *config, size_t config_size);
+
+/** Creates a client. `config` may be null. */
+int32_t nr_client_create(nr_manifest manifest, const nr_client_config *config, nr_client *client);
+
+/** Destroys a client. The server is not told, unless `nr_client_disconnect` and its packets came first. */
+int32_t nr_client_destroy(nr_client client);
+
+/**
+ * Takes a datagram from the server. `now` is when it arrived, which may be before the latest frame.
+ *
+ * Gives `NR_DUPLICATE` or `NR_LATE` for a packet that is dropped, and `NR_ERROR_BAD_PACKET` for one that is refused
+ * whole. If the server turns the client away, it gives `NR_ERROR_VERSION_MISMATCH`, `NR_ERROR_SCHEMA_MISMATCH` or
+ * `NR_ERROR_LIMIT` with the cause, and `NR_EVENT_DISCONNECTED` follows.
+ */
+int32_t nr_client_receive(nr_client client, double now, const void *bytes, size_t length);
+
+/**
+ * Gives the next datagram for the server, or `NR_EMPTY`. Call it in a loop every frame, after the steps. `capacity`
+ * must be at least the manifest's `mtu`.
+ */
+int32_t nr_client_write_packet(nr_client client, double now, void *buffer, size_t capacity, size_t *length);
+
+/**
+ * Host mode: in place of receiving and writing packets, passes them straight between this client and a server in the
+ * same process, which knows it as `client_id`. Call it twice a frame with the frame's `now`: after the client's steps,
+ * and after the server's ticks. The client then has no input lead and no playback delay.
+ */
+int32_t nr_client_exchange(nr_client client, double now, nr_server server, uint32_t client_id);
+
+/** Ends the connection, and has a goodbye written. Messages that have not been acknowledged may be lost. */
+int32_t nr_client_disconnect(nr_client client);
+
+/**
+ * Sends a message, which the server's game gets at the tick that is being predicted now. `message_type` is the game's
+ * own, and `delivery` an `NR_DELIVERY_` constant. Gives `NR_ERROR_DISCONNECTED` unless the client is connected, and
+ * `NR_ERROR_LIMIT` if it is longer than the `mtu` less 88 bytes or the reliable backlog is full.
+ */
+int32_t nr_client_send_message(nr_client client,
+                               uint32_t message_type,
+                               uint32_t delivery,
+                               const void *bytes,
+                               size_t length);
+
+/**
+ * Gives the next event that this frame's drawing has reached, or `NR_EMPTY`. A message's bytes go to `buffer`; one of
+ * the `mtu`'s size fits any. With `NR_ERROR_BUFFER_TOO_SMALL`, `event` is filled and the message stays.
+ */
+int32_t nr_client_next_event(nr_client client, nr_event *event, size_t event_size, void *buffer, size_t capacity);
+
+/**
+ * Begins a frame, with the player's input as it is now. Call it once a frame, after receiving and before the steps,
+ * whether or not the client is connected. `now` may not go backward. With no input schema, pass null and 0.
+ */
+int32_t nr_client_advance(nr_client client, double now, const void *input, size_t input_size);
+
+/**
+ * Gives the next tick to simulate and writes the fields of its input, or gives `NR_EMPTY`. Call it in a loop: get the
+ * predicted entities' states, step them all by one tick, and set them. After a correction it first gives the ticks to
+ * replay. `step` may be null.
+ */
+int32_t nr_client_next_step(nr_client client, void *input, size_t input_size, nr_client_step *step, size_t step_size);
+
+/**
+ * Writes the fields of an entity's simulation state. Gives `NR_EMPTY` unless the client predicts it or has authority
+ * over it, which the server can change at any time.
+ */
+int32_t nr_client_get_predicted(nr_client client, uint32_t id, void *state, size_t state_size);
+
+/**
+ * Sets an entity's simulation state, as the result of the step that is running. Gives `NR_ERROR_NOT_FOUND` unless the
+ * client predicts it or has authority over it, and `NR_ERROR_INVALID_STATE` between steps.
+ */
+int32_t nr_client_set_predicted(nr_client client, uint32_t id, const void *state, size_t state_size);
+
+/**
+ * As `nr_client_get_predicted`, for all such entities of one type, in rising order of id. `count` gets their number,
+ * also with `NR_ERROR_BUFFER_TOO_SMALL`. `ids` may be null.
+ */
+int32_t nr_client_get_predicted_batch(nr_client client,
+                                      uint32_t entity_type,
+                                      uint32_t *ids,
+                                      void *states,
+                                      size_t stride,
+                                      size_t capacity,
+                                      size_t *count);
+
+/** As `nr_client_set_predicted`, for `count` entities of one type. */
+int32_t nr_client_set_predicted_batch(nr_client client,
+                                      uint32_t entity_type,
+                                      const uint32_t *ids,
+                                      const void *states,
+                                      size_t stride,
+                                      size_t count);
+
+/**
+ * Writes the fields of one entity as it is to be drawn in this frame, whatever its mode. Gives `NR_EMPTY` if it is not
+ * being drawn.
+ */
+int32_t nr_client_sample(nr_client client, uint32_t entity_type, uint32_t id, void *state, size_t state_size);
+
+/**
+ * As `nr_client_sample`, for every entity of one type that is being drawn, in no set order. `count` gets their number,
+ * also with `NR_ERROR_BUFFER_TOO_SMALL`. `ids` may be null.
+ */
+int32_t nr_client_sample_all(nr_client client,
+                             uint32_t entity_type,
+                             uint32_t *ids,
+                             void *states,
+                             size_t stride,
+                             size_t capacity,
+                             size_t *count);
+
+/**
+ * Writes the fields of the newest state that has come from the server, exactly as it was sent. Gives `NR_EMPTY` if the
+ * entity is not in the newest view, though it may still be drawn for a moment.
+ */
+int32_t nr_client_get_confirmed(nr_client client, uint32_t id, void *state, size_t state_size);
+
+/** Gives an entity's type, owner and mode, or `NR_EMPTY` if it is not in the newest view. */
+int32_t nr_client_get_replica_info(nr_client client, uint32_t id, nr_replica_info *info, size_t info_size);
+
+/** Gives the client's figures. */
+int32_t nr_client_get_stats(nr_client client, nr_client_stats *stats, size_t stats_size);
+
+/** Gives the bytes received so far for one field of one type, by its index in the schema, or for `NR_ALL_FIELDS`. */
+int32_t nr_client_get_field_bytes(nr_client client, uint32_t entity_type, uint32_t field, double *bytes);
+
+/** Gives the oldest entry of the correction log, or `NR_EMPTY`. The log is off unless `max_corrections` is set. */
+int32_t nr_client_next_correction(nr_client client, nr_correction *correction, size_t correction_size);
 
 #ifdef __cplusplus
 }

@@ -22,7 +22,9 @@ impl StableHash {
         self.number((value + 0.0).to_bits())
     }
 
-    pub fn text(self, text: &str) -> Self {
+    /// Names count without case or underscores, so `TurnSpeed` in C# matches `turn_speed` in C.
+    pub fn name(self, name: &str) -> Self {
+        let text = name.replace('_', "").to_ascii_lowercase();
         self.number(text.len() as u64).bytes(text.as_bytes())
     }
 

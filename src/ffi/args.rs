@@ -1,7 +1,8 @@
 //! Raw pointers from C, checked and turned into safe values. Nothing here assumes alignment.
 //! An export takes its arguments through these first, so that a bad one fails before anything changes.
 
-use crate::error::Result;
+use super::guard::done_if;
+use crate::error::{ErrorKind, Outcome, Result};
 use libc::{c_char, c_void};
 use std::marker::PhantomData;
 use std::{ptr, slice};
@@ -304,4 +305,12 @@ pub fn copy_out(source: &[u8], buffer: &mut [u8], length: &Out<usize>) -> Result
     ensure!(needed <= capacity, BufferTooSmall, "the buffer has {capacity} bytes, and {needed} are needed");
     buffer[..needed].copy_from_slice(source);
     Ok(())
+}
+
+/// The end of every `nr_x_write_packet` of a datagram. `length` gets its size, or the size that the buffer must have.
+pub fn give_datagram(written: Result<Option<usize>>, mtu: usize, length: &Out<usize>) -> Result<Outcome> {
+    let written =
+        written.inspect_err(|error| length.set(if error.kind() == ErrorKind::BufferTooSmall { mtu } else { 0 }))?;
+    length.set(written.unwrap_or(0));
+    Ok(done_if(written.is_some()))
 }

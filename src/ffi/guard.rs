@@ -84,3 +84,8 @@ fn report(error: &Error) -> i32 {
         ErrorKind::Internal => NR_ERROR_INTERNAL,
     }
 }
+
+/// `Done` if there was something to give, and otherwise `Empty`.
+pub fn done_if(is_there: bool) -> Outcome {
+    if is_there { Outcome::Done } else { Outcome::Empty }
+}

@@ -13,7 +13,7 @@ mod quantise;
 mod tests;
 mod unit;
 
-pub use element::{Element, Rate, rotation, short_way};
+pub use element::{Element, Rate, rotation};
 pub use field::{Field, InputRole, Kind, MAX_NAME_BYTES, Real, Scope, check_name};
 pub use lane::{Lane, LaneFormat, UnitLanes, order_float_bits};
 pub use quantise::Quantiser;
@@ -184,12 +184,11 @@ fn spans(fields: &[Field]) -> Vec<Range<usize>> {
     spans
 }
 
-/// Names count without case or underscores, so `TurnSpeed` in C# matches `turn_speed` in C.
 fn wire_hash(fields: &[Field]) -> u64 {
     let add = |hash: StableHash, field: &Field| {
         let (min, max) = field.range.unwrap_or_default();
         let period = if matches!(field.kind, Kind::Angle(_)) { field.period } else { 0.0 };
-        let hash = hash.text(&field.name.replace('_', "").to_ascii_lowercase());
+        let hash = hash.name(&field.name);
         let hash = hash.number(field.kind.code()).number(field.count as u64).number(field.scope as u64);
         [field.precision, min, max, period].into_iter().fold(hash, StableHash::real)
     };

@@ -163,6 +163,16 @@ impl Quantiser {
         }
     }
 
+    /// The value of one scalar or vector element that is sent, straight from a state's lanes.
+    pub fn vector(&self, element: &Element, lanes: &[i32]) -> DVec4 {
+        let Some(coded) = self.coded.iter().find(|coded| coded.element.offset == element.offset) else {
+            return DVec4::ZERO;
+        };
+        let (alone, mut bytes) = (Coded { element: Element { offset: 0, ..element.clone() }, ..*coded }, [0; 32]);
+        alone.dequantise(&lanes[coded.first_lane..coded.end_lane], &mut bytes);
+        alone.element.load(&bytes)
+    }
+
     /// Rounds a checked state, in place, to what its owner would receive.
     pub fn round(&self, state: &mut [u8]) {
         for coded in self.coded.iter().filter(|coded| !matches!(coded.codec, Codec::Bytes)) {

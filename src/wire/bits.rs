@@ -102,6 +102,7 @@ pub struct BitReader<'a> {
 }
 
 impl<'a> BitReader<'a> {
+    #[cfg(test)]
     pub fn new(bytes: &'a [u8]) -> Self {
         Self::between(bytes, 0, bytes.len() * 8)
     }
@@ -140,6 +141,10 @@ impl<'a> BitReader<'a> {
             ensure!(extra < 63, BadPacket, "a number in the packet is too long");
         }
         Ok((1 << extra | self.bits(extra)?) - 1)
+    }
+
+    pub fn skip(&mut self, count: usize) -> Result {
+        self.require(count).map(|()| self.position += count)
     }
 
     /// Fails unless `count` more bits are there.

@@ -1,6 +1,9 @@
 //! Bits, packets, and the coders that put states into them.
 
 pub mod bits;
+pub mod delta;
 pub mod input;
 pub mod packet;
+pub mod range;
+pub mod residual;
 pub mod state;

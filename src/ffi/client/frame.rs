@@ -1,0 +1,249 @@
+//! A client's frame: the input, the steps, and the states to draw.
+
+use super::nr_client;
+use crate::ffi::args::{self, Out, OutArray, OutStruct};
+use crate::ffi::guard::{done_if, guard};
+use crate::ffi::handle::Handle;
+use crate::ffi::input_sender::check_input_size;
+use crate::ffi::manifest::mode_code;
+use crate::ffi::server::world::nr_replica_info;
+use libc::c_void;
+
+/// One tick for the client's game to simulate.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct nr_client_step {
+    pub struct_size: u32,
+    /// 1 if this tick has been simulated before. Play sounds and spawn effects only when it is 0.
+    pub replay: u32,
+    /// The tick that the states are at after the step.
+    pub tick: i64,
+    /// One tick, in seconds.
+    pub duration_s: f64,
+    /// 1 if the states are not those that the game last set. A physics engine needs to load them only then.
+    pub restored: u32,
+    /// Always 0.
+    pub reserved: u32,
+}
+growable!(nr_client_step, 32);
+
+/// Begins a frame, with the player's input as it is now. Call it once a frame, after receiving and before the steps,
+/// whether or not the client is connected. `now` may not go backward. With no input schema, pass null and 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nr_client_advance(
+    client: nr_client,
+    now: f64,
+    input: *const c_void,
+    input_size: usize,
+) -> i32 {
+    guard(|| {
+        // SAFETY: the caller's contract.
+        let input = unsafe { args::bytes("input", input, input_size) }?;
+        let mut client = client.lock()?;
+        check_input_size(client.manifest.input.as_deref(), input_size)?;
+        client.advance(now, input)
+    })
+}
+
+/// Gives the next tick to simulate and writes the fields of its input, or gives `NR_EMPTY`. Call it in a loop: get the
+/// predicted entities' states, step them all by one tick, and set them. After a correction it first gives the ticks to
+/// replay. `step` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nr_client_next_step(
+    client: nr_client,
+    input: *mut c_void,
+    input_size: usize,
+    step: *mut nr_client_step,
+    step_size: usize,
+) -> i32 {
+    guard(|| {
+        // SAFETY: the caller's contract.
+        let (input, out) =
+            unsafe { (args::bytes_mut("input", input, input_size)?, OutStruct::optional("step", step, step_size)?) };
+        let mut client = client.lock()?;
+        check_input_size(client.manifest.input.as_deref(), input_size)?;
+        let duration_s = 1.0 / client.manifest.settings.tick_rate;
+        let step = client.next_step(input).inspect(|step| {
+            let (replay, restored) = (step.is_replay.into(), step.is_restored.into());
+            out.set(nr_client_step { struct_size: 0, replay, tick: step.tick, duration_s, restored, reserved: 0 });
+        });
+        Ok(done_if(step.is_some()))
+    })
+}
+
+/// Writes the fields of an entity's simulation state. Gives `NR_EMPTY` unless the client predicts it or has authority
+/// over it, which the server can change at any time.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nr_client_get_predicted(
+    client: nr_client,
+    id: u32,
+    state: *mut c_void,
+    state_size: usize,
+) -> i32 {
+    guard(|| {
+        // SAFETY: the caller's contract.
+        let state = unsafe { args::bytes_mut("state", state, state_size) }?;
+        client.lock()?.prediction.read(id, state).map(done_if)
+    })
+}
+
+/// Sets an entity's simulation state, as the result of the step that is running. Gives `NR_ERROR_NOT_FOUND` unless the
+/// client predicts it or has authority over it, and `NR_ERROR_INVALID_STATE` between steps.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nr_client_set_predicted(
+    client: nr_client,
+    id: u32,
+    state: *const c_void,
+    state_size: usize,
+) -> i32 {
+    guard(|| {
+        // SAFETY: the caller's contract.
+        let state = unsafe { args::bytes("state", state, state_size) }?;
+        client.lock()?.prediction.write(None, std::iter::once((id, state)))
+    })
+}
+
+/// As `nr_client_get_predicted`, for all such entities of one type, in rising order of id. `count` gets their number,
+/// also with `NR_ERROR_BUFFER_TOO_SMALL`. `ids` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nr_client_get_predicted_batch(
+    client: nr_client,
+    entity_type: u32,
+    ids: *mut u32,
+    states: *mut c_void,
+    stride: usize,
+    capacity: usize,
+    count: *mut usize,
+) -> i32 {
+    guard(|| {
+        let client = client.lock()?;
+        let schema = &client.manifest.entity_type(entity_type as usize)?.schema;
+        // SAFETY: the caller's contract.
+        let (ids, states, count) = unsafe {
+            let states = args::batch_mut("states", states, stride, capacity, schema.size())?;
+            (OutArray::optional(ids, capacity), states, Out::required("count", count)?)
+        };
+        let predicted = client.prediction.of_type(entity_type as usize);
+        let found = predicted.clone().count();
+        count.set(found);
+        ensure!(found <= capacity, BufferTooSmall, "capacity is {capacity}, and {found} entities are predicted");
+        for (index, ((id, state), out)) in predicted.zip(states.chunks_mut(stride)).enumerate() {
+            schema.copy_fields(state, out);
+            ids.set(index, &[id]);
+        }
+        Ok(())
+    })
+}
+
+/// As `nr_client_set_predicted`, for `count` entities of one type.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nr_client_set_predicted_batch(
+    client: nr_client,
+    entity_type: u32,
+    ids: *const u32,
+    states: *const c_void,
+    stride: usize,
+    count: usize,
+) -> i32 {
+    guard(|| {
+        let mut client = client.lock()?;
+        let size = client.manifest.entity_type(entity_type as usize)?.schema.size();
+        // SAFETY: the caller's contract.
+        let (ids, states) =
+            unsafe { (args::values("ids", ids, count)?, args::batch("states", states, stride, count, size)?) };
+        client.prediction.write(Some(entity_type as usize), ids.zip(states))
+    })
+}
+
+/// Writes the fields of one entity as it is to be drawn in this frame, whatever its mode. Gives `NR_EMPTY` if it is not
+/// being drawn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nr_client_sample(
+    client: nr_client,
+    entity_type: u32,
+    id: u32,
+    state: *mut c_void,
+    state_size: usize,
+) -> i32 {
+    guard(|| {
+        // SAFETY: the caller's contract.
+        let state = unsafe { args::bytes_mut("state", state, state_size) }?;
+        let mut client = client.lock()?;
+        let layer = client.layer(entity_type as usize)?;
+        layer.schema().check_size("state", state_size)?;
+        Ok(done_if(layer.sample(id, state)))
+    })
+}
+
+/// As `nr_client_sample`, for every entity of one type that is being drawn, in no set order. `count` gets their number,
+/// also with `NR_ERROR_BUFFER_TOO_SMALL`. `ids` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nr_client_sample_all(
+    client: nr_client,
+    entity_type: u32,
+    ids: *mut u32,
+    states: *mut c_void,
+    stride: usize,
+    capacity: usize,
+    count: *mut usize,
+) -> i32 {
+    guard(|| {
+        let mut client = client.lock()?;
+        let layer = client.layer(entity_type as usize)?;
+        // SAFETY: the caller's contract.
+        let (ids, states, count) = unsafe {
+            let states = args::batch_mut("states", states, stride, capacity, layer.schema().size())?;
+            (OutArray::optional(ids, capacity), states, Out::required("count", count)?)
+        };
+        let drawn = layer.count();
+        count.set(drawn);
+        ensure!(drawn <= capacity, BufferTooSmall, "capacity is {capacity}, and {drawn} entities are drawn");
+        layer.sample_all(states, stride, |first, some| ids.set(first, some));
+        Ok(())
+    })
+}
+
+/// Writes the fields of the newest state that has come from the server, exactly as it was sent. Gives `NR_EMPTY` if the
+/// entity is not in the newest view, though it may still be drawn for a moment.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nr_client_get_confirmed(
+    client: nr_client,
+    id: u32,
+    state: *mut c_void,
+    state_size: usize,
+) -> i32 {
+    guard(|| {
+        // SAFETY: the caller's contract.
+        let state = unsafe { args::bytes_mut("state", state, state_size) }?;
+        client.lock()?.replicas.read(id, state).map(done_if)
+    })
+}
+
+/// Gives an entity's type, owner and mode, or `NR_EMPTY` if it is not in the newest view.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nr_client_get_replica_info(
+    client: nr_client,
+    id: u32,
+    info: *mut nr_replica_info,
+    info_size: usize,
+) -> i32 {
+    guard(|| {
+        // SAFETY: the caller's contract.
+        let out = unsafe { OutStruct::required("info", info, info_size) }?;
+        let client = client.lock()?;
+        let replica = client.replicas.get(id).inspect(|replica| {
+            let identity = replica.identity;
+            let (entity_type, mode) = (identity.entity_type as u32, mode_code(identity.mode));
+            out.set(nr_replica_info {
+                struct_size: 0,
+                entity_type,
+                owner: identity.owner,
+                mode,
+                visible: 1,
+                reserved: 0,
+                tick: replica.tick,
+            });
+        });
+        Ok(done_if(replica.is_some()))
+    })
+}

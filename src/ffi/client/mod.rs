@@ -1,0 +1,202 @@
+//! The Client exports. This file has its life, packets and messages.
+
+pub mod frame;
+pub mod stats;
+
+use super::args::{self, Out, OutStruct};
+use super::event::{self, nr_event};
+use super::guard::guard;
+use super::handle::Handle;
+use super::manifest::nr_manifest;
+use super::server::nr_server;
+use crate::authority::input_sender::SenderConfig;
+use crate::replication::client::{Client, Settings};
+use crate::replication::host;
+use libc::c_void;
+
+/// A player's view of a server's world. The game gives it datagrams, the time and the input, and gets back ticks to
+/// simulate, states to draw, events and datagrams. It starts to connect at once, and serves one connection: to
+/// reconnect, create another. See docs/replication.md.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct nr_client {
+    pub id: u64,
+}
+handle!(nr_client, Client, Client);
+
+/// The settings of a client.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct nr_client_config {
+    pub struct_size: u32,
+    /// The backlog of messages, for each direction and kind of delivery: 1 to 16,384. Default 1,024.
+    pub max_messages: u32,
+    /// The room in the correction log, up to 65,536. The default is 0, which turns it off.
+    pub max_corrections: u32,
+    /// If not 0, every new tick is followed by a trial replay of this many, and the first field that comes out
+    /// differently is logged. It needs `max_corrections`. Default 0.
+    pub self_test_ticks: u32,
+    /// The connection ends when the server has been silent for this long, 0.1 to 300. Default 15.
+    pub timeout_s: f64,
+    /// Packets a second to the server, 1 to 240, rounded to a whole number of ticks apart. Default 60.
+    pub send_rate: f64,
+    /// How long a correction or a change of mode takes to leave the drawing, 0 (at once) to 60. Default 0.4.
+    pub ease_s: f64,
+    /// Bounds on the playback delay that is picked from the link. Equal bounds fix it. Defaults 0 and 2.
+    pub min_delay_s: f64,
+    pub max_delay_s: f64,
+    /// How far an interpolated entity is carried past its newest state, 0 to 60. Default 0.25.
+    pub max_extrapolation_s: f64,
+    /// How far a dead-reckoned entity is, 0 to 60. Default 1.
+    pub max_reckoning_s: f64,
+    /// Prediction stops this far ahead of the server's last word, which bounds a replay: 0.1 to 10. Default 2.
+    pub max_prediction_s: f64,
+    /// Input lead on top of what the measured delays ask for, 0 to 1. Default 0.004.
+    pub input_margin_s: f64,
+}
+growable!(nr_client_config, 88);
+
+impl Default for nr_client_config {
+    fn default() -> Self {
+        let settings = Settings::default();
+        Self {
+            struct_size: 0,
+            max_messages: settings.max_messages as u32,
+            max_corrections: settings.max_corrections,
+            self_test_ticks: settings.self_test_ticks,
+            timeout_s: settings.timeout_s,
+            send_rate: settings.send_rate,
+            ease_s: settings.ease_s,
+            min_delay_s: settings.min_delay_s,
+            max_delay_s: settings.max_delay_s,
+            max_extrapolation_s: settings.max_extrapolation_s,
+            max_reckoning_s: settings.max_reckoning_s,
+            max_prediction_s: settings.inputs.max_ahead_s,
+            input_margin_s: settings.inputs.pacing.margin_s,
+        }
+    }
+}
+
+/// Fills a config with the defaults.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nr_client_config_init(config: *mut nr_client_config, config_size: usize) -> i32 {
+    // SAFETY: the caller's contract.
+    guard(|| unsafe { args::init(config, config_size) })
+}
+
+/// Creates a client. `config` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nr_client_create(
+    manifest: nr_manifest,
+    config: *const nr_client_config,
+    client: *mut nr_client,
+) -> i32 {
+    guard(|| {
+        // SAFETY: the caller's contract.
+        let (config, client) = unsafe { (args::config(config)?, Out::required("client", client)?) };
+        let max_ahead_s = crate::error::in_range("max_prediction_s", config.max_prediction_s, 0.1, 10.0)?;
+        let mut inputs = SenderConfig { max_ahead_s, ..SenderConfig::default() };
+        inputs.pacing.margin_s = config.input_margin_s;
+        let settings = Settings {
+            timeout_s: config.timeout_s,
+            send_rate: config.send_rate,
+            ease_s: config.ease_s,
+            min_delay_s: config.min_delay_s,
+            max_delay_s: config.max_delay_s,
+            max_extrapolation_s: config.max_extrapolation_s,
+            max_reckoning_s: config.max_reckoning_s,
+            max_messages: config.max_messages as usize,
+            max_corrections: config.max_corrections,
+            self_test_ticks: config.self_test_ticks,
+            inputs,
+        };
+        client.set(nr_client::register(Client::new(manifest.retain()?, settings)?)?);
+        Ok(())
+    })
+}
+
+/// Destroys a client. The server is not told, unless `nr_client_disconnect` and its packets came first.
+#[unsafe(no_mangle)]
+pub extern "C" fn nr_client_destroy(client: nr_client) -> i32 {
+    guard(|| client.destroy())
+}
+
+/// Takes a datagram from the server. `now` is when it arrived, which may be before the latest frame.
+///
+/// Gives `NR_DUPLICATE` or `NR_LATE` for a packet that is dropped, and `NR_ERROR_BAD_PACKET` for one that is refused
+/// whole. If the server turns the client away, it gives `NR_ERROR_VERSION_MISMATCH`, `NR_ERROR_SCHEMA_MISMATCH` or
+/// `NR_ERROR_LIMIT` with the cause, and `NR_EVENT_DISCONNECTED` follows.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nr_client_receive(client: nr_client, now: f64, bytes: *const c_void, length: usize) -> i32 {
+    // SAFETY: the caller's contract.
+    guard(|| client.lock()?.receive(now, unsafe { args::bytes("bytes", bytes, length) }?))
+}
+
+/// Gives the next datagram for the server, or `NR_EMPTY`. Call it in a loop every frame, after the steps. `capacity`
+/// must be at least the manifest's `mtu`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nr_client_write_packet(
+    client: nr_client,
+    now: f64,
+    buffer: *mut c_void,
+    capacity: usize,
+    length: *mut usize,
+) -> i32 {
+    guard(|| {
+        // SAFETY: the caller's contract.
+        let (buffer, length) =
+            unsafe { (args::bytes_mut("buffer", buffer, capacity)?, Out::required("length", length)?) };
+        let mut client = client.lock()?;
+        args::give_datagram(client.write_packet(now, buffer), client.manifest.settings.mtu, &length)
+    })
+}
+
+/// Host mode: in place of receiving and writing packets, passes them straight between this client and a server in the
+/// same process, which knows it as `client_id`. Call it twice a frame with the frame's `now`: after the client's steps,
+/// and after the server's ticks. The client then has no input lead and no playback delay.
+#[unsafe(no_mangle)]
+pub extern "C" fn nr_client_exchange(client: nr_client, now: f64, server: nr_server, client_id: u32) -> i32 {
+    guard(|| host::exchange(&mut *server.lock()?, now, client_id, &mut *client.lock()?))
+}
+
+/// Ends the connection, and has a goodbye written. Messages that have not been acknowledged may be lost.
+#[unsafe(no_mangle)]
+pub extern "C" fn nr_client_disconnect(client: nr_client) -> i32 {
+    guard(|| client.lock().map(|mut client| client.disconnect()))
+}
+
+/// Sends a message, which the server's game gets at the tick that is being predicted now. `message_type` is the game's
+/// own, and `delivery` an `NR_DELIVERY_` constant. Gives `NR_ERROR_DISCONNECTED` unless the client is connected, and
+/// `NR_ERROR_LIMIT` if it is longer than the `mtu` less 88 bytes or the reliable backlog is full.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nr_client_send_message(
+    client: nr_client,
+    message_type: u32,
+    delivery: u32,
+    bytes: *const c_void,
+    length: usize,
+) -> i32 {
+    guard(|| {
+        // SAFETY: the caller's contract.
+        let bytes = unsafe { args::bytes("bytes", bytes, length) }?;
+        client.lock()?.send_message(message_type, bytes, event::is_reliable(delivery)?)
+    })
+}
+
+/// Gives the next event that this frame's drawing has reached, or `NR_EMPTY`. A message's bytes go to `buffer`; one of
+/// the `mtu`'s size fits any. With `NR_ERROR_BUFFER_TOO_SMALL`, `event` is filled and the message stays.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nr_client_next_event(
+    client: nr_client,
+    event: *mut nr_event,
+    event_size: usize,
+    buffer: *mut c_void,
+    capacity: usize,
+) -> i32 {
+    guard(|| {
+        // SAFETY: the caller's contract.
+        let (out, buffer) =
+            unsafe { (OutStruct::required("event", event, event_size)?, args::bytes_mut("buffer", buffer, capacity)?) };
+        event::give(client.lock()?.next_event(buffer), capacity, &out)
+    })
+}

@@ -1,0 +1,150 @@
+//! A client's figures, and its explanations of corrections.
+
+use super::nr_client;
+use crate::ffi::args::{Out, OutStruct};
+use crate::ffi::correction::{self, nr_correction};
+use crate::ffi::event::{NR_REASON_NONE, field_or_all, reason_code};
+use crate::ffi::guard::guard;
+use crate::ffi::handle::Handle;
+use crate::replication::client::Phase;
+
+/// No snapshot has come yet.
+pub const NR_CLIENT_CONNECTING: u32 = 0;
+/// Snapshots have come, and the connection has not ended.
+pub const NR_CLIENT_CONNECTED: u32 = 1;
+/// The connection has ended, or never began.
+pub const NR_CLIENT_DISCONNECTED: u32 = 2;
+
+/// A client's state, and its counters since the start.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct nr_client_stats {
+    pub struct_size: u32,
+    /// An `NR_CLIENT_` constant.
+    pub state: u32,
+    /// Why it is disconnected: an `NR_REASON_` constant.
+    pub reason: u32,
+    /// What the server's game calls this client, or `NR_NO_CLIENT` until the server has answered.
+    pub client_id: u32,
+    /// The tick of the newest snapshot. It never goes back.
+    pub confirmed_tick: i64,
+    /// Where the interpolated and the predicted entities are drawn, in server ticks. Each is 0 until it is known.
+    pub playback_moment: f64,
+    pub predicted_moment: f64,
+    pub round_trip_s: f64,
+    pub jitter_s: f64,
+    /// The recent share of packets that were lost or came too late, from 0 to 1: from the server, and to it.
+    pub loss_in: f64,
+    pub loss_out: f64,
+    /// How far playback is behind the snapshots that are arriving.
+    pub delay_s: f64,
+    /// How long before it was due the last acknowledged input arrived. Negative if it was late.
+    pub input_lead_s: f64,
+    /// Entities in the newest view, and those of them that the game steps.
+    pub visible_entities: u32,
+    pub predicted_entities: u32,
+    /// Rollbacks because a prediction was wrong, the ticks that all rollbacks replayed, and the corrections that were
+    /// past a snap distance.
+    pub corrections: u64,
+    pub replayed_ticks: u64,
+    pub snaps: u64,
+    /// Frames drawn past the newest snapshot.
+    pub extrapolated_frames: u64,
+    pub packets_sent: u64,
+    pub bytes_sent: u64,
+    pub packets_received: u64,
+    pub bytes_received: u64,
+    /// Packets that were repeats, or came after a newer one.
+    pub late_packets: u64,
+    /// Datagrams that gave an error.
+    pub refused_packets: u64,
+    /// Reliable messages that the server has yet to acknowledge.
+    pub waiting_messages: u64,
+    /// Unreliable messages that found no room, and spawns and despawns that the game never asked for.
+    pub dropped_events: u64,
+    /// Entries that found the correction log full.
+    pub dropped_corrections: u64,
+    /// States that there was no room to draw, because the game has stopped advancing or memory has run out.
+    pub dropped_samples: u64,
+}
+growable!(nr_client_stats, 208);
+
+/// Gives the client's figures.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nr_client_get_stats(client: nr_client, stats: *mut nr_client_stats, stats_size: usize) -> i32 {
+    guard(|| {
+        // SAFETY: the caller's contract.
+        let out = unsafe { OutStruct::required("stats", stats, stats_size) }?;
+        let client = client.lock()?;
+        let (state, reason) = match client.phase {
+            Phase::Greeting | Phase::Welcomed => (NR_CLIENT_CONNECTING, NR_REASON_NONE),
+            Phase::Connected => (NR_CLIENT_CONNECTED, NR_REASON_NONE),
+            Phase::Ended(reason) => (NR_CLIENT_DISCONNECTED, reason_code(reason)),
+        };
+        let (timeline, prediction, traffic) = (client.timeline.stats(), &client.prediction, &client.traffic);
+        out.set(nr_client_stats {
+            struct_size: 0,
+            state,
+            reason,
+            client_id: client.replicas.client,
+            confirmed_tick: client.server_tick,
+            playback_moment: client.playback.unwrap_or_default(),
+            predicted_moment: client.sender.clock().map_or(0.0, |clock| clock.moment() - 1.0),
+            round_trip_s: client.status.round_trip_s,
+            jitter_s: timeline.jitter_s,
+            loss_in: client.loss.share(),
+            loss_out: client.status.loss,
+            delay_s: client.delay_s(),
+            input_lead_s: client.sender.stats().earliness_s,
+            visible_entities: client.replicas.len() as u32,
+            predicted_entities: prediction.bodies.len() as u32,
+            corrections: prediction.stats.corrections,
+            replayed_ticks: prediction.stats.replayed_ticks,
+            snaps: prediction.stats.snaps,
+            extrapolated_frames: timeline.extrapolated_frames,
+            packets_sent: traffic.sent.packets,
+            bytes_sent: traffic.sent.bytes,
+            packets_received: traffic.received.packets,
+            bytes_received: traffic.received.bytes,
+            late_packets: traffic.late,
+            refused_packets: client.refused_packets,
+            waiting_messages: client.channel.waiting() as u64,
+            dropped_events: client.dropped_events(),
+            dropped_corrections: prediction.log.dropped(),
+            dropped_samples: client.dropped_samples,
+        });
+        Ok(())
+    })
+}
+
+/// Gives the bytes received so far for one field of one type, by its index in the schema, or for `NR_ALL_FIELDS`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nr_client_get_field_bytes(
+    client: nr_client,
+    entity_type: u32,
+    field: u32,
+    bytes: *mut f64,
+) -> i32 {
+    guard(|| {
+        // SAFETY: the caller's contract.
+        let bytes = unsafe { Out::required("bytes", bytes) }?;
+        let client = client.lock()?;
+        bytes
+            .set(client.traffic.entity_bytes(client.manifest.entity_type(entity_type as usize)?, field_or_all(field))?);
+        Ok(())
+    })
+}
+
+/// Gives the oldest entry of the correction log, or `NR_EMPTY`. The log is off unless `max_corrections` is set.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nr_client_next_correction(
+    client: nr_client,
+    correction: *mut nr_correction,
+    correction_size: usize,
+) -> i32 {
+    guard(|| {
+        // SAFETY: the caller's contract.
+        let out = unsafe { OutStruct::required("correction", correction, correction_size) }?;
+        Ok(correction::next(&mut client.lock()?.prediction.log, &out))
+    })
+}

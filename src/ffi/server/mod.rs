@@ -1,0 +1,135 @@
+//! The Server exports. This file has its life and its tick.
+
+pub mod peers;
+pub mod shots;
+pub mod stats;
+pub mod world;
+
+use super::args::{self, Out};
+use super::guard::{done_if, guard};
+use super::handle::Handle;
+use super::input_queue::missing_input;
+use super::manifest::nr_manifest;
+use crate::authority::input_queue::QueueConfig;
+use crate::error::in_range;
+use crate::replication::server::{Server, Settings};
+
+/// The authority over a replicated world. The game gives it datagrams, the time and its entities' states, and gets
+/// back inputs, events and datagrams. It owns no socket. The game numbers its clients and entities as it likes; a
+/// call about one that does not exist gives `NR_ERROR_NOT_FOUND`. See docs/replication.md.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct nr_server {
+    pub id: u64,
+}
+handle!(nr_server, Server, Server);
+
+/// The settings of a server.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct nr_server_config {
+    pub struct_size: u32,
+    /// From 1 to 4,096. Default 256.
+    pub max_clients: u32,
+    /// From 1 to 1,048,576, the default. Memory is taken only as entities spawn.
+    pub max_entities: u32,
+    /// The backlog of messages, for each client, direction and kind of delivery: 1 to 16,384. Default 1,024.
+    pub max_messages: u32,
+    /// What a tick gets when its input has not arrived: an `NR_MISSING_` constant. Default `NR_MISSING_REPEAT`.
+    pub missing_input: u32,
+    /// Must be 0.
+    pub reserved: u32,
+    /// The number of the first tick. Default 0.
+    pub first_tick: i64,
+    /// Each client's budget, counting our datagrams and not the transport's headers: at least 500. Default 64,000.
+    pub bytes_per_second: f64,
+    /// A client that is silent for this long is disconnected, 0.1 to 300. Default 15.
+    pub timeout_s: f64,
+    /// After a stall, at most this much time is made up in ticks, and the rest is dropped: 0 to 10. Default 0.25.
+    pub max_catch_up_s: f64,
+    /// An entity leaves a view at this share beyond the radius that it enters at, 0 to 10. Default 0.1.
+    pub view_hysteresis: f64,
+    /// Lag compensation never goes further back than this, 0 to 60. Default 0.5.
+    pub max_rewind_s: f64,
+    /// Nor further than a client's round trip plus this, 0 to 60. Default 0.25.
+    pub max_playback_delay_s: f64,
+}
+growable!(nr_server_config, 80);
+
+impl Default for nr_server_config {
+    fn default() -> Self {
+        let settings = Settings::default();
+        Self {
+            struct_size: 0,
+            max_clients: settings.max_clients as u32,
+            max_entities: settings.max_entities as u32,
+            max_messages: settings.max_messages as u32,
+            missing_input: settings.inputs.missing as u32,
+            reserved: 0,
+            first_tick: settings.first_tick,
+            bytes_per_second: settings.bytes_per_second,
+            timeout_s: settings.timeout_s,
+            max_catch_up_s: settings.max_catch_up_s,
+            view_hysteresis: settings.view_hysteresis,
+            max_rewind_s: settings.inputs.max_rewind_s,
+            max_playback_delay_s: settings.inputs.max_playback_delay_s,
+        }
+    }
+}
+
+/// Fills a config with the defaults.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nr_server_config_init(config: *mut nr_server_config, config_size: usize) -> i32 {
+    // SAFETY: the caller's contract.
+    guard(|| unsafe { args::init(config, config_size) })
+}
+
+/// Creates a server with an empty world. `config` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nr_server_create(
+    manifest: nr_manifest,
+    config: *const nr_server_config,
+    server: *mut nr_server,
+) -> i32 {
+    guard(|| {
+        // SAFETY: the caller's contract.
+        let (config, server) = unsafe { (args::config(config)?, Out::required("server", server)?) };
+        in_range("reserved", config.reserved, 0, 0)?;
+        let settings = Settings {
+            max_clients: config.max_clients as usize,
+            max_entities: config.max_entities as usize,
+            max_messages: config.max_messages as usize,
+            first_tick: config.first_tick,
+            bytes_per_second: config.bytes_per_second,
+            timeout_s: config.timeout_s,
+            max_catch_up_s: config.max_catch_up_s,
+            view_hysteresis: config.view_hysteresis,
+            inputs: QueueConfig {
+                missing: missing_input(config.missing_input)?,
+                max_rewind_s: config.max_rewind_s,
+                max_playback_delay_s: config.max_playback_delay_s,
+                ..QueueConfig::default()
+            },
+        };
+        server.set(nr_server::register(Server::new(manifest.retain()?, settings)?)?);
+        Ok(())
+    })
+}
+
+/// Destroys a server. Its clients are not told, and time out.
+#[unsafe(no_mangle)]
+pub extern "C" fn nr_server_destroy(server: nr_server) -> i32 {
+    guard(|| server.destroy())
+}
+
+/// Ends the tick that is running and starts the next, or gives `NR_EMPTY` if that is not due yet. Call it in a loop,
+/// and simulate one tick for each `NR_OK`. The first call starts the first tick. Changes made between ticks belong to
+/// the next one. `now` may not go backward. `tick` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nr_server_next_tick(server: nr_server, now: f64, tick: *mut i64) -> i32 {
+    guard(|| {
+        // SAFETY: the caller's contract.
+        let tick = unsafe { Out::optional(tick) };
+        Ok(done_if(server.lock()?.next_tick(now)?.inspect(|&started| tick.set(started)).is_some()))
+    })
+}

@@ -1,0 +1,110 @@
+//! A server's lag compensation.
+
+use super::nr_server;
+use crate::authority::history::Query;
+use crate::error::Result;
+use crate::ffi::args::{self, Out, OutStruct};
+use crate::ffi::guard::{done_if, guard};
+use crate::ffi::handle::Handle;
+use crate::ffi::history::hits::{self, nr_hit, nr_hit_filter, nr_ray, nr_shape};
+use libc::c_void;
+
+/// Gives the first shape that a ray meets, or `NR_EMPTY`, in the world as `client` saw it when it made the input that
+/// was last taken. Entities that it does not interpolate, and all of them for `NR_NO_CLIENT`, are where the last snapshot
+/// had them. `filter` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nr_server_raycast(
+    server: nr_server,
+    client: u32,
+    ray: *const nr_ray,
+    filter: *const nr_hit_filter,
+    hit: *mut nr_hit,
+    hit_size: usize,
+) -> i32 {
+    guard(|| {
+        // SAFETY: the caller's contract.
+        let (query, filter, hit) =
+            unsafe { (hits::ray_query(ray)?, hits::hit_filter(filter)?, OutStruct::required("hit", hit, hit_size)?) };
+        server.lock()?.with_hits(client, &query, filter, |search| hits::give_nearest(&hit, search))
+    })
+}
+
+unsafe fn all_hits(
+    server: nr_server,
+    client: u32,
+    query: Query,
+    filter: *const nr_hit_filter,
+    hits: *mut nr_hit,
+    hit_size: usize,
+    capacity: usize,
+    count: *mut usize,
+) -> Result {
+    // SAFETY: the caller's contract.
+    let (filter, hits, count) = unsafe {
+        (hits::hit_filter(filter)?, OutStruct::array("hits", hits, hit_size, capacity)?, Out::required("count", count)?)
+    };
+    server.lock()?.with_hits(client, &query, filter, |search| hits::give_all(&hits, capacity, &count, search))?
+}
+
+/// As `nr_server_raycast`, for every shape that the ray meets, nearest first. `count` gets their number, also with
+/// `NR_ERROR_BUFFER_TOO_SMALL`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nr_server_raycast_all(
+    server: nr_server,
+    client: u32,
+    ray: *const nr_ray,
+    filter: *const nr_hit_filter,
+    hits: *mut nr_hit,
+    hit_size: usize,
+    capacity: usize,
+    count: *mut usize,
+) -> i32 {
+    // SAFETY: the caller's contract.
+    guard(|| unsafe { all_hits(server, client, hits::ray_query(ray)?, filter, hits, hit_size, capacity, count) })
+}
+
+/// As `nr_server_raycast_all`, for every shape that overlaps `shape`, which is in the world.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nr_server_overlap(
+    server: nr_server,
+    client: u32,
+    shape: *const nr_shape,
+    filter: *const nr_hit_filter,
+    hits: *mut nr_hit,
+    hit_size: usize,
+    capacity: usize,
+    count: *mut usize,
+) -> i32 {
+    // SAFETY: the caller's contract.
+    guard(|| unsafe { all_hits(server, client, hits::overlap_query(shape)?, filter, hits, hit_size, capacity, count) })
+}
+
+/// Writes an entity's fields as `client` saw them, for a game that tests hits with its own physics. Gives `NR_EMPTY` if it
+/// had not spawned then, and `NR_ERROR_INVALID_STATE` if its type has neither shapes nor `keep_history`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nr_server_get_rewound_state(
+    server: nr_server,
+    client: u32,
+    id: u32,
+    state: *mut c_void,
+    state_size: usize,
+) -> i32 {
+    guard(|| {
+        // SAFETY: the caller's contract.
+        let state = unsafe { args::bytes_mut("state", state, state_size) }?;
+        server.lock()?.rewound_state(client, id, state).map(done_if)
+    })
+}
+
+/// Gives one entity its own shapes (at most 64) from this tick on, as when it crouches. With none, it cannot be hit. Gives
+/// `NR_ERROR_INVALID_STATE` if its type has neither shapes nor `keep_history`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nr_server_set_shapes(
+    server: nr_server,
+    id: u32,
+    shapes: *const nr_shape,
+    shape_count: usize,
+) -> i32 {
+    // SAFETY: the caller's contract.
+    guard(|| unsafe { hits::with_shapes(shapes, shape_count, |shapes| server.lock()?.set_shapes(id, shapes)) })
+}

@@ -1,0 +1,147 @@
+//! A server's figures.
+
+use super::nr_server;
+use crate::ffi::args::{Out, OutStruct};
+use crate::ffi::event::field_or_all;
+use crate::ffi::guard::guard;
+use crate::ffi::handle::Handle;
+
+/// The whole server's state, and its counters since the start.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct nr_server_stats {
+    pub struct_size: u32,
+    pub clients: u32,
+    /// The tick that is running, or that ran last.
+    pub tick: i64,
+    pub entities: u64,
+    /// Ticks' worth of time that was dropped at `max_catch_up_s`.
+    pub dropped_ticks: u64,
+    /// Connects and disconnects that were dropped because the game did not ask for events.
+    pub dropped_events: u64,
+    /// Datagrams that gave an error.
+    pub refused_packets: u64,
+}
+growable!(nr_server_stats, 48);
+
+/// One client as the server sees it, with counters since it connected.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct nr_connection_stats {
+    pub struct_size: u32,
+    /// 1 while its clock is judged to run fast. Lag does not set it, and the client gains nothing either way.
+    pub fast_clock: u32,
+    pub round_trip_s: f64,
+    /// The recent share of packets that were lost or came too late, from 0 to 1: to the client, and from it.
+    pub loss_out: f64,
+    pub loss_in: f64,
+    /// How long before it was due the newest input arrived. Negative if it was late.
+    pub input_lead_s: f64,
+    /// Its playback delay, and the times its prediction was corrected, both by its own account.
+    pub delay_s: f64,
+    pub corrections: u64,
+    /// Entities in its view, and those that wait for a place at `max_visible_entities`.
+    pub visible_entities: u32,
+    pub shut_out_entities: u32,
+    pub packets_sent: u64,
+    pub bytes_sent: u64,
+    pub packets_received: u64,
+    pub bytes_received: u64,
+    /// Its packets that were repeats, or came after a newer one.
+    pub late_packets: u64,
+    /// Changes that had to wait for a later snapshot, for want of bytes.
+    pub deferred_updates: u64,
+    /// Ticks whose input was not there when it was due.
+    pub missing_inputs: u64,
+    /// Input packets from too far ahead, or with a NaN or a value out of range.
+    pub refused_inputs: u64,
+    /// Inputs that claimed a view outside the limits of lag compensation.
+    pub clamped_views: u64,
+    /// States for entities that it has no authority over. A few are normal just after a handover or a teleport.
+    pub refused_states: u64,
+    /// Reliable messages that it has yet to acknowledge.
+    pub waiting_messages: u64,
+    /// Unreliable messages, either way, that found no room.
+    pub dropped_messages: u64,
+}
+growable!(nr_connection_stats, 160);
+
+/// Gives the whole server's figures.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nr_server_get_stats(server: nr_server, stats: *mut nr_server_stats, stats_size: usize) -> i32 {
+    guard(|| {
+        // SAFETY: the caller's contract.
+        let out = unsafe { OutStruct::required("stats", stats, stats_size) }?;
+        let stats = server.share()?.stats();
+        out.set(nr_server_stats {
+            struct_size: 0,
+            clients: stats.clients as u32,
+            tick: stats.tick,
+            entities: stats.entities as u64,
+            dropped_ticks: stats.dropped_ticks,
+            dropped_events: stats.dropped_events,
+            refused_packets: stats.refused_packets,
+        });
+        Ok(())
+    })
+}
+
+/// Gives one client's figures.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nr_server_get_connection_stats(
+    server: nr_server,
+    client: u32,
+    stats: *mut nr_connection_stats,
+    stats_size: usize,
+) -> i32 {
+    guard(|| {
+        // SAFETY: the caller's contract.
+        let out = unsafe { OutStruct::required("stats", stats, stats_size) }?;
+        let mut server = server.lock()?;
+        let connection = server.connection(client)?;
+        let (inputs, traffic) = (connection.inputs.stats(), &connection.traffic);
+        out.set(nr_connection_stats {
+            struct_size: 0,
+            fast_clock: inputs.fast_clock.into(),
+            round_trip_s: connection.round_trip_s.unwrap_or_default(),
+            loss_out: connection.window.loss.share(),
+            loss_in: connection.upstream_loss.share(),
+            input_lead_s: inputs.earliness_s,
+            delay_s: connection.status.delay_s,
+            corrections: connection.status.corrections.into(),
+            visible_entities: connection.view.len() as u32,
+            shut_out_entities: connection.view.shut_out as u32,
+            packets_sent: traffic.sent.packets,
+            bytes_sent: traffic.sent.bytes,
+            packets_received: traffic.received.packets,
+            bytes_received: traffic.received.bytes,
+            late_packets: traffic.late,
+            deferred_updates: connection.snapshots.deferred,
+            missing_inputs: inputs.missing,
+            refused_inputs: inputs.refused + inputs.too_early,
+            clamped_views: inputs.clamped_views,
+            refused_states: connection.claims.refused,
+            waiting_messages: connection.channel.waiting() as u64,
+            dropped_messages: connection.channel.dropped,
+        });
+        Ok(())
+    })
+}
+
+/// Gives the bytes sent to a client so far for one field of one type, by its index in the schema, or for
+/// `NR_ALL_FIELDS`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nr_server_get_field_bytes(
+    server: nr_server,
+    client: u32,
+    entity_type: u32,
+    field: u32,
+    bytes: *mut f64,
+) -> i32 {
+    guard(|| {
+        // SAFETY: the caller's contract.
+        let bytes = unsafe { Out::required("bytes", bytes) }?;
+        bytes.set(server.lock()?.field_bytes(client, entity_type as usize, field_or_all(field))?);
+        Ok(())
+    })
+}

@@ -1,0 +1,148 @@
+//! The server's packets, as the client takes them in.
+
+use super::replicas::News;
+use super::uplink::milliseconds;
+use super::{Client, Phase};
+use crate::error::{Outcome, Result};
+use crate::replication::event::{Event, Reason, What};
+use crate::replication::protocol::frame::{Frame, Kind, NO_SESSION, Sender};
+use crate::replication::protocol::handshake::{Welcome, compare_digest};
+use crate::replication::protocol::header::ServerHeader;
+use crate::time::check_time;
+use crate::wire::bits::BitReader;
+
+/// A longer wait for a welcome says more about a stall than about the link.
+const MAX_FIRST_ROUND_TRIP_S: f64 = 1.0;
+
+impl Client {
+    pub fn receive(&mut self, now: f64, bytes: &[u8]) -> Result<Outcome> {
+        check_time("now", now)?;
+        let outcome = self.take_datagram(now.max(self.heard_at.unwrap_or(now)), bytes);
+        self.refused_packets += u64::from(outcome.is_err());
+        outcome
+    }
+
+    fn take_datagram(&mut self, now: f64, bytes: &[u8]) -> Result<Outcome> {
+        let frame = Frame::new(bytes, Sender::Server)?;
+        if let Err(error) = frame.check_version() {
+            if self.phase == Phase::Greeting && frame.belongs_to(NO_SESSION) {
+                self.end(Reason::Mismatch);
+            }
+            return Err(error);
+        }
+        let (kind, reader) = frame.open()?;
+        if kind == Kind::Handshake {
+            frame.check_session(NO_SESSION)?;
+            return self.take_welcome(now, reader);
+        }
+        ensure!(self.session != NO_SESSION, BadPacket, "the packet belongs to another connection");
+        frame.check_session(self.session)?;
+        match (kind, self.phase) {
+            (_, Phase::Ended(_)) => Ok(Outcome::Late),
+            (Kind::Goodbye, _) => {
+                self.end(Reason::Closed);
+                Ok(Outcome::Done)
+            }
+            _ => self.take_snapshot(now, reader, frame.contents, bytes.len()),
+        }
+    }
+
+    fn take_welcome(&mut self, now: f64, mut reader: BitReader) -> Result<Outcome> {
+        let welcome = Welcome::read(&mut reader)?;
+        let agreement = compare_digest(&mut reader, &self.manifest, "server")?;
+        // The last place can be taken between the welcome and the client's first packet.
+        let is_turned_away = self.phase == Phase::Welcomed && welcome.session == NO_SESSION;
+        if Some(welcome.hello.nonce) != self.uplink.nonce || !(self.phase == Phase::Greeting || is_turned_away) {
+            return Ok(Outcome::Late);
+        }
+        agreement.inspect_err(|_| self.end(Reason::Mismatch))?;
+        if welcome.session == NO_SESSION {
+            self.end(Reason::ServerFull);
+            bail!(Limit, "the server is full");
+        }
+        let round_trip_s =
+            (f64::from(milliseconds(now).wrapping_sub(welcome.hello.sent_ms)) / 1000.0).min(MAX_FIRST_ROUND_TRIP_S);
+        self.sender.start(self.frame_time.latest().unwrap_or(now), welcome.tick, round_trip_s)?;
+        (self.phase, self.session, self.replicas.client) = (Phase::Welcomed, welcome.session, welcome.client);
+        (self.server_tick, self.status.round_trip_s, self.heard_at) = (welcome.tick, round_trip_s, Some(now));
+        Ok(Outcome::Done)
+    }
+
+    fn take_snapshot(&mut self, now: f64, mut reader: BitReader, contents: &[u8], length: usize) -> Result<Outcome> {
+        let header = ServerHeader::read(&mut reader, self.ack.newest, self.server_tick)?;
+        let (sequence, tick) = (header.sequence, header.report.server_tick);
+        if sequence <= self.ack.newest {
+            // The packets of one snapshot hold different entities, so they may come in any order until one is acknowledged.
+            let is_repeat = sequence == self.ack.newest || self.ack.has(sequence);
+            if is_repeat
+                || sequence <= self.uplink.acknowledged
+                || (tick, header.base) != (self.server_tick, self.ack.base)
+            {
+                self.traffic.late += 1;
+                return Ok(if is_repeat { Outcome::Duplicate } else { Outcome::Late });
+            }
+        }
+        let is_sound = tick >= self.server_tick && (self.ack.base..=self.uplink.acknowledged).contains(&header.base);
+        ensure!(is_sound, BadPacket, "the packet's tick or base goes back, or was never acknowledged");
+        let messages = self.channel.check(&mut reader, tick)?;
+        let header_confirms = reader.flag()?;
+        let confirms =
+            self.replicas.decode(&contents[reader.position().div_ceil(8)..], &header)?.unwrap_or(header_confirms);
+
+        if sequence > self.ack.newest {
+            self.loss.count_arrival(sequence - self.ack.newest);
+            self.newest_at = now;
+        }
+        self.ack.note(sequence, header.base);
+        self.traffic.received.count(length);
+        (self.server_tick, self.heard_at, self.status) = (tick, Some(now), header.status.unwrap_or(self.status));
+        if std::mem::replace(&mut self.phase, Phase::Connected) != Phase::Connected {
+            self.scene.at_once.push(Event { what: What::Connected, client: self.replicas.client, tick });
+        }
+        self.sender.apply_report(header.report);
+        self.timeline.observe(now, tick)?;
+        self.channel.receive(messages, now, tick + 1)?;
+        self.apply_records(&header);
+        self.prediction.note_snapshot(header.report, confirms);
+        Ok(Outcome::Done)
+    }
+
+    fn apply_records(&mut self, header: &ServerHeader) {
+        let Self { scene, prediction, manifest, .. } = self;
+        let client = self.replicas.client;
+        scene.begin_snapshot(
+            header.report.server_tick,
+            if self.host.is_some() { 1.0 } else { self.timeline.interval_ticks() },
+        );
+        self.replicas.commit(header, &mut self.traffic, |news| {
+            let shown = match news {
+                News::Rested { replica, tick } => scene.push(replica, tick, None),
+                News::Gone { replica, tick, has_last } => {
+                    prediction.bodies.remove(&replica.identity.id);
+                    let pushed = if has_last { scene.push(replica, tick, None) } else { Ok(()) };
+                    scene.leave(replica, tick).and(pushed)
+                }
+                News::State { slot, replica, before, teleported_at } => {
+                    let mode = replica.identity.mode;
+                    let pushed = if before.is_some() {
+                        scene.push(replica, replica.tick, teleported_at)
+                    } else {
+                        scene.enter(replica)
+                    };
+                    if before.is_some_and(|before| before.mode != mode) {
+                        scene.set_mode(replica, true);
+                        prediction.bodies.retain(|&id, _| id != replica.identity.id || mode.is_simulated());
+                    }
+                    if mode.is_simulated() {
+                        prediction.hear(manifest, slot, replica, client, teleported_at.is_some()).and(pushed)
+                    } else {
+                        pushed
+                    }
+                }
+            };
+            // The baselines must follow the server's even if there is no room to draw.
+            self.dropped_samples += u64::from(shown.is_err());
+        });
+        self.is_drawn = false;
+    }
+}

@@ -1,0 +1,84 @@
+//! What a server or client tells the game, one at a time.
+
+use super::protocol::events::{Message, Queue};
+use std::collections::VecDeque;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    TimedOut,
+    /// One end chose to.
+    Closed,
+    /// The same client id began a new session.
+    Reconnected,
+    /// The client fell too far behind in acknowledging reliable messages.
+    Backlog,
+    ServerFull,
+    Mismatch,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum What {
+    Message { kind: u32, length: usize },
+    Connected,
+    Disconnected(Reason),
+    Spawned { id: u32, entity_type: usize },
+    Despawned { id: u32, entity_type: usize },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Event {
+    pub what: What,
+    pub client: u32,
+    pub tick: i64,
+}
+
+impl Event {
+    /// Takes the first message of `queue` into `buffer`. One that does not fit stays there.
+    pub fn take_message(client: u32, message: Message, queue: &mut Queue, buffer: &mut [u8]) -> Self {
+        if message.length <= buffer.len() {
+            queue.pop(buffer);
+        }
+        Self { what: What::Message { kind: message.kind, length: message.length }, client, tick: message.tick }
+    }
+
+    /// The entity that spawned or despawned.
+    pub fn entity(&self) -> Option<(u32, usize)> {
+        match self.what {
+            What::Spawned { id, entity_type } | What::Despawned { id, entity_type } => Some((id, entity_type)),
+            _ => None,
+        }
+    }
+
+    pub fn fits(&self, capacity: usize) -> bool {
+        !matches!(self.what, What::Message { length, .. } if length > capacity)
+    }
+}
+
+/// Events of the library's own. A game that never asks for them loses the oldest.
+pub struct Notices {
+    events: VecDeque<Event>,
+    capacity: usize,
+    pub dropped: u64,
+}
+
+impl Notices {
+    pub fn new(capacity: usize) -> Self {
+        Self { events: VecDeque::with_capacity(capacity.min(64)), capacity, dropped: 0 }
+    }
+
+    pub fn push(&mut self, event: Event) {
+        if self.events.len() == self.capacity {
+            self.events.pop_front();
+            self.dropped += 1;
+        }
+        self.events.push_back(event);
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Event> {
+        self.events.iter()
+    }
+
+    pub fn take(&mut self, index: usize) -> Option<Event> {
+        self.events.remove(index)
+    }
+}

@@ -1,0 +1,36 @@
+//! A player in the server's process: the same packets, with no link in between.
+
+use super::client::{Client, Phase};
+use super::server::Server;
+use crate::error::Result;
+use crate::time::check_time;
+
+/// Enough for a hello, its welcome, and a packet each way.
+const ROUNDS: usize = 3;
+
+/// Passes every waiting packet both ways, and puts the client on the server's clock.
+pub fn exchange(server: &mut Server, now: f64, id: u32, client: &mut Client) -> Result {
+    check_time("now", now)?;
+    let mut datagram = std::mem::take(&mut client.host_datagram);
+    datagram.resize(server.manifest().settings.mtu.max(client.manifest.settings.mtu), 0);
+    let rounds = if client.phase == Phase::Connected { 1 } else { ROUNDS };
+    let result = (0..rounds).try_for_each(|_| round(server, now, id, client, &mut datagram));
+    client.host_datagram = datagram;
+    result
+}
+
+fn round(server: &mut Server, now: f64, id: u32, client: &mut Client, datagram: &mut [u8]) -> Result {
+    client.host = Some(server.schedule(now));
+    let mut refusal = Ok(());
+    while let Some(length) = client.write_packet(now, datagram)? {
+        refusal = refusal.and(server.receive(now, id, &datagram[..length]).map(drop));
+    }
+    if let Ok(connection) = server.connection(id) {
+        connection.is_local = true;
+    }
+    while let Some(length) = server.write_packet(now, id, datagram)? {
+        client.receive(now, &datagram[..length])?;
+    }
+    // A packet that crossed a goodbye is no fault.
+    if matches!(client.phase, Phase::Ended(_)) { Ok(()) } else { refusal }
+}

@@ -1,0 +1,104 @@
+//! What every datagram has: a version, a kind, and a checksum that ties it to one session and direction.
+
+use crate::error::Result;
+use crate::wire::bits::{BitReader, BitWriter};
+
+pub const PROTOCOL_VERSION: u8 = 1;
+pub const CHECKSUM_BYTES: usize = 3;
+pub const SESSION_BITS: u32 = 24;
+/// The session of the handshake. Its version byte and checksum stay the same in every protocol version.
+pub const NO_SESSION: u32 = 0;
+
+/// A goodbye is never acknowledged, so it is sent this many times.
+pub const GOODBYE_PACKETS: u8 = 3;
+
+static CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_24_OPENPGP);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    /// A hello from a client, or a welcome from a server.
+    Handshake,
+    Data,
+    Goodbye,
+}
+
+#[derive(Clone, Copy)]
+pub enum Sender {
+    Client,
+    Server,
+}
+
+fn checksum(contents: &[u8], sender: Sender, session: u32) -> [u8; CHECKSUM_BYTES] {
+    let mut digest = CRC.digest();
+    digest.update(&(session | (sender as u32) << SESSION_BITS).to_le_bytes());
+    digest.update(contents);
+    let [low, middle, high, _] = digest.finalize().to_le_bytes();
+    [low, middle, high]
+}
+
+/// Begins a datagram in `buffer`, keeping room for the checksum.
+pub fn begin(buffer: &mut [u8], kind: Kind) -> BitWriter<'_> {
+    let room = buffer.len() - CHECKSUM_BYTES;
+    let mut writer = BitWriter::new(&mut buffer[..room]);
+    writer.bits(PROTOCOL_VERSION.into(), 8);
+    writer.bits(kind as u64, 2);
+    writer
+}
+
+/// Adds the checksum after `length` bytes, and returns the datagram's length.
+pub fn seal(buffer: &mut [u8], length: usize, sender: Sender, session: u32) -> usize {
+    let checksum = checksum(&buffer[..length], sender, session);
+    buffer[length..][..CHECKSUM_BYTES].copy_from_slice(&checksum);
+    length + CHECKSUM_BYTES
+}
+
+pub fn write_goodbye(buffer: &mut [u8], sender: Sender, session: u32) -> usize {
+    let length = begin(buffer, Kind::Goodbye).byte_length();
+    seal(buffer, length, sender, session)
+}
+
+/// A datagram whose checksum has not been checked yet.
+pub struct Frame<'a> {
+    pub contents: &'a [u8],
+    checksum: &'a [u8; CHECKSUM_BYTES],
+    sender: Sender,
+}
+
+impl<'a> Frame<'a> {
+    pub fn new(bytes: &'a [u8], sender: Sender) -> Result<Self> {
+        let length = bytes.len();
+        ensure!(length <= super::MAX_MTU, BadPacket, "the packet has {length} bytes, more than any MTU allows");
+        match bytes.split_last_chunk() {
+            Some((contents, checksum)) if contents.len() >= 2 => Ok(Self { contents, checksum, sender }),
+            _ => bail!(BadPacket, "the packet is short: it has {length} bytes"),
+        }
+    }
+
+    pub fn belongs_to(&self, session: u32) -> bool {
+        checksum(self.contents, self.sender, session) == *self.checksum
+    }
+
+    pub fn check_session(&self, session: u32) -> Result {
+        ensure!(self.belongs_to(session), BadPacket, "the packet is damaged, or belongs to another connection");
+        Ok(())
+    }
+
+    pub fn check_version(&self) -> Result {
+        let version = self.contents[0];
+        ensure!(
+            version == PROTOCOL_VERSION,
+            VersionMismatch,
+            "the packet has protocol version {version}, and this library speaks version {PROTOCOL_VERSION}"
+        );
+        Ok(())
+    }
+
+    /// The kind, and a reader of what follows it.
+    pub fn open(&self) -> Result<(Kind, BitReader<'a>)> {
+        let mut reader = BitReader::between(self.contents, 8, self.contents.len() * 8);
+        match [Kind::Handshake, Kind::Data, Kind::Goodbye].get(reader.bits(2)? as usize) {
+            Some(&kind) => Ok((kind, reader)),
+            None => bail!(BadPacket, "the packet is of no known kind"),
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! The bytes between a server and a client, as `docs/protocol.md` specifies them. Both ends use each part.
+
+pub mod acks;
+pub mod claim;
+pub mod events;
+pub mod frame;
+pub mod handshake;
+pub mod header;
+pub mod ledger;
+pub mod record;
+
+/// Wide enough that neither counter can wrap unseen within the longest time-out.
+pub const SEQUENCE_BITS: u32 = 18;
+pub const TICK_BITS: u32 = 20;
+/// Every sequence starts just short of wrapping, at each width that it is kept in, so no fault can hide for weeks.
+pub const FIRST_SEQUENCE: i64 = (1 << 32) - 256;
+pub const MAX_TIMEOUT_S: f64 = 300.0;
+
+pub const MIN_MTU: usize = 256;
+pub const MAX_MTU: usize = 65_000;
+/// Of every packet, this much is kept for everything but events and entities.
+pub const HEADER_ALLOWANCE: usize = 64;
+
+pub fn fold_sign(value: i64) -> u64 {
+    ((value << 1) ^ (value >> 63)) as u64
+}
+
+pub fn unfold_sign(value: u64) -> i64 {
+    (value >> 1) as i64 ^ -((value & 1) as i64)
+}

@@ -1,0 +1,272 @@
+//! The server's end of one connection: its packets in and out, and its byte budget.
+
+use super::Settings;
+use super::claims::Claims;
+use super::interest::Interest;
+use super::snapshot::{Occasion, SnapshotWriter};
+use super::view::{Phase, View};
+use super::world::World;
+use crate::authority::input_queue::{InputQueue, ParsedInputs, Taken};
+use crate::error::{Outcome, Result};
+use crate::replication::manifest::{Manifest, Mode};
+use crate::replication::protocol::acks::{LossMeter, SendWindow};
+use crate::replication::protocol::claim::{self, Claim};
+use crate::replication::protocol::events::{Channel, Checked, Limit};
+use crate::replication::protocol::frame::{self, CHECKSUM_BYTES, Kind, Sender};
+use crate::replication::protocol::header::{ClientHeader, ClientStatus, STATUS_INTERVAL_S, ServerHeader, ServerStatus};
+use crate::replication::protocol::{FIRST_SEQUENCE, HEADER_ALLOWANCE};
+use crate::replication::traffic::Traffic;
+use crate::wire::bits::BitReader;
+
+/// One snapshot never takes more packets, so it cannot fill the window alone.
+const MAX_PACKETS_A_SNAPSHOT: u32 = 64;
+/// About what a header and checksum take, for planning.
+const USUAL_HEADER_BYTES: f64 = 16.0;
+/// The furthest ahead that a client's message or state is held for.
+const MAX_HOLD_S: f64 = 1.0;
+const MAX_ROUND_TRIP_S: f64 = 10.0;
+
+/// A token bucket. It goes into debt rather than split a header or a message.
+struct Budget {
+    bytes_per_second: f64,
+    bytes: f64,
+    filled_at: f64,
+}
+
+/// The snapshot that is being written.
+#[derive(Default)]
+struct Sending {
+    tick: Option<i64>,
+    packets: u32,
+    is_open: bool,
+    /// The world's revision and the window's base that it was planned for.
+    planned_for: (u64, i64),
+}
+
+pub struct Connection {
+    pub session: u32,
+    /// A player in the server's process, who gets every tick and has no budget.
+    pub is_local: bool,
+    pub heard_at: f64,
+    pub view: View,
+    pub inputs: InputQueue,
+    /// The tick that an input was last taken for, and the moment that the player saw then.
+    pub input_taken: i64,
+    pub view_moment: Option<f64>,
+    pub channel: Channel,
+    pub claims: Claims,
+    pub window: SendWindow,
+    pub snapshots: SnapshotWriter,
+    pub traffic: Traffic,
+    pub round_trip_s: Option<f64>,
+    pub upstream_loss: LossMeter,
+    pub status: ClientStatus,
+    newest_received: i64,
+    status_sent_at: f64,
+    budget: Budget,
+    sending: Sending,
+}
+
+/// A client's data packet that is known to decode.
+pub struct Parsed<'a> {
+    header: ClientHeader,
+    inputs: Option<ParsedInputs<'a>>,
+    claims: BitReader<'a>,
+    messages: Checked<'a>,
+}
+
+impl Connection {
+    pub fn new(
+        manifest: &Manifest,
+        settings: &Settings,
+        now: f64,
+        client: u32,
+        session: u32,
+        tick: i64,
+    ) -> Result<Self> {
+        let mut inputs = InputQueue::new(manifest.input.clone(), settings.inputs)?;
+        inputs.start(now, tick)?;
+        Ok(Self {
+            session,
+            is_local: false,
+            heard_at: now,
+            view: View::new(Interest::new(client, settings.view_hysteresis)),
+            inputs,
+            input_taken: tick,
+            view_moment: None,
+            channel: Channel::new(settings.max_messages, manifest.max_message_bytes()),
+            claims: Claims::default(),
+            window: SendWindow::new(),
+            snapshots: SnapshotWriter::new(manifest),
+            traffic: Traffic::new(manifest),
+            round_trip_s: None,
+            upstream_loss: LossMeter::default(),
+            status: ClientStatus::default(),
+            newest_received: FIRST_SEQUENCE - 1,
+            status_sent_at: f64::NEG_INFINITY,
+            budget: Budget { bytes_per_second: settings.bytes_per_second, bytes: 0.0, filled_at: f64::NEG_INFINITY },
+            sending: Sending::default(),
+        })
+    }
+
+    pub fn set_bytes_per_second(&mut self, bytes_per_second: f64) {
+        self.budget.bytes_per_second = bytes_per_second;
+    }
+
+    pub fn take_input(&mut self, now: f64, tick: i64) -> Result<Option<Taken<'_>>> {
+        let taken = self.inputs.take(now, tick)?;
+        (self.input_taken, self.view_moment) = (tick, taken.map(|taken| taken.view).or(self.view_moment));
+        Ok(taken)
+    }
+
+    /// Checks a whole data packet. `room` fits any state.
+    pub fn parse<'a>(
+        &mut self,
+        mut reader: BitReader<'a>,
+        manifest: &Manifest,
+        tick: i64,
+        room: &mut [u8],
+    ) -> Result<Parsed<'a>> {
+        let header = ClientHeader::read(&mut reader, self.newest_received, tick, self.window.last_sent())?;
+        let inputs = if reader.flag()? { Some(self.inputs.parse(&mut reader)?) } else { None };
+        let claims = reader.clone();
+        claim::read_all(&mut reader, manifest, room, |_, _| {})?;
+        let messages = self.channel.check(&mut reader, header.tick)?;
+        ensure!(reader.remaining() < 8, BadPacket, "the packet has {} bytes too many", reader.remaining() / 8);
+        Ok(Parsed { header, inputs, claims, messages })
+    }
+
+    pub fn receive(
+        &mut self,
+        now: f64,
+        mut parsed: Parsed,
+        length: usize,
+        world: &World,
+        room: &mut [u8],
+    ) -> Result<Outcome> {
+        let (header, manifest) = (parsed.header, &*world.manifest);
+        if header.sequence <= self.newest_received {
+            self.traffic.late += 1;
+            return Ok(if header.sequence == self.newest_received { Outcome::Duplicate } else { Outcome::Late });
+        }
+        self.upstream_loss.count_arrival(header.sequence - self.newest_received);
+        (self.newest_received, self.heard_at) = (header.sequence, self.heard_at.max(now));
+        self.traffic.received.count(length);
+        self.status = header.status.unwrap_or(self.status);
+        if let Some(sent_at) = self.window.acknowledge(&header.ack) {
+            let sample = (now - sent_at - header.held_s).clamp(0.0, MAX_ROUND_TRIP_S);
+            let smoothed = self.round_trip_s.map_or(sample, |mean| mean + (sample - mean) / 8.0);
+            self.round_trip_s = Some(smoothed);
+            self.inputs.set_round_trip(smoothed)?;
+        }
+        if let Some(inputs) = parsed.inputs {
+            self.inputs.commit(now, inputs);
+        }
+        let latest_tick = world.tick + manifest.ticks(MAX_HOLD_S);
+        let mut stored = Ok(());
+        claim::read_all(&mut parsed.claims, manifest, room, |claim, state| match self.entity_for(claim, world) {
+            Some(entity) if stored.is_ok() => {
+                stored = self.claims.add(world, entity, header.tick.min(latest_tick), state)
+            }
+            _ => self.claims.refused += 1,
+        })?;
+        self.channel.receive(parsed.messages, now, latest_tick)?;
+        stored.map(|()| Outcome::Done)
+    }
+
+    /// The entity that a claim is for, if the client had authority over it then and still has.
+    fn entity_for(&self, claim: Claim, world: &World) -> Option<u32> {
+        let slot = self.view.slots.get(claim.slot).filter(|slot| slot.phase == Phase::Live)?;
+        let (entity, granted, interest) = (&world.entities[slot.entity as usize], slot.identity, &self.view.interest);
+        let is_current = (granted.epoch, granted.entity_type, granted.teleports)
+            == (claim.epoch, claim.entity_type, entity.teleports);
+        let has_authority = [granted.mode, interest.mode(world, slot.entity)] == [Mode::Authoritative; 2];
+        (is_current && has_authority).then_some(slot.entity)
+    }
+
+    /// Writes the next packet of the snapshot of `tick`, if one is due. `buffer` has the MTU's length.
+    pub fn write(&mut self, now: f64, world: &World, tick: i64, buffer: &mut [u8]) -> Option<usize> {
+        let manifest = &*world.manifest;
+        let interval = if self.is_local { 1 } else { manifest.send_interval };
+        let is_due = self.sending.tick.is_none_or(|last| tick.div_euclid(interval) > last.div_euclid(interval));
+        let can_go_on = self.sending.tick == Some(tick)
+            && self.sending.planned_for == (world.revision, self.window.base())
+            && self.sending.packets < MAX_PACKETS_A_SNAPSHOT
+            && self.budget.bytes >= HEADER_ALLOWANCE as f64
+            && self.window.is_open()
+            && (self.snapshots.has_more() || self.channel.has_unsent());
+        if is_due || !(self.sending.is_open && can_go_on) {
+            self.snapshots.abandon(&mut self.view);
+            self.sending.is_open = is_due && self.begin_snapshot(now, world, tick);
+        }
+        if !self.sending.is_open {
+            return None;
+        }
+        let length = self.write_packet(now, world, tick, buffer);
+        self.sending.packets += 1;
+        self.budget.bytes -= length as f64;
+        self.traffic.sent.count(length);
+        Some(length)
+    }
+
+    /// Gives false if the budget is in debt, so that the snapshot is skipped.
+    fn begin_snapshot(&mut self, now: f64, world: &World, tick: i64) -> bool {
+        let (manifest, budget) = (&*world.manifest, &mut self.budget);
+        let (mtu, interval_s) = (manifest.settings.mtu as f64, manifest.send_interval_s());
+        let burst = (2.0 * interval_s * budget.bytes_per_second).max(mtu);
+        budget.bytes = (budget.bytes + (now - budget.filled_at).max(0.0) * budget.bytes_per_second).min(burst);
+        budget.filled_at = budget.filled_at.max(now);
+        if self.is_local {
+            budget.bytes = mtu * f64::from(MAX_PACKETS_A_SNAPSHOT);
+        }
+        self.sending =
+            Sending { tick: Some(tick), packets: 0, is_open: false, planned_for: (world.revision, self.window.base()) };
+        let bytes = budget.bytes.min(mtu * f64::from(MAX_PACKETS_A_SNAPSHOT));
+        let payload_bits = |bytes: f64| ((bytes - USUAL_HEADER_BYTES * (bytes / mtu).ceil()) * 8.0) as usize;
+        let budget_bits = if self.window.is_open() { payload_bits(bytes) } else { 0 };
+        self.snapshots.plan(&mut self.view, world, &self.window, tick, budget_bits, payload_bits(mtu));
+        bytes > 0.0
+    }
+
+    fn write_packet(&mut self, now: f64, world: &World, tick: i64, buffer: &mut [u8]) -> usize {
+        let (manifest, is_first) = (&*world.manifest, self.sending.packets == 0);
+        let room = buffer.len() - CHECKSUM_BYTES;
+        let allowance = (self.budget.bytes as usize).saturating_sub(CHECKSUM_BYTES).min(room);
+        let status = self.round_trip_s.filter(|_| now - self.status_sent_at >= STATUS_INTERVAL_S).map(|round_trip_s| {
+            self.status_sent_at = now;
+            ServerStatus { round_trip_s, loss: self.upstream_loss.share() }
+        });
+        let header = ServerHeader {
+            sequence: self.window.send(now),
+            base: self.window.base(),
+            report: self.inputs.report(tick),
+            status,
+        };
+        self.inputs.report_sent();
+
+        let mut writer = frame::begin(buffer, Kind::Data);
+        header.write(&mut writer);
+        // Messages leave half the room to entities. With bytes short, they take turns instead.
+        let has_entities = self.snapshots.has_more();
+        let rest = allowance * if has_entities { 4 } else { 8 };
+        let first = if has_entities && self.snapshots.was_starved { rest } else { room * 8 };
+        let limit = Limit { first: first.saturating_sub(8), rest: rest.saturating_sub(8) };
+        self.channel.write(
+            &mut writer,
+            now,
+            manifest.patience_s(self.round_trip_s),
+            tick,
+            manifest.stale_before(tick),
+            limit,
+        );
+        writer.flag(is_first && self.snapshots.confirms());
+        let length = writer.byte_length();
+
+        let occasion = Occasion { world, tick, sequence: header.sequence, client: self.view.interest.client };
+        let body = &mut buffer[length..allowance.max(length)];
+        let length = length + self.snapshots.write(&mut self.view, occasion, is_first, &mut self.traffic, body);
+        // Only a packet that the MTU cut short is followed by another.
+        self.sending.is_open = allowance == room;
+        frame::seal(buffer, length, Sender::Server, self.session)
+    }
+}

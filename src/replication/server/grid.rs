@@ -1,0 +1,179 @@
+//! Finds the entities near a point, at a cost that does not grow with the world.
+
+use glam::{DVec3, IVec3};
+use rustc_hash::FxHashMap;
+
+/// A cell's entities lie in a chain of blocks from one pool: close together in memory, and moving between
+/// cells allocates nothing.
+const BLOCK_ENTRIES: usize = 8;
+const NONE: u32 = u32::MAX;
+
+#[derive(Clone)]
+struct Block {
+    positions: [DVec3; BLOCK_ENTRIES],
+    entities: [u32; BLOCK_ENTRIES],
+    /// Only a cell's first block may be partly full.
+    len: u32,
+    next: u32,
+    cell: IVec3,
+}
+
+pub struct Grid {
+    cell_size: f64,
+    first_blocks: FxHashMap<IVec3, u32>,
+    blocks: Vec<Block>,
+    free_block: u32,
+    /// By entity: its block times `BLOCK_ENTRIES`, plus its place there.
+    places: Vec<u32>,
+    /// The corners of all cells ever used. They keep a flat world's searches flat.
+    bounds: (IVec3, IVec3),
+}
+
+impl Grid {
+    pub fn new(cell_size: f64) -> Self {
+        let (first_blocks, bounds) = (FxHashMap::default(), (IVec3::MAX, IVec3::MIN));
+        Self { cell_size, first_blocks, blocks: Vec::new(), free_block: NONE, places: Vec::new(), bounds }
+    }
+
+    pub fn cell_size(&self) -> f64 {
+        self.cell_size
+    }
+
+    /// Rounds to the nearest cell, so a plane at zero with a little noise is one layer, not two.
+    #[inline]
+    fn cell(&self, position: DVec3) -> IVec3 {
+        const SHIFT: f64 = (1 << 30) as f64;
+        let shifted = (position / self.cell_size + (SHIFT + 0.5)).clamp(DVec3::ZERO, DVec3::splat(2.0 * SHIFT - 1.0));
+        shifted.as_ivec3() - SHIFT as i32
+    }
+
+    /// Adds an entity, or moves it.
+    #[inline]
+    pub fn place(&mut self, entity: u32, position: DVec3) {
+        let cell = self.cell(position);
+        if let Some(&place) = self.places.get(entity as usize).filter(|&&place| place != NONE) {
+            let block = &mut self.blocks[place as usize / BLOCK_ENTRIES];
+            if block.cell == cell {
+                block.positions[place as usize % BLOCK_ENTRIES] = position;
+                return;
+            }
+            self.remove(entity);
+        }
+        self.insert(entity, position, cell);
+    }
+
+    fn insert(&mut self, entity: u32, position: DVec3, cell: IVec3) {
+        self.bounds = (self.bounds.0.min(cell), self.bounds.1.max(cell));
+        let mut first = self.first_blocks.get(&cell).copied().unwrap_or(NONE);
+        if first == NONE || self.blocks[first as usize].len as usize == BLOCK_ENTRIES {
+            first = self.new_block(cell, first);
+            self.first_blocks.insert(cell, first);
+        }
+        let block = &mut self.blocks[first as usize];
+        (block.positions[block.len as usize], block.entities[block.len as usize]) = (position, entity);
+        if self.places.len() <= entity as usize {
+            self.places.resize(entity as usize + 1, NONE);
+        }
+        self.places[entity as usize] = first * BLOCK_ENTRIES as u32 + block.len;
+        block.len += 1;
+    }
+
+    fn new_block(&mut self, cell: IVec3, next: u32) -> u32 {
+        let block = Block { positions: [DVec3::ZERO; BLOCK_ENTRIES], entities: [0; BLOCK_ENTRIES], len: 0, next, cell };
+        let index = self.free_block;
+        if index == NONE {
+            self.blocks.push(block);
+            return self.blocks.len() as u32 - 1;
+        }
+        self.free_block = std::mem::replace(&mut self.blocks[index as usize], block).next;
+        index
+    }
+
+    pub fn remove(&mut self, entity: u32) {
+        let Some(&place) = self.places.get(entity as usize).filter(|&&place| place != NONE) else { return };
+        let (hole_block, hole) = (place as usize / BLOCK_ENTRIES, place as usize % BLOCK_ENTRIES);
+        let cell = self.blocks[hole_block].cell;
+        let first = self.first_blocks[&cell];
+        let block = &mut self.blocks[first as usize];
+        block.len -= 1;
+        let last = (block.positions[block.len as usize], block.entities[block.len as usize]);
+        if block.len == 0 {
+            match std::mem::replace(&mut block.next, self.free_block) {
+                NONE => self.first_blocks.remove(&cell),
+                next => self.first_blocks.insert(cell, next),
+            };
+            self.free_block = first;
+        }
+        let block = &mut self.blocks[hole_block];
+        (block.positions[hole], block.entities[hole]) = last;
+        self.places[last.1 as usize] = place;
+        self.places[entity as usize] = NONE;
+    }
+
+    /// Visits each entity within `radius` of `centre`, with the square of its distance, in no set order.
+    pub fn search(&self, centre: DVec3, radius: f64, mut visit: impl FnMut(u32, f64)) {
+        let (low, high) =
+            (self.cell(centre - radius).max(self.bounds.0), self.cell(centre + radius).min(self.bounds.1));
+        if low.cmpgt(high).any() {
+            return;
+        }
+        let mut scan = |block: &Block| {
+            for (position, &entity) in block.positions.iter().zip(&block.entities).take(block.len as usize) {
+                let distance_squared = position.distance_squared(centre);
+                if distance_squared <= radius * radius {
+                    visit(entity, distance_squared);
+                }
+            }
+        };
+        if (high.as_dvec3() - low.as_dvec3() + 1.0).element_product() > self.blocks.len() as f64 {
+            return self.blocks.iter().for_each(scan);
+        }
+        for x in low.x..=high.x {
+            for y in low.y..=high.y {
+                for z in low.z..=high.z {
+                    let mut next = self.first_blocks.get(&IVec3::new(x, y, z)).copied().unwrap_or(NONE);
+                    while let Some(block) = self.blocks.get(next as usize) {
+                        scan(block);
+                        next = block.next;
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+    use std::collections::BTreeMap;
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(100))]
+
+        #[test]
+        fn it_finds_what_a_scan_of_everything_finds(
+            moves in prop::collection::vec((0..60u32, prop::option::weighted(0.8, prop::array::uniform2(-20.0..20.0f64))), 0..400),
+            radius in 0.0..40.0f64,
+        ) {
+            let (mut grid, mut model) = (Grid::new(12.0), BTreeMap::new());
+            for (entity, position) in moves {
+                match position.map(|[x, y]| DVec3::new(x, y, 0.0)) {
+                    Some(position) => {
+                        grid.place(entity, position);
+                        model.insert(entity, position);
+                    }
+                    None => {
+                        grid.remove(entity);
+                        model.remove(&entity);
+                    }
+                }
+            }
+            let mut found = Vec::new();
+            grid.search(DVec3::X, radius, |entity, _| found.push(entity));
+            found.sort_unstable();
+            model.retain(|_, position| position.distance_squared(DVec3::X) <= radius * radius);
+            prop_assert!(found.iter().eq(model.keys()));
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! Peers that are not connected, but are owed an answer: a welcome, a refusal or a goodbye.
+//!
+//! A hello only reserves a session. The connection begins with the first packet that carries that session, so a
+//! repeated or forged hello cannot disturb a connection that exists.
+
+use crate::error::Result;
+use crate::hash::StableHash;
+use crate::replication::manifest::Manifest;
+use crate::replication::protocol::frame::{self, NO_SESSION, SESSION_BITS, Sender};
+use crate::replication::protocol::handshake::{Hello, Welcome};
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+
+#[derive(Clone, Copy)]
+enum Answer {
+    Welcome(Hello),
+    Refusal(Hello),
+    Goodbye,
+}
+
+struct Visitor {
+    answer: Answer,
+    session: u32,
+    since: f64,
+    /// Atomic because packets are written through a shared reference.
+    packets_owed: AtomicU8,
+}
+
+pub struct Lobby {
+    visitors: BTreeMap<u32, Visitor>,
+    capacity: usize,
+    sessions_made: u64,
+}
+
+impl Lobby {
+    pub fn new(capacity: usize) -> Self {
+        Self { visitors: BTreeMap::new(), capacity, sessions_made: 0 }
+    }
+
+    /// The session that was offered to this client, if any, and the hello that asked for it.
+    pub fn offer(&self, client: u32) -> Option<(u32, Hello)> {
+        match *self.visitors.get(&client)? {
+            Visitor { answer: Answer::Welcome(hello), session, .. } => Some((session, hello)),
+            _ => None,
+        }
+    }
+
+    pub fn welcome(&mut self, now: f64, client: u32, hello: Hello) {
+        let session = self.offer(client).map(|(session, _)| session).unwrap_or_else(|| {
+            self.sessions_made += 1;
+            let hash = StableHash::new().real(now).number(hello.nonce.into()).number(self.sessions_made).finish();
+            (hash % ((1 << SESSION_BITS) - 1)) as u32 + 1
+        });
+        self.admit(now, client, Answer::Welcome(hello), session, 1);
+    }
+
+    pub fn refuse(&mut self, now: f64, client: u32, hello: Hello) {
+        self.admit(now, client, Answer::Refusal(hello), NO_SESSION, 1);
+    }
+
+    pub fn say_goodbye(&mut self, now: f64, client: u32, session: u32) {
+        self.admit(now, client, Answer::Goodbye, session, frame::GOODBYE_PACKETS);
+    }
+
+    /// When full, it forgets whoever was heard from longest ago.
+    fn admit(&mut self, now: f64, client: u32, answer: Answer, session: u32, packets: u8) {
+        self.visitors.insert(client, Visitor { answer, session, since: now, packets_owed: AtomicU8::new(packets) });
+        if self.visitors.len() > self.capacity {
+            let others = self.visitors.iter().filter(|&(&id, _)| id != client);
+            let oldest = others.min_by(|a, b| a.1.since.total_cmp(&b.1.since)).map(|(&id, _)| id);
+            oldest.into_iter().for_each(|id| self.remove(id));
+        }
+    }
+
+    pub fn remove(&mut self, client: u32) {
+        self.visitors.remove(&client);
+    }
+
+    pub fn forget_before(&mut self, time: f64) {
+        self.visitors.retain(|_, visitor| visitor.since >= time);
+    }
+
+    pub fn write(&self, client: u32, manifest: &Manifest, tick: i64, buffer: &mut [u8]) -> Result<Option<usize>> {
+        let is_owed = |visitor: &&Visitor| {
+            visitor.packets_owed.fetch_update(Relaxed, Relaxed, |owed| owed.checked_sub(1)).is_ok()
+        };
+        let Some(&Visitor { answer, session, .. }) = self.visitors.get(&client).filter(is_owed) else {
+            return Ok(None);
+        };
+        Ok(Some(match answer {
+            Answer::Welcome(hello) | Answer::Refusal(hello) => {
+                Welcome { hello, session, client, tick }.write(buffer, manifest)?
+            }
+            Answer::Goodbye => frame::write_goodbye(buffer, Sender::Server, session),
+        }))
+    }
+}

@@ -1,0 +1,185 @@
+//! What passes between the server and its clients: packets, inputs, messages, and joining and leaving.
+
+use super::{Connection, Connections, Server, unlocked};
+use crate::authority::input_queue::Taken;
+use crate::error::{Outcome, Result};
+use crate::replication::event::{Event, Reason, What};
+use crate::replication::manifest::NO_CLIENT;
+use crate::replication::protocol::frame::{Frame, Kind, NO_SESSION, Sender};
+use crate::replication::protocol::handshake::{Hello, compare_digest};
+use crate::time::check_time;
+use crate::wire::bits::BitReader;
+use std::sync::Mutex;
+
+pub(super) fn find(connections: &mut Connections, client: u32) -> Result<&mut Connection> {
+    match connections.get_mut(&client) {
+        Some(connection) => Ok(unlocked(connection)),
+        None => bail!(NotFound, "client {client} is not connected"),
+    }
+}
+
+impl Server {
+    pub fn connection(&mut self, client: u32) -> Result<&mut Connection> {
+        find(&mut self.connections, client)
+    }
+
+    pub fn field_bytes(&mut self, client: u32, entity_type: usize, field: Option<usize>) -> Result<f64> {
+        find(&mut self.connections, client)?.traffic.entity_bytes(self.world.manifest.entity_type(entity_type)?, field)
+    }
+
+    pub fn clients(&self) -> impl ExactSizeIterator<Item = u32> {
+        self.connections.keys().copied()
+    }
+
+    pub fn receive(&mut self, now: f64, client: u32, bytes: &[u8]) -> Result<Outcome> {
+        check_time("now", now)?;
+        ensure!(client != NO_CLIENT, InvalidArgument, "client is NR_NO_CLIENT");
+        let outcome = self.take_datagram(now, client, bytes);
+        self.refused_packets += u64::from(outcome.is_err());
+        outcome.map_err(|error| error.within(format_args!("client {client}")))
+    }
+
+    fn take_datagram(&mut self, now: f64, client: u32, bytes: &[u8]) -> Result<Outcome> {
+        let frame = Frame::new(bytes, Sender::Client)?;
+        if let Err(error) = frame.check_version() {
+            // Any answer of ours shows the peer our version.
+            if frame.belongs_to(NO_SESSION) {
+                self.lobby.refuse(now, client, Hello::default());
+            }
+            return Err(error);
+        }
+        let (kind, reader) = frame.open()?;
+        if kind == Kind::Handshake {
+            frame.check_session(NO_SESSION)?;
+            return self.take_hello(now, client, reader).map(|()| Outcome::Done);
+        }
+        let offer = self.lobby.offer(client).filter(|&(session, _)| frame.belongs_to(session));
+        let (manifest, tick) = (&*self.world.manifest, self.ticker.tick);
+        match (kind, offer, self.connections.get_mut(&client).map(unlocked)) {
+            (Kind::Goodbye, Some(_), _) => self.lobby.remove(client),
+            (_, Some((session, hello)), _) => {
+                let mut connection = Connection::new(manifest, &self.settings, now, client, session, tick)?;
+                let parsed = connection.parse(reader, manifest, tick, &mut self.room)?;
+                self.check_room_for(now, client, hello)?;
+                connection.receive(now, parsed, bytes.len(), &self.world, &mut self.room)?;
+                self.admit(client, connection);
+            }
+            (_, None, None) => bail!(Disconnected, "it is not connected, and the packet is not a hello"),
+            (_, None, Some(connection)) => {
+                frame.check_session(connection.session)?;
+                if kind == Kind::Data {
+                    let parsed = connection.parse(reader, manifest, tick, &mut self.room)?;
+                    return connection.receive(now, parsed, bytes.len(), &self.world, &mut self.room);
+                }
+                self.remove(client, Reason::Closed);
+            }
+        }
+        Ok(Outcome::Done)
+    }
+
+    fn take_hello(&mut self, now: f64, client: u32, mut reader: BitReader) -> Result {
+        let hello = Hello::read(&mut reader)?;
+        if let Err(difference) = compare_digest(&mut reader, self.manifest(), "client")? {
+            self.lobby.refuse(now, client, hello);
+            return Err(difference);
+        }
+        self.check_room_for(now, client, hello)?;
+        self.lobby.welcome(now, client, hello);
+        Ok(())
+    }
+
+    fn check_room_for(&mut self, now: f64, client: u32, hello: Hello) -> Result {
+        let count = self.connections.len();
+        if count >= self.settings.max_clients && !self.connections.contains_key(&client) {
+            self.lobby.refuse(now, client, hello);
+            bail!(Limit, "{count} clients are connected, which is max_clients");
+        }
+        Ok(())
+    }
+
+    fn admit(&mut self, client: u32, connection: Connection) {
+        self.remove(client, Reason::Reconnected);
+        self.lobby.remove(client);
+        self.connections.insert(client, Mutex::new(connection));
+        self.notices.push(Event { what: What::Connected, client, tick: self.ticker.tick });
+    }
+
+    /// Returns the session that ended.
+    fn remove(&mut self, client: u32, reason: Reason) -> Option<u32> {
+        let mut connection = self.connections.remove(&client)?;
+        self.world.forget_idle_owners();
+        self.notices.push(Event { what: What::Disconnected(reason), client, tick: self.ticker.tick });
+        Some(unlocked(&mut connection).session)
+    }
+
+    fn send_away(&mut self, now: f64, client: u32, reason: Reason) {
+        if let Some(session) = self.remove(client, reason).filter(|_| self.lobby.offer(client).is_none()) {
+            self.lobby.say_goodbye(now, client, session);
+        }
+    }
+
+    pub fn disconnect(&mut self, client: u32) -> Result {
+        let heard_at = self.connection(client)?.heard_at;
+        self.send_away(self.time.latest().unwrap_or(heard_at), client, Reason::Closed);
+        Ok(())
+    }
+
+    pub(super) fn drop_clients(&mut self, now: f64, reason: Reason, should_go: impl Fn(&Connection) -> bool) {
+        let next = |connections: &mut Connections| {
+            connections.iter_mut().find_map(|(&client, connection)| should_go(unlocked(connection)).then_some(client))
+        };
+        while let Some(client) = next(&mut self.connections) {
+            self.send_away(now, client, reason);
+        }
+    }
+
+    /// The next datagram for a client, if there is one. Calls for different clients may overlap.
+    pub fn write_packet(&self, now: f64, client: u32, buffer: &mut [u8]) -> Result<Option<usize>> {
+        check_time("now", now)?;
+        let buffer = self.manifest().datagram_room(buffer)?;
+        let Ok(connection) = self.connections.get(&client).map(Mutex::try_lock).transpose() else {
+            bail!(Busy, "another thread is writing a packet for client {client}");
+        };
+        let answer = self.lobby.write(client, self.manifest(), self.ticker.tick, buffer)?;
+        Ok(answer.or_else(|| connection?.write(now, &self.world, self.ticker.tick, buffer)))
+    }
+
+    /// A client's next input for the tick that is running.
+    pub fn take_input(&mut self, client: u32) -> Result<Option<Taken<'_>>> {
+        let (Some(now), true) = (self.time.latest(), self.ticker.is_running) else {
+            bail!(InvalidState, "no tick is running: take inputs after nr_server_next_tick has given NR_OK");
+        };
+        find(&mut self.connections, client)?.take_input(now, self.ticker.tick)
+    }
+
+    /// A message for everyone never fails for one client's sake: a client with a full backlog is dropped instead.
+    pub fn send_message(&mut self, client: u32, kind: u32, bytes: &[u8], reliable: bool) -> Result {
+        self.manifest().check_message(bytes)?;
+        let (tick, backlog) = (self.world.tick, self.settings.max_messages);
+        if client != NO_CLIENT {
+            return self.connection(client)?.channel.send(kind, tick, bytes, reliable);
+        }
+        let now = self.time.latest().unwrap_or_default();
+        self.drop_clients(now, Reason::Backlog, |connection| reliable && connection.channel.waiting() == backlog);
+        self.connections
+            .values_mut()
+            .try_for_each(|connection| unlocked(connection).channel.send(kind, tick, bytes, reliable))
+    }
+
+    /// The next event that is due. A message that does not fit `buffer` is given, but stays.
+    pub fn next_event(&mut self, buffer: &mut [u8]) -> Option<Event> {
+        if let Some(notice) = self.notices.take(0) {
+            return Some(notice);
+        }
+        let (first, tick) = (self.next_speaker, self.ticker.tick);
+        let mut speak = |(&client, connection): (&u32, &mut Mutex<Connection>)| {
+            let (message, queue) =
+                unlocked(connection).channel.earliest().filter(|(message, _)| message.tick <= tick)?;
+            Some(Event::take_message(client, message, queue, buffer))
+        };
+        let event = self.connections.range_mut(first..).find_map(&mut speak);
+        let event = event.or_else(|| self.connections.range_mut(..first).find_map(speak))?;
+        self.next_speaker = event.client + u32::from(event.fits(buffer.len()));
+        Some(event)
+    }
+}

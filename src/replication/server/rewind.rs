@@ -1,0 +1,125 @@
+//! Lag compensation: a `History` for each type that asks for one, fed with what the clients are sent.
+
+use super::view::View;
+use super::world::World;
+use crate::authority::history::{Filter, History, HistoryConfig, Hit, Query};
+use crate::authority::shape::Shape;
+use crate::error::Result;
+use crate::replication::manifest::{Manifest, Mode};
+
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+enum Change {
+    #[default]
+    None,
+    Moved,
+    Jumped,
+}
+
+pub struct Rewind {
+    histories: Vec<Option<History>>,
+    /// By entity, since the last record; and the entities that have one.
+    changes: Vec<Change>,
+    changed: Vec<u32>,
+    recorded_tick: Option<i64>,
+}
+
+/// Whose view a query is in.
+#[derive(Clone, Copy)]
+pub struct Viewpoint<'a> {
+    pub moment: f64,
+    pub view: Option<&'a View>,
+}
+
+impl Viewpoint<'_> {
+    /// A client draws only its interpolated entities in the past.
+    fn sees_in_the_past(&self, world: &World, id: u32) -> bool {
+        let slot = self.view.zip(world.index_of(id)).and_then(|(view, entity)| view.slot_of(entity));
+        slot.is_none_or(|slot| slot.identity.mode == Mode::Interpolated)
+    }
+}
+
+impl Rewind {
+    pub fn new(manifest: &Manifest, max_rewind_s: f64) -> Result<Self> {
+        let duration_s = (max_rewind_s + manifest.send_interval_s()).min(60.0);
+        let mut histories = Vec::new();
+        for entity_type in &manifest.types {
+            let config = HistoryConfig {
+                tick_rate: manifest.settings.tick_rate,
+                duration_s,
+                placement: entity_type.placement(),
+            };
+            let mut history =
+                entity_type.keep_history.then(|| History::new(entity_type.schema.clone(), config)).transpose()?;
+            history.iter_mut().try_for_each(|history| history.set_default_shapes(&entity_type.shapes))?;
+            histories.push(history);
+        }
+        Ok(Self { histories, changes: Vec::new(), changed: Vec::new(), recorded_tick: None })
+    }
+
+    #[inline]
+    pub fn note_change(&mut self, world: &World, entity: u32, jumped: bool) {
+        if world.type_of(entity).keep_history {
+            self.changes.resize(self.changes.len().max(world.entities.len()), Change::None);
+            let change = &mut self.changes[entity as usize];
+            if *change == Change::None {
+                self.changed.push(entity);
+            }
+            *change = if jumped || *change == Change::Jumped { Change::Jumped } else { Change::Moved };
+        }
+    }
+
+    pub fn note_despawn(&mut self, world: &World, entity: u32) {
+        if let Some(history) = &mut self.histories[world.type_of(entity).index] {
+            // It fails only for an entity that came and went between two records, which nobody saw.
+            let _ = history.despawn(world.tick, world.entities[entity as usize].id);
+        }
+    }
+
+    pub fn set_shapes(&mut self, world: &World, entity: u32, shapes: &[Shape]) -> Result {
+        let entity_type = world.type_of(entity);
+        let Some(history) = &mut self.histories[entity_type.index] else {
+            bail!(InvalidState, "type '{}' keeps no history: give it shapes, or set keep_history", entity_type.name());
+        };
+        history.set_shapes(world.tick, world.entities[entity as usize].id, shapes)
+    }
+
+    /// Records the states as those of `tick`. `room` fits any state.
+    pub fn record(&mut self, world: &World, tick: i64, room: &mut [u8]) -> Result {
+        if self.recorded_tick.replace(tick) == Some(tick) {
+            return Ok(());
+        }
+        self.histories.iter_mut().flatten().try_for_each(|history| history.advance(tick))?;
+        while let Some(index) = self.changed.pop() {
+            let (entity, entity_type) = (&world.entities[index as usize], world.type_of(index));
+            let jumped = std::mem::take(&mut self.changes[index as usize]) == Change::Jumped;
+            if let Some(history) = self.histories[entity_type.index].as_mut().filter(|_| entity.is_alive) {
+                let state = &mut room[..entity_type.schema.size()];
+                state.copy_from_slice(entity_type.schema.neutral());
+                world.read_state(index, state);
+                history.record(tick, entity.id, state, jumped)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn each_hit(&self, world: &World, from: Viewpoint, query: &Query, filter: Filter, found: &mut dyn FnMut(Hit)) {
+        for history in self.histories.iter().flatten() {
+            for (moment, in_the_past) in [(from.moment, true), (world.tick as f64, false)] {
+                history.each_hit(moment, query, filter, |hit| {
+                    if from.sees_in_the_past(world, hit.id) == in_the_past {
+                        found(hit);
+                    }
+                });
+            }
+        }
+    }
+
+    /// Writes an entity's fields as they were seen, and says whether it existed then.
+    pub fn state(&self, world: &World, from: Viewpoint, entity: u32, state: &mut [u8]) -> Result<bool> {
+        let (entity_type, id) = (world.type_of(entity), world.entities[entity as usize].id);
+        let Some(history) = &self.histories[entity_type.index] else {
+            bail!(InvalidState, "type '{}' keeps no history: give it shapes, or set keep_history", entity_type.name());
+        };
+        Ok(history.state_at(id, if from.sees_in_the_past(world, id) { from.moment } else { world.tick as f64 }, state))
+    }
+}

@@ -1,0 +1,248 @@
+//! The entities in one client's view, each in a numbered slot, with what the client is known to have of it.
+
+use super::interest::{Interest, Override, Sighting};
+use super::world::World;
+use crate::replication::manifest::{Manifest, Mode};
+use crate::replication::protocol::acks::SendWindow;
+use crate::replication::protocol::ledger::Ledger;
+use crate::replication::protocol::record::Identity;
+use crate::schema::Scope;
+use crate::wire::state::max_state_bits;
+use rustc_hash::FxHashMap;
+
+/// A prediction is checked only when the server's state comes, so these go first whenever bytes are short.
+const PREDICTED_WEIGHT: f32 = 64.0;
+const LEAVING_WEIGHT: f32 = 8.0;
+/// For a last state that is already on its way.
+const REPEAT_WEIGHT: f32 = 0.25;
+/// A guess at the head of a record that starts or ends a slot.
+const FIRST_HEAD_BITS: usize = 32;
+
+#[derive(Clone, Copy, PartialEq, Eq, Default)]
+pub enum Phase {
+    #[default]
+    Free,
+    Live,
+    /// Until the client acknowledges it. `has_last` says that `Slot::last_lanes` go with it.
+    Leaving {
+        tick: i64,
+        has_last: bool,
+    },
+}
+
+#[derive(Default)]
+pub struct Slot {
+    pub phase: Phase,
+    pub entity: u32,
+    pub identity: Identity,
+    pub ledger: Ledger,
+    pub last_lanes: Vec<i32>,
+    /// The first packet that carried the entity's present state as its last.
+    pub at_rest_from: Option<u32>,
+    /// Grows while there is news to send, and is zero once it is sent.
+    pub priority: f32,
+    /// What its last record took.
+    pub bits: u32,
+    /// It was chosen for a snapshot and did not fit.
+    pub is_overdue: bool,
+    pub was_sent: bool,
+    weight: f32,
+    nearness: f32,
+    survey: u32,
+    revision: u32,
+    identity_revision: u32,
+}
+
+pub struct View {
+    pub interest: Interest,
+    pub slots: Vec<Slot>,
+    by_entity: FxHashMap<u32, u32>,
+    free: Vec<u32>,
+    survey: u32,
+    /// The world's membership when an unlimited view was last complete.
+    surveyed: Option<u64>,
+    newcomers: Vec<(bool, u32, Sighting)>,
+    /// Entities that passed, and found no slot.
+    pub shut_out: usize,
+}
+
+impl Slot {
+    #[inline]
+    pub fn audience(&self, client: u32) -> Scope {
+        if self.identity.owner == client { Scope::Owner } else { Scope::Everyone }
+    }
+
+    fn restart(&mut self, manifest: &Manifest, audience: Scope) {
+        let entity_type = &manifest.types[self.identity.entity_type];
+        self.identity.epoch = self.identity.epoch.wrapping_add(1);
+        self.ledger.reset(entity_type.layout(audience).lanes.len(), manifest.usual_records_in_flight);
+        self.bits = (max_state_bits(&entity_type.schema, audience) + FIRST_HEAD_BITS) as u32;
+        self.at_rest_from = None;
+    }
+
+    /// Follows a change of owner, mode or priority, or a teleport.
+    fn identify(&mut self, world: &World, interest: &Interest, is_new: bool) {
+        let entity = &world.entities[self.entity as usize];
+        let identity = Identity {
+            id: entity.id,
+            entity_type: entity.entity_type.into(),
+            owner: entity.owner,
+            mode: interest.mode(world, self.entity),
+            epoch: self.identity.epoch,
+            teleports: entity.teleports,
+        };
+        if is_new || identity != self.identity {
+            self.identity = identity;
+            self.restart(&world.manifest, self.audience(interest.client));
+        }
+        let boost = if identity.mode == Mode::Predicted { PREDICTED_WEIGHT } else { 1.0 };
+        (self.weight, self.identity_revision) =
+            (interest.priority(world, self.entity) * boost, entity.identity_revision);
+    }
+
+    /// Brings the baseline up to the window's base.
+    #[inline]
+    fn settle(&mut self, manifest: &Manifest, client: u32, window: &SendWindow) {
+        let mut layout = manifest.types[self.identity.entity_type].layout(self.audience(client));
+        let Ledger { baseline, trends, in_flight } = &mut self.ledger;
+        layout.lanes = &layout.lanes[..trends.len()];
+        let folded = in_flight.fold(window.base(), |sequence| window.arrived(sequence), layout, baseline, trends);
+        in_flight.discard(folded);
+    }
+
+    /// The weight of its news in this snapshot, if it has any.
+    #[inline]
+    fn news(&mut self, world: &World, interest: &Interest) -> Option<f32> {
+        let entity = &world.entities[self.entity as usize];
+        if entity.identity_revision != self.identity_revision {
+            self.identify(world, interest, false);
+        }
+        let revision = entity.activity[self.audience(interest.client) as usize].revision;
+        if std::mem::replace(&mut self.revision, revision) != revision {
+            self.at_rest_from = None;
+        }
+        let weight = self.weight * self.nearness;
+        let Some(first) = self.at_rest_from else { return Some(weight) };
+        let has_arrived = self.ledger.baseline.is_some_and(|stamp| stamp.sequence.wrapping_sub(first) as i32 >= 0);
+        (!has_arrived).then_some(weight * REPEAT_WEIGHT)
+    }
+}
+
+impl View {
+    pub fn new(interest: Interest) -> Self {
+        let (slots, by_entity, free, newcomers) = Default::default();
+        Self { interest, slots, by_entity, free, survey: 0, surveyed: None, newcomers, shut_out: 0 }
+    }
+
+    pub fn len(&self) -> usize {
+        self.by_entity.len()
+    }
+
+    pub fn slot_of(&self, entity: u32) -> Option<&Slot> {
+        self.by_entity.get(&entity).map(|&slot| &self.slots[slot as usize])
+    }
+
+    /// Whether the entity would be in the client's next snapshot's view.
+    pub fn sees(&self, world: &World, entity: u32) -> bool {
+        self.interest.sight(world, entity).is_some_and(|sighting| sighting.may_enter || self.slot_of(entity).is_some())
+    }
+
+    /// Brings every slot up to date, and lists those with news in `waiting`.
+    pub fn review(&mut self, world: &World, window: &SendWindow, tick: i64, waiting: &mut Vec<u32>) {
+        if self.interest.sphere.is_some() || self.surveyed != Some(world.membership) {
+            self.take_survey(world);
+        }
+        waiting.clear();
+        for index in 0..self.slots.len() {
+            let slot = &mut self.slots[index];
+            if !slot.ledger.in_flight.is_empty() {
+                slot.settle(&world.manifest, self.interest.client, window);
+            }
+            if slot.phase == Phase::Live && slot.survey != self.survey {
+                self.leave(index, tick, false);
+            }
+            let slot = &mut self.slots[index];
+            let weight = match slot.phase {
+                Phase::Free => None,
+                Phase::Live => slot.news(world, &self.interest),
+                Phase::Leaving { .. } if slot.ledger.baseline.is_none() => Some(LEAVING_WEIGHT),
+                Phase::Leaving { .. } => {
+                    self.release(index);
+                    continue;
+                }
+            };
+            match weight {
+                Some(weight) => {
+                    slot.priority += weight;
+                    waiting.push(index as u32);
+                }
+                None => (slot.priority, slot.is_overdue) = (0.0, false),
+            }
+        }
+    }
+
+    fn take_survey(&mut self, world: &World) {
+        self.survey = self.survey.wrapping_add(1);
+        self.newcomers.clear();
+        self.interest.survey(world, |sighting| match self.by_entity.get(&sighting.entity) {
+            Some(&slot) => {
+                let slot = &mut self.slots[slot as usize];
+                (slot.survey, slot.nearness) = (self.survey, sighting.nearness);
+            }
+            None if sighting.may_enter => {
+                let entity = &world.entities[sighting.entity as usize];
+                self.newcomers.push((entity.owner != self.interest.client, entity.id, sighting));
+            }
+            None => {}
+        });
+        // The survey's order depends on the platform's hashing, and the bytes must not.
+        self.newcomers.sort_unstable_by(|a, b| (a.0, a.1).cmp(&(b.0, b.1)).then(b.2.nearness.total_cmp(&a.2.nearness)));
+        self.newcomers.dedup_by_key(|newcomer| newcomer.1);
+        let room = world.manifest.settings.max_visible_entities - (self.slots.len() - self.free.len());
+        self.shut_out = self.newcomers.len().saturating_sub(room);
+        for &(_, _, sighting) in self.newcomers.iter().take(room) {
+            let index = self.free.pop().unwrap_or_else(|| {
+                self.slots.push(Slot::default());
+                self.slots.len() as u32 - 1
+            });
+            let slot = &mut self.slots[index as usize];
+            (slot.phase, slot.entity, slot.survey, slot.nearness) =
+                (Phase::Live, sighting.entity, self.survey, sighting.nearness);
+            slot.identify(world, &self.interest, true);
+            self.by_entity.insert(sighting.entity, index);
+        }
+        self.surveyed = (self.shut_out == 0 && self.interest.sphere.is_none()).then_some(world.membership);
+    }
+
+    /// Call just before the world forgets an entity. Its last state goes with the news, if the client may see that.
+    pub fn note_despawn(&mut self, world: &World, entity: u32) {
+        if let Some(&index) = self.by_entity.get(&entity) {
+            let (dying, slot) = (&world.entities[entity as usize], &mut self.slots[index as usize]);
+            let has_last = self.interest.sight(world, entity).is_some() && dying.teleports == slot.identity.teleports;
+            slot.identity.owner = dying.owner;
+            let count = world.type_of(entity).layout(dying.audience(self.interest.client)).lanes.len();
+            slot.last_lanes.clear();
+            slot.last_lanes.extend_from_slice(&world.lanes_from(dying)[..count]);
+            self.leave(index as usize, world.tick, has_last);
+        }
+        self.interest.change(entity, |chosen| *chosen = Override::default());
+    }
+
+    fn leave(&mut self, index: usize, tick: i64, has_last: bool) {
+        let slot = &mut self.slots[index];
+        self.by_entity.remove(&slot.entity);
+        slot.phase = Phase::Leaving { tick, has_last };
+        slot.ledger.reset(0, 1);
+        slot.bits = (FIRST_HEAD_BITS + if has_last { 32 * slot.last_lanes.len() } else { 0 }) as u32;
+        if !slot.was_sent {
+            self.release(index);
+        }
+    }
+
+    fn release(&mut self, index: usize) {
+        let slot = &mut self.slots[index];
+        (slot.phase, slot.priority, slot.is_overdue, slot.was_sent) = (Phase::Free, 0.0, false, false);
+        slot.ledger.reset(0, 1);
+        self.free.push(index as u32);
+    }
+}

@@ -1,0 +1,254 @@
+//! The server's entities, as the quantised states that clients will get.
+
+use super::grid::Grid;
+use crate::error::{Result, try_reserve};
+use crate::replication::manifest::{EntityType, Manifest, NO_CLIENT, Visibility};
+use crate::replication::protocol::FIRST_SEQUENCE;
+use crate::schema::Scope;
+use glam::DVec3;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::Arc;
+
+/// When the fields that one audience receives last changed. Owners have their own, so that others cannot even
+/// tell when an owner's field changes.
+#[derive(Clone, Copy)]
+pub struct Activity {
+    pub revision: u32,
+    pub changed_tick: i64,
+    /// The last tick of its latest rest.
+    pub woke_tick: i64,
+}
+
+#[derive(Clone)]
+pub struct Entity {
+    pub id: u32,
+    pub owner: u32,
+    pub entity_type: u16,
+    pub teleports: u8,
+    pub is_alive: bool,
+    /// Where its lanes start in its type's table.
+    first_lane: u32,
+    /// Rises whenever any client's view of anything but its state may have changed.
+    pub identity_revision: u32,
+    pub teleport_tick: i64,
+    pub activity: [Activity; 2],
+}
+
+#[derive(Default)]
+struct Table {
+    lanes: Vec<i32>,
+    /// Dead entities of this type, whose rows can be used again.
+    free: Vec<u32>,
+}
+
+pub struct World {
+    pub manifest: Arc<Manifest>,
+    max_entities: usize,
+    pub entities: Vec<Entity>,
+    tables: Vec<Table>,
+    by_id: FxHashMap<u32, u32>,
+    /// The entities that are in view at any distance.
+    pub everywhere: FxHashSet<u32>,
+    pub by_owner: FxHashMap<u32, FxHashSet<u32>>,
+    /// Built once a client has a limited view.
+    pub grid: Option<Grid>,
+    /// The tick that changes are stamped with.
+    pub tick: i64,
+    /// Rises on every change, and `membership` on those that can change what an unlimited view holds.
+    pub revision: u64,
+    pub membership: u64,
+    new_lanes: Vec<i32>,
+}
+
+impl Entity {
+    #[inline]
+    pub fn audience(&self, client: u32) -> Scope {
+        if self.owner == client { Scope::Owner } else { Scope::Everyone }
+    }
+}
+
+impl World {
+    pub fn new(manifest: Arc<Manifest>, max_entities: usize, tick: i64) -> Self {
+        Self {
+            max_entities,
+            entities: Vec::new(),
+            tables: manifest.types.iter().map(|_| Table::default()).collect(),
+            by_id: FxHashMap::default(),
+            everywhere: FxHashSet::default(),
+            by_owner: FxHashMap::default(),
+            grid: None,
+            tick,
+            revision: 0,
+            membership: 0,
+            new_lanes: vec![0; manifest.most_lanes()],
+            manifest,
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.by_id.len()
+    }
+
+    #[inline]
+    pub fn index_of(&self, id: u32) -> Option<u32> {
+        self.by_id.get(&id).copied()
+    }
+
+    #[inline]
+    pub fn find(&self, id: u32) -> Result<u32> {
+        match self.index_of(id) {
+            Some(index) => Ok(index),
+            None => bail!(NotFound, "there is no entity {id}"),
+        }
+    }
+
+    #[inline]
+    pub fn type_of(&self, index: u32) -> &EntityType {
+        &self.manifest.types[usize::from(self.entities[index as usize].entity_type)]
+    }
+
+    /// An entity's lanes, and whatever follows them.
+    #[inline]
+    pub fn lanes_from(&self, entity: &Entity) -> &[i32] {
+        &self.tables[usize::from(entity.entity_type)].lanes[entity.first_lane as usize..]
+    }
+
+    /// Writes the fields that are sent.
+    pub fn read_state(&self, index: u32, state: &mut [u8]) {
+        let lanes = self.lanes_from(&self.entities[index as usize]);
+        self.type_of(index).schema.quantiser().dequantise(lanes, Scope::Owner, state);
+    }
+
+    pub fn position(&self, index: u32) -> Option<DVec3> {
+        let (entity_type, lanes) = (self.type_of(index), self.lanes_from(&self.entities[index as usize]));
+        entity_type.position.as_ref().map(|element| entity_type.schema.quantiser().vector(element, lanes).truncate())
+    }
+
+    pub fn spawn(&mut self, id: u32, type_index: usize, owner: u32, state: &[u8]) -> Result<u32> {
+        let entity_type = self.manifest.entity_type(type_index)?;
+        entity_type.schema.check("state", state)?;
+        ensure!(!self.by_id.contains_key(&id), AlreadyExists, "entity {id} exists");
+        ensure!(self.len() < self.max_entities, Limit, "{} entities exist, which is max_entities", self.len());
+        let (table, count) = (&mut self.tables[type_index], entity_type.layout(Scope::Owner).lanes.len());
+        try_reserve(&mut self.entities, 1)?;
+        try_reserve(&mut table.lanes, count)?;
+        ensure!(self.by_id.try_reserve(1).is_ok(), OutOfMemory, "could not allocate room for entity {id}");
+        ensure!(table.lanes.len() < 1 << 31, Limit, "the states of '{}' have reached 8 GiB", entity_type.name());
+
+        let activity = Activity { revision: FIRST_SEQUENCE as u32, changed_tick: self.tick, woke_tick: self.tick };
+        let mut entity = Entity {
+            id,
+            owner: NO_CLIENT,
+            entity_type: type_index as u16,
+            teleports: 0,
+            is_alive: true,
+            first_lane: table.lanes.len() as u32,
+            identity_revision: FIRST_SEQUENCE as u32,
+            teleport_tick: self.tick,
+            activity: [activity; 2],
+        };
+        let index = table.free.pop().unwrap_or(self.entities.len() as u32);
+        match self.entities.get_mut(index as usize) {
+            Some(dead) => {
+                entity.first_lane = dead.first_lane;
+                *dead = entity.clone();
+            }
+            None => {
+                table.lanes.resize(table.lanes.len() + count, 0);
+                self.entities.push(entity.clone());
+            }
+        }
+        entity_type.schema.quantiser().quantise(state, Scope::Owner, &mut table.lanes[entity.first_lane as usize..]);
+        self.by_id.insert(id, index);
+        match (entity_type.visibility, &entity_type.position, &mut self.grid) {
+            (Visibility::Always, ..) => drop(self.everywhere.insert(index)),
+            (Visibility::ByDistance, Some(position), Some(grid)) => grid.place(index, position.load(state).truncate()),
+            _ => {}
+        }
+        self.set_owner(index, owner);
+        Ok(index)
+    }
+
+    pub fn despawn(&mut self, index: u32) {
+        self.set_owner(index, NO_CLIENT);
+        let entity = &mut self.entities[index as usize];
+        entity.is_alive = false;
+        self.by_id.remove(&entity.id);
+        self.everywhere.remove(&index);
+        self.grid.iter_mut().for_each(|grid| grid.remove(index));
+        self.tables[usize::from(entity.entity_type)].free.push(index);
+    }
+
+    pub fn set_owner(&mut self, index: u32, owner: u32) {
+        let before = std::mem::replace(&mut self.entities[index as usize].owner, owner);
+        if let Some(owned) = self.by_owner.get_mut(&before) {
+            owned.remove(&index);
+        }
+        if owner != NO_CLIENT {
+            self.by_owner.entry(owner).or_default().insert(index);
+        }
+        self.touch_identity(index);
+    }
+
+    /// Frees what was kept for owners that own nothing, since client ids need never come again.
+    pub fn forget_idle_owners(&mut self) {
+        self.by_owner.retain(|_, owned| !owned.is_empty());
+    }
+
+    /// Makes every client look again at how it sees this entity.
+    pub fn touch_identity(&mut self, index: u32) {
+        let entity = &mut self.entities[index as usize];
+        entity.identity_revision = entity.identity_revision.wrapping_add(1);
+        self.revision += 1;
+        self.membership += 1;
+    }
+
+    pub fn mark_teleport(&mut self, index: u32) {
+        let entity = &mut self.entities[index as usize];
+        (entity.teleports, entity.teleport_tick) = (entity.teleports.wrapping_add(1), self.tick);
+        self.touch_identity(index);
+    }
+
+    /// Takes a checked state of the entity's type, and says whether that changed what is sent.
+    #[inline]
+    pub fn set_state(&mut self, index: u32, state: &[u8]) -> bool {
+        let entity = &mut self.entities[index as usize];
+        let entity_type = &self.manifest.types[usize::from(entity.entity_type)];
+        let quantiser = entity_type.schema.quantiser();
+        let (public, all) = (quantiser.lanes(Scope::Everyone).len(), quantiser.lanes(Scope::Owner).len());
+        let lanes = &mut self.tables[usize::from(entity.entity_type)].lanes[entity.first_lane as usize..][..all];
+        quantiser.quantise(state, Scope::Owner, &mut self.new_lanes);
+        let Some(first_change) = lanes.iter().zip(&self.new_lanes).position(|(old, new)| old != new) else {
+            return false;
+        };
+        lanes.copy_from_slice(&self.new_lanes[..all]);
+
+        for activity in &mut entity.activity[usize::from(first_change >= public)..] {
+            if self.tick - activity.changed_tick > self.manifest.rest_ticks {
+                activity.woke_tick = self.tick - 1;
+            }
+            (activity.revision, activity.changed_tick) = (activity.revision.wrapping_add(1), self.tick);
+        }
+        if let (Some(grid), Some(position)) = (&mut self.grid, &entity_type.position)
+            && entity_type.visibility == Visibility::ByDistance
+        {
+            grid.place(index, position.load(state).truncate());
+        }
+        self.revision += 1;
+        true
+    }
+
+    /// Makes sure that there is a grid whose cells suit views of this radius.
+    pub fn fit_grid(&mut self, radius: f64) {
+        if self.grid.as_ref().is_some_and(|grid| (0.75..=4.0).contains(&(radius / grid.cell_size()))) {
+            return;
+        }
+        let mut grid = Grid::new(radius / 1.5);
+        for (index, entity) in (0..).zip(&self.entities) {
+            if entity.is_alive && self.type_of(index).visibility == Visibility::ByDistance {
+                self.position(index).into_iter().for_each(|position| grid.place(index, position));
+            }
+        }
+        self.grid = Some(grid);
+    }
+}
