@@ -1,0 +1,1 @@
+"""Programs that build the project, and are no part of what ships."""
