@@ -1,0 +1,389 @@
+/*
+ * Drives every kind of object over seeded bad links, and prints one hash of every packet and every drawn state.
+ * Each language has a port of this file, and every port and platform must print what expected.txt holds.
+ *
+ * So that ports agree, the game uses only + - * / on doubles, in the order written, and an integer generator.
+ * With any argument, it also prints the hash so far after each part, to find where a port departs.
+ */
+#include <netreckon.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MUST(call) must(call, #call)
+enum { FRAMES = 360, FRAMES_PER_TICK = 2, TICK_RATE = 30, DRONES = 12, MTU = 1200 };
+enum { SHIP, DRONE };
+enum { PLAYER = 7, SHIP_ID = 100 };
+
+typedef struct { double move[2]; uint8_t fire; } Input;
+typedef struct { double position[2], velocity[2], heading; int32_t shots; } Ship;
+typedef struct { float position[3], rotation[4]; } Drone;
+
+static nr_schema input_schema, ship_schema, drone_schema;
+static nr_packet packet;
+static const nr_shape hull = {.struct_size = sizeof hull, .kind = NR_SHAPE_SPHERE, .radius = 3};
+static const nr_ray ray = {.struct_size = sizeof ray, .origin = {-50, 0.5, 0}, .direction = {1, 0, 0}, .max_distance = 500};
+
+static int32_t must(int32_t status, const char *call) {
+    if (status < 0) fprintf(stderr, "%s: %s\n", call, nr_last_error()), exit(1);
+    return status;
+}
+
+/* ----- The hash: 64-bit FNV-1a. A number goes in as the 8 bytes of a double, lowest first. ----- */
+
+static uint64_t hash = 14695981039346656037u;
+
+static void hash_byte(uint8_t byte) { hash = (hash ^ byte) * 1099511628211u; }
+
+static void hash_number(double number) {
+    uint64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    for (int shift = 0; shift < 64; shift += 8) hash_byte((uint8_t)(bits >> shift));
+}
+
+static void hash_ship(const Ship *ship) {
+    for (int i = 0; i < 2; i++) hash_number(ship->position[i]);
+    for (int i = 0; i < 2; i++) hash_number(ship->velocity[i]);
+    hash_number(ship->heading);
+    hash_number(ship->shots);
+}
+
+static void hash_drones(const uint32_t *ids, const Drone *drones, size_t count) {
+    for (size_t n = 0; n < count; n++) {
+        hash_number(ids[n]);
+        for (int i = 0; i < 3; i++) hash_number(drones[n].position[i]);
+        for (int i = 0; i < 4; i++) hash_number(drones[n].rotation[i]);
+    }
+}
+
+static void hash_hit(const nr_hit *hit) {
+    hash_number(hit->id);
+    hash_number(hit->distance);
+}
+
+/* ----- The game ----- */
+
+static uint32_t seed = 1;
+
+/* From -1 to 1. */
+static double random_axis(void) {
+    seed = seed * 1664525u + 1013904223u;
+    return (seed >> 16) / 32768.0 - 1;
+}
+
+static double time_of(int frame) { return frame / 60.0; }
+
+static void steer(Input *input, int frame) {
+    for (int i = 0; i < 2 && frame % 20 == 0; i++) input->move[i] = random_axis();
+    input->fire = frame % 25 == 0;
+}
+
+static void fly(Ship *ship, const Input *input) {
+    for (int i = 0; i < 2; i++) {
+        ship->velocity[i] = ship->velocity[i] * 0.9 + input->move[i];
+        ship->position[i] = ship->position[i] + ship->velocity[i] / TICK_RATE;
+    }
+    ship->heading = ship->heading + input->move[0] / 8;
+    ship->shots += input->fire;
+}
+
+static int32_t step(void *ship, const void *input, const nr_step_info *info, void *user) {
+    (void)info, (void)user;
+    fly(ship, input);
+    return 0;
+}
+
+/* The server adds a gust now and then, which no client can predict. */
+static void fly_on_server(Ship *ship, const Input *input, int64_t tick) {
+    fly(ship, input);
+    if (tick % 40 == 0) ship->velocity[1] = ship->velocity[1] + 3;
+}
+
+/* A point on the unit circle, (c, s), gives both a curved path and a unit quaternion. */
+static Drone drone_at(uint32_t id, int64_t tick) {
+    double t = (double)tick / 60 - id / 4.0, c = (1 - t * t) / (1 + t * t), s = 2 * t / (1 + t * t);
+    Drone drone = {{(float)(id * 8.0 + c), (float)(s * 4), (float)t}, {0, (float)(s * 0.6), (float)(s * 0.8), (float)c}};
+    return drone;
+}
+
+static void declare(void) {
+    const nr_field input[] = {
+        {NR_FIELD(Input, move, NR_KIND_DVEC2), .precision = 0.015625, .min = -1, .max = 1},
+        {NR_FIELD(Input, fire, NR_KIND_BOOL), .input_role = NR_INPUT_ONE_SHOT},
+    };
+    const nr_field ship[] = {
+        {NR_FIELD(Ship, position, NR_KIND_DVEC2), .precision = 0.001},
+        {NR_FIELD(Ship, velocity, NR_KIND_DVEC2), .precision = 0.001, .rate_of = "position"},
+        {NR_FIELD(Ship, heading, NR_KIND_DANGLE), .precision = 0.001},
+        {NR_FIELD(Ship, shots, NR_KIND_I32)},
+    };
+    const nr_field drone[] = {
+        {NR_FIELD(Drone, position, NR_KIND_VEC3), .precision = 0.01},
+        {NR_FIELD(Drone, rotation, NR_KIND_QUAT), .precision = 0.002},
+    };
+    MUST(nr_schema_create("Input", sizeof(Input), input, 2, &input_schema));
+    MUST(nr_schema_create("Ship", sizeof(Ship), ship, 4, &ship_schema));
+    MUST(nr_schema_create("Drone", sizeof(Drone), drone, 2, &drone_schema));
+    MUST(nr_packet_create(MTU, &packet));
+}
+
+/* ----- The network ----- */
+
+static uint8_t datagram[MTU];
+static size_t length;
+
+static nr_link bad_link(uint64_t link_seed) {
+    nr_link_config config;
+    nr_link link;
+    MUST(nr_link_config_init(&config, sizeof config));
+    config.seed = link_seed, config.delay_s = 0.04, config.jitter_s = 0.02;
+    config.loss = 0.1, config.duplicate = 0.05, config.reorder = 0.05;
+    MUST(nr_link_create(&config, &link));
+    return link;
+}
+
+static void send_datagram(nr_link link, double now) {
+    for (size_t i = 0; i < length; i++) hash_byte(datagram[i]);
+    MUST(nr_link_send(link, now, datagram, length));
+}
+
+static int receive_datagram(nr_link link, double now) {
+    return MUST(nr_link_receive(link, now, datagram, MTU, &length, NULL)) == NR_OK;
+}
+
+static void send_packet(nr_link link, double now) {
+    MUST(nr_packet_get_bytes(packet, datagram, MTU, &length));
+    send_datagram(link, now);
+}
+
+static int receive_packet(nr_link link, double now) {
+    return receive_datagram(link, now) && MUST(nr_packet_set_bytes(packet, datagram, length)) == NR_OK;
+}
+
+/* ----- The parts. They share the generator and the hash, so their order matters. ----- */
+
+/* Entity and Clock. */
+static void reckon(void) {
+    nr_link link = bad_link(1);
+    nr_entity_config config;
+    nr_entity mine, theirs;
+    nr_clock clock;
+    Input input = {{0, 0}, 0}, heard = input;
+    MUST(nr_entity_config_init(&config, sizeof config));
+    config.tick_rate = TICK_RATE;
+    MUST(nr_entity_create(ship_schema, sizeof(Ship), sizeof(Input), &config, &mine));
+    MUST(nr_entity_create(ship_schema, sizeof(Ship), sizeof(Input), &config, &theirs));
+    MUST(nr_clock_create(NULL, &clock));
+    MUST(nr_clock_set_round_trip(clock, 0.1));
+    for (int frame = 0; frame < FRAMES; frame++) {
+        double now = time_of(frame), sent_s, latency_s;
+        Ship drawn;
+        steer(&input, frame);
+        MUST(nr_entity_update_local(mine, now, &input, sizeof input, step, NULL, NULL));
+        if (frame % 6 == 0) {
+            MUST(nr_packet_clear(packet));
+            MUST(nr_packet_write_f64(packet, now));
+            MUST(nr_schema_write(input_schema, packet, NR_SCOPE_EVERYONE, &input, sizeof input));
+            MUST(nr_entity_write_packet(mine, packet, NULL, NULL));
+            send_packet(link, now);
+        }
+        while (receive_packet(link, now)) {
+            MUST(nr_packet_read_f64(packet, &sent_s));
+            MUST(nr_schema_read(input_schema, packet, NR_SCOPE_EVERYONE, &heard, sizeof heard));
+            MUST(nr_clock_add_packet(clock, now, sent_s, &latency_s));
+            MUST(nr_entity_read_packet(theirs, now, packet, sent_s, latency_s, &heard, sizeof heard, step, NULL, NULL));
+        }
+        MUST(nr_entity_update_remote(theirs, now, step, NULL, NULL));
+        MUST(nr_entity_get_state(theirs, NR_ENTITY_DISPLAY, &drawn, sizeof drawn));
+        hash_ship(&drawn);
+    }
+    nr_entity_destroy(mine), nr_entity_destroy(theirs), nr_clock_destroy(clock), nr_link_destroy(link);
+}
+
+/* InputSender, InputQueue and Predictor. */
+static void predict(void) {
+    nr_link up = bad_link(2), down = bad_link(3);
+    nr_input_sender_config sender_config;
+    nr_input_queue_config queue_config;
+    nr_predictor_config predictor_config;
+    nr_input_sender sender;
+    nr_input_queue queue;
+    nr_predictor predictor;
+    Input input = {{0, 0}, 0}, used = input;
+    Ship truth = {{0, 0}, {0, 0}, 0, 0}, ship = truth;
+    MUST(nr_input_sender_config_init(&sender_config, sizeof sender_config));
+    MUST(nr_input_queue_config_init(&queue_config, sizeof queue_config));
+    MUST(nr_predictor_config_init(&predictor_config, sizeof predictor_config));
+    sender_config.tick_rate = queue_config.tick_rate = predictor_config.tick_rate = TICK_RATE;
+    MUST(nr_input_sender_create(input_schema, &sender_config, &sender));
+    MUST(nr_input_queue_create(input_schema, &queue_config, &queue));
+    MUST(nr_predictor_create(ship_schema, input_schema, sizeof(Input), &predictor_config, &predictor));
+    MUST(nr_input_sender_start(sender, 0, 0, 0.1));
+    MUST(nr_input_queue_start(queue, 0, 0));
+    for (int frame = 1; frame < FRAMES; frame++) {
+        double now = time_of(frame);
+        int64_t tick = frame / FRAMES_PER_TICK;
+        nr_input_report report;
+        nr_input_ticks due;
+        while (receive_packet(up, now)) MUST(nr_input_queue_read(queue, now, packet));
+        if (frame % FRAMES_PER_TICK == 0) {
+            MUST(nr_input_queue_take(queue, now, tick, &used, sizeof used, NULL, 0));
+            fly_on_server(&truth, &used, tick);
+            MUST(nr_packet_clear(packet));
+            MUST(nr_input_queue_write_report(queue, packet));
+            MUST(nr_schema_write(ship_schema, packet, NR_SCOPE_OWNER, &truth, sizeof truth));
+            send_packet(down, now);
+        }
+        while (receive_packet(down, now)) {
+            if (MUST(nr_input_sender_read_report(sender, packet, &report, sizeof report)) != NR_OK) continue;
+            MUST(nr_schema_read(ship_schema, packet, NR_SCOPE_OWNER, &ship, sizeof ship));
+            MUST(nr_predictor_reconcile(predictor, report.input_tick, &ship, sizeof ship, 0, step, NULL, NULL));
+        }
+        steer(&input, frame);
+        MUST(nr_input_sender_sample(sender, now, &input, sizeof input, 0, &due, sizeof due));
+        for (int64_t made = due.first_tick; made < due.first_tick + due.count; made++) {
+            MUST(nr_input_sender_get_input(sender, made, &used, sizeof used));
+            MUST(nr_predictor_predict(predictor, made, &used, sizeof used, step, NULL));
+        }
+        MUST(nr_packet_clear(packet));
+        MUST(nr_input_sender_write(sender, packet));
+        send_packet(up, now);
+        MUST(nr_predictor_sample(predictor, now, due.moment - (double)(int64_t)due.moment, &ship, sizeof ship));
+        hash_ship(&ship);
+    }
+    nr_input_sender_destroy(sender), nr_input_queue_destroy(queue), nr_predictor_destroy(predictor);
+    nr_link_destroy(up), nr_link_destroy(down);
+}
+
+/* Interpolator and History. */
+static void play_back(void) {
+    nr_link link = bad_link(4);
+    nr_interpolator_config interpolator_config;
+    nr_history_config history_config;
+    nr_interpolator interpolator;
+    nr_history history;
+    uint32_t ids[DRONES], drawn_ids[DRONES];
+    Drone drones[DRONES];
+    MUST(nr_interpolator_config_init(&interpolator_config, sizeof interpolator_config));
+    MUST(nr_history_config_init(&history_config, sizeof history_config));
+    interpolator_config.tick_rate = history_config.tick_rate = TICK_RATE;
+    MUST(nr_interpolator_create(drone_schema, &interpolator_config, &interpolator));
+    MUST(nr_history_create(drone_schema, &history_config, &history));
+    MUST(nr_history_set_default_shapes(history, &hull, 1));
+    for (uint32_t id = 0; id < DRONES; id++) ids[id] = id;
+    for (int frame = 0; frame < FRAMES; frame++) {
+        double now = time_of(frame), shown_tick;
+        int64_t tick = frame / FRAMES_PER_TICK;
+        size_t count;
+        nr_hit hit;
+        if (frame % 4 == 0) {
+            MUST(nr_packet_clear(packet));
+            MUST(nr_packet_write_i64(packet, tick));
+            for (uint32_t id = 0; id < DRONES; id++) {
+                drones[id] = drone_at(id, tick);
+                MUST(nr_schema_write(drone_schema, packet, NR_SCOPE_EVERYONE, &drones[id], sizeof(Drone)));
+            }
+            MUST(nr_history_record(history, tick, ids, drones, sizeof(Drone), DRONES));
+            send_packet(link, now);
+        }
+        while (receive_packet(link, now)) {
+            MUST(nr_packet_read_i64(packet, &tick));
+            for (uint32_t id = 0; id < DRONES; id++) {
+                MUST(nr_schema_read(drone_schema, packet, NR_SCOPE_EVERYONE, &drones[id], sizeof(Drone)));
+            }
+            MUST(nr_interpolator_push_batch(interpolator, now, tick, ids, drones, sizeof(Drone), DRONES, NULL, NULL));
+        }
+        if (MUST(nr_interpolator_advance(interpolator, now, &shown_tick, NULL)) != NR_OK) continue;
+        MUST(nr_interpolator_sample_all(interpolator, now, drawn_ids, drones, sizeof(Drone), DRONES, &count));
+        hash_drones(drawn_ids, drones, count);
+        if (MUST(nr_history_raycast(history, shown_tick, &ray, NULL, &hit, sizeof hit)) == NR_OK) hash_hit(&hit);
+    }
+    nr_interpolator_destroy(interpolator), nr_history_destroy(history), nr_link_destroy(link);
+}
+
+/* One tick of the server: the drones move, and the player's shots are judged and told to it. */
+static void serve_tick(nr_server server, int64_t tick, Ship *ship) {
+    uint32_t clients[1];
+    size_t count;
+    Input input = {{0, 0}, 0};
+    nr_hit hit;
+    for (uint32_t id = 0; id < DRONES; id++) {
+        Drone drone = drone_at(id, tick);
+        MUST(nr_server_set_state(server, id, &drone, sizeof drone));
+    }
+    MUST(nr_server_get_clients(server, clients, 1, &count));
+    if (count == 0 || MUST(nr_server_take_input(server, PLAYER, &input, sizeof input, NULL, 0)) != NR_OK) return;
+    fly_on_server(ship, &input, tick);
+    MUST(nr_server_set_state(server, SHIP_ID, ship, sizeof *ship));
+    if (input.fire && MUST(nr_server_raycast(server, PLAYER, &ray, NULL, &hit, sizeof hit)) == NR_OK) {
+        hash_hit(&hit);
+        MUST(nr_server_send_message(server, PLAYER, hit.id, NR_DELIVERY_RELIABLE, "hit", 3));
+    }
+}
+
+/* Manifest, Server and Client. */
+static void replicate(void) {
+    nr_link up = bad_link(5), down = bad_link(6);
+    nr_manifest_config config;
+    nr_manifest manifest;
+    nr_server server;
+    nr_client client;
+    Input input = {{0, 0}, 0}, used = input;
+    Ship truth = {{0, 0}, {0, 0}, 0, 0}, ship = truth;
+    uint32_t ids[DRONES];
+    Drone drones[DRONES];
+    MUST(nr_manifest_config_init(&config, sizeof config));
+    config.tick_rate = TICK_RATE, config.send_rate = 15;
+    MUST(nr_manifest_create(input_schema, &config, &manifest));
+    MUST(nr_manifest_add_type(manifest, ship_schema, NULL, NULL, 0, NULL));
+    MUST(nr_manifest_add_type(manifest, drone_schema, NULL, &hull, 1, NULL));
+    MUST(nr_server_create(manifest, NULL, &server));
+    MUST(nr_client_create(manifest, NULL, &client));
+    MUST(nr_server_spawn(server, SHIP, SHIP_ID, PLAYER, &truth, sizeof truth));
+    for (uint32_t id = 0; id < DRONES; id++) {
+        drones[id] = drone_at(id, 0);
+        MUST(nr_server_spawn(server, DRONE, id, NR_NO_CLIENT, &drones[id], sizeof(Drone)));
+    }
+    for (int frame = 0; frame < FRAMES; frame++) {
+        double now = time_of(frame);
+        int64_t tick;
+        size_t count;
+        nr_event event;
+        while (receive_datagram(up, now)) MUST(nr_server_receive(server, now, PLAYER, datagram, length));
+        while (MUST(nr_server_next_tick(server, now, &tick)) == NR_OK) serve_tick(server, tick, &truth);
+        while (MUST(nr_server_write_packet(server, now, PLAYER, datagram, MTU, &length)) == NR_OK) send_datagram(down, now);
+
+        while (receive_datagram(down, now)) MUST(nr_client_receive(client, now, datagram, length));
+        steer(&input, frame);
+        MUST(nr_client_advance(client, now, &input, sizeof input));
+        while (MUST(nr_client_next_step(client, &used, sizeof used, NULL, 0)) == NR_OK) {
+            if (MUST(nr_client_get_predicted(client, SHIP_ID, &ship, sizeof ship)) != NR_OK) continue;
+            fly(&ship, &used);
+            MUST(nr_client_set_predicted(client, SHIP_ID, &ship, sizeof ship));
+        }
+        while (MUST(nr_client_write_packet(client, now, datagram, MTU, &length)) == NR_OK) send_datagram(up, now);
+        while (MUST(nr_client_next_event(client, &event, sizeof event, datagram, MTU)) == NR_OK) {
+            hash_number(event.kind);
+            hash_number((double)event.tick);
+        }
+        if (MUST(nr_client_sample(client, SHIP, SHIP_ID, &ship, sizeof ship)) == NR_OK) hash_ship(&ship);
+        MUST(nr_client_sample_all(client, DRONE, ids, drones, sizeof(Drone), DRONES, &count));
+        hash_drones(ids, drones, count);
+    }
+    if (ship.shots == 0) fputs("the client never drew its ship firing\n", stderr), exit(1);
+    nr_client_destroy(client), nr_server_destroy(server), nr_manifest_destroy(manifest);
+    nr_link_destroy(up), nr_link_destroy(down);
+}
+
+int main(int argc, char **argv) {
+    void (*const parts[])(void) = {reckon, predict, play_back, replicate};
+    (void)argv;
+    declare();
+    for (int part = 0; part < 4; part++) {
+        parts[part]();
+        if (argc > 1 || part == 3) printf("%08lx%08lx\n", (unsigned long)(hash >> 32), (unsigned long)(hash & 0xffffffffu));
+    }
+    nr_schema_destroy(input_schema), nr_schema_destroy(ship_schema), nr_schema_destroy(drone_schema);
+    nr_packet_destroy(packet);
+    return 0;
+}
