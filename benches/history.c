@@ -68,7 +68,8 @@ int main(void) {
         }
         MUST(nr_history_get_stats(history, &stats, sizeof stats));
         const char *name = moving ? "moving" : "resting";
-        printf("%s_record_ns %g\n%s_ray_us %g\n%s_records %g\n", name, record_ns, name, ray_us, name, (double)stats.records);
+        printf("%s_record_ns %g\n%s_ray_us %g\n%s_records %g\n", name, record_ns, name, ray_us, name,
+               (double)stats.records);
         MUST(nr_history_destroy(history));
     }
     return MUST(nr_schema_destroy(schema));

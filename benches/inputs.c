@@ -49,7 +49,8 @@ static void load_players(const char *path, Player players[2]) {
     int buttons = csv_column(&csv, "buttons");
     while (csv_next(&csv)) {
         Player *to = &players[(int)csv_whole(&csv, player, 1, 2) - 1];
-        Input input = {{(float)csv_number(&csv, x), (float)csv_number(&csv, y)}, (uint16_t)csv_whole(&csv, buttons, 0, 65535)};
+        Input input = {{(float)csv_number(&csv, x), (float)csv_number(&csv, y)},
+                       (uint16_t)csv_whole(&csv, buttons, 0, 65535)};
         if (to->count % 1024 == 0) to->inputs = must_resize(to->inputs, to->count + 1024, sizeof input);
         to->inputs[to->count++] = input;
     }
@@ -90,7 +91,8 @@ static double send_with_late_acks(const Player *player) {
         MUST(nr_input_queue_read(queue, now, packet));
         MUST(nr_input_queue_take(queue, now, tick, &got, sizeof got, &info, sizeof info));
         double error = fmax(fabs(got.stick[0] - sent->stick[0]), fabs(got.stick[1] - sent->stick[1]));
-        if (!info.real || got.buttons != sent->buttons || error > 0.5 / 80 + 1e-6 || fabs(info.view_moment - view) > 0.01) {
+        if (!info.real || got.buttons != sent->buttons || error > 0.5 / 80 + 1e-6 ||
+            fabs(info.view_moment - view) > 0.01) {
             die("the input of tick %d did not arrive as it was sent", (int)tick);
         }
         MUST(nr_packet_clear(report));

@@ -26,7 +26,9 @@ def input_late_pct(context: Context) -> float:
 
 def rewind_error_cm(context: Context) -> float:
     if context.everything:
-        print_table("rewind", ("p50_cm", "p90_cm", "p99_cm", "clamped_pct"), {link: rewind(context, link) for link in LINKS})
+        print_table(
+            "rewind", ("p50_cm", "p90_cm", "p99_cm", "clamped_pct"), {link: rewind(context, link) for link in LINKS}
+        )
         speed, costs = figures("history"), ("record_ns", "ray_us", "records")
         rows = {f"10,000 {kind}": {cost: speed[f"{kind}_{cost}"] for cost in costs} for kind in ("resting", "moving")}
         print_table("history", costs, rows)

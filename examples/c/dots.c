@@ -161,8 +161,8 @@ static void print_dot(Dot dot) { printf("  %6.1f %6.1f", dot.position[0], dot.po
 static void print_verdict(const Server *server, int ticks) {
     nr_input_queue_stats stats;
     MUST(nr_input_queue_get_stats(server->inputs, &stats, sizeof stats));
-    printf("blue: steps taken %d in %d ticks; the client's clock has gained %.1f s, and is %s\n", (int)stats.taken, ticks,
-           stats.clock_gain_s, stats.fast_clock ? "flagged as fast" : "not flagged");
+    printf("blue: steps taken %d in %d ticks; the client's clock has gained %.1f s, and is %s\n", (int)stats.taken,
+           ticks, stats.clock_gain_s, stats.fast_clock ? "flagged as fast" : "not flagged");
 }
 
 int main(int argc, char **argv) {

@@ -56,7 +56,8 @@ static Server server_create(void) {
     MUST(nr_input_queue_create(input_schema, NULL, &server.inputs));
     MUST(nr_input_queue_start(server.inputs, 0, 0));
     const nr_shape shapes[] = {
-        [BODY] = {sizeof(nr_shape), NR_SHAPE_CAPSULE, .center = {0, 0.8, 0}, .half_segment = {0, 0.5, 0}, .radius = 0.3},
+        [BODY] = {sizeof(nr_shape), NR_SHAPE_CAPSULE, .center = {0, 0.8, 0}, .half_segment = {0, 0.5, 0},
+                  .radius = 0.3},
         [HEAD] = {sizeof(nr_shape), NR_SHAPE_SPHERE, .center = {0, HEAD_HEIGHT, 0}, .radius = 0.15},
     };
     MUST(nr_history_create(player_schema, NULL, &server.history));
@@ -65,7 +66,8 @@ static Server server_create(void) {
 }
 
 static void judge(nr_history history, double moment, const float aim[3], Score *score) {
-    const nr_ray ray = {sizeof ray, .origin = {0, HEAD_HEIGHT, 0}, .direction = {aim[0], aim[1], aim[2]}, .max_distance = 100};
+    const nr_ray ray = {sizeof ray, .origin = {0, HEAD_HEIGHT, 0}, .direction = {aim[0], aim[1], aim[2]},
+                        .max_distance = 100};
     const nr_hit_filter others = {sizeof others, .ignore = 1, .ignored_id = SHOOTER};
     nr_hit hit;
     if (MUST(nr_history_raycast(history, moment, &ray, &others, &hit, sizeof hit)) == NR_EMPTY) return;
@@ -127,7 +129,8 @@ static void client_frame(Client *client, double now, int wants_to_fire, nr_link 
 }
 
 static void print_score(const char *name, Score score, int shots) {
-    printf("%-21s %5.1f%% hit, %5.1f%% in the head\n", name, 100.0 * score.hits / shots, 100.0 * score.headshots / shots);
+    printf("%-21s %5.1f%% hit, %5.1f%% in the head\n", name, 100.0 * score.hits / shots,
+           100.0 * score.headshots / shots);
 }
 
 int main(int argc, char **argv) {

@@ -16,6 +16,8 @@ pub const MAX_BUFFER_S: f64 = 10.0;
 pub const MAX_ROUND_TRIP_S: f64 = 60.0;
 /// Assumed by a sender that is started by its first report.
 const GUESSED_ROUND_TRIP_S: f64 = 0.1;
+/// A press that has found no tick for this long, beyond the usual wait, is no longer what the player wants.
+const MAX_PRESS_AGE_S: f64 = 0.5;
 
 #[derive(Clone, Copy, Debug)]
 pub struct SenderConfig {
@@ -77,6 +79,8 @@ pub struct InputSender {
     /// A one-shot has fixed the pending values and view, so that a shot goes where it was aimed.
     is_latched: bool,
     presses: Vec<i128>,
+    /// The time of the first sample since the last tick.
+    pending_since: Option<f64>,
 
     /// The ticks that the three rings below hold.
     kept: Range<i64>,
@@ -112,6 +116,7 @@ impl InputSender {
             pending_view: 0.0,
             is_latched: false,
             presses: buttons.no_presses(),
+            pending_since: None,
             kept: 0..0,
             slots: try_vec(Slot::default(), capacity)?,
             inputs: try_vec(0, capacity * pending.len())?,
@@ -148,8 +153,12 @@ impl InputSender {
         self.clock = Some(clock);
         self.kept = clock.tick + 1..clock.tick + 1;
         self.first_unacknowledged = clock.tick + 1;
+        self.drop_pending();
+    }
+
+    fn drop_pending(&mut self) {
         self.presses.fill(0);
-        self.is_latched = false;
+        (self.is_latched, self.pending_since) = (false, None);
     }
 
     /// Takes one frame's input, and the moment in server ticks that the frame shows. Gives the ticks that have
@@ -198,6 +207,10 @@ impl InputSender {
         if self.clock < Some(clock) {
             self.clock = Some(clock);
         }
+        if self.pending_since.is_some_and(|since| now - since > MAX_PRESS_AGE_S + 2.0 / self.config.tick_rate) {
+            self.drop_pending();
+        }
+        self.pending_since.get_or_insert(now);
         if !self.is_latched {
             self.schema.iter().for_each(|schema| schema.copy_fields(input, &mut self.pending));
             self.pending_view = view;
@@ -222,7 +235,7 @@ impl InputSender {
             }
             self.store(tick, Slot { view_lag, offset_s: self.pacer.offset_s() });
         }
-        self.is_latched = false;
+        self.drop_pending();
         ticks
     }
 

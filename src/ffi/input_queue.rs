@@ -177,23 +177,23 @@ pub extern "C" fn nr_input_queue_destroy(queue: nr_input_queue) -> i32 {
     guard(|| queue.destroy())
 }
 
-/// Begins a connection, and forgets any earlier one. `server_tick` is the last tick that the server has run. Until this
-/// call, the others except `nr_input_queue_get_stats` give `NR_ERROR_INVALID_STATE`.
+/// Begins a connection, and forgets any earlier one. `server_tick` is the last tick that the server has run. Until
+/// this call, the others except `nr_input_queue_get_stats` give `NR_ERROR_INVALID_STATE`.
 #[unsafe(no_mangle)]
 pub extern "C" fn nr_input_queue_start(queue: nr_input_queue, now: f64, server_tick: i64) -> i32 {
     guard(|| queue.lock()?.start(now, server_tick))
 }
 
-/// Gives the queue the round trip that the server has measured to this client, 0 to 60 s. From then on, a view is also
-/// limited to what that explains.
+/// Gives the queue the round trip that the server has measured to this client, 0 to 60 s. From then on, a view is
+/// also limited to what that explains.
 #[unsafe(no_mangle)]
 pub extern "C" fn nr_input_queue_set_round_trip(queue: nr_input_queue, round_trip_s: f64) -> i32 {
     guard(|| queue.lock()?.set_round_trip(round_trip_s))
 }
 
-/// Reads what `nr_input_sender_write` wrote, from a packet that arrived at `now`. Gives `NR_DUPLICATE` if it was read but
-/// held nothing new to keep. Gives `NR_ERROR_BAD_PACKET`, and only counts that, if it does not decode or holds a NaN or
-/// a value out of range.
+/// Reads what `nr_input_sender_write` wrote, from a packet that arrived at `now`. Gives `NR_DUPLICATE` if it was read
+/// but held nothing new to keep. Gives `NR_ERROR_BAD_PACKET`, and only counts that, if it does not decode or holds a
+/// NaN or a value out of range.
 #[unsafe(no_mangle)]
 pub extern "C" fn nr_input_queue_read(queue: nr_input_queue, now: f64, packet: nr_packet) -> i32 {
     guard(|| {
@@ -204,7 +204,8 @@ pub extern "C" fn nr_input_queue_read(queue: nr_input_queue, now: f64, packet: n
 
 /// Writes the fields of the next input to apply in `server_tick`, which the server is running at `now`, or gives
 /// `NR_EMPTY`. `info` may be null. Ticks may not go backward. Each tick has exactly one input, except under
-/// `NR_MISSING_WAIT`: there, call until `NR_EMPTY` to let a client catch up, or once a tick to have it slow down instead.
+/// `NR_MISSING_WAIT`: there, call until `NR_EMPTY` to let a client catch up, or once a tick to have it slow down
+/// instead.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_input_queue_take(
     queue: nr_input_queue,
@@ -229,8 +230,8 @@ pub unsafe extern "C" fn nr_input_queue_take(
     })
 }
 
-/// Appends a report for `nr_input_sender_read_report`, of about 5 bytes. Send it with the state that the inputs taken so
-/// far have made, at least a few times a second.
+/// Appends a report for `nr_input_sender_read_report`, of about 5 bytes. Send it with the state that the inputs taken
+/// so far have made, at least a few times a second.
 #[unsafe(no_mangle)]
 pub extern "C" fn nr_input_queue_write_report(queue: nr_input_queue, packet: nr_packet) -> i32 {
     guard(|| {

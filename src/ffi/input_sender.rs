@@ -14,8 +14,8 @@ use libc::c_void;
 use std::ops::Range;
 
 /// The client's side of its inputs. It turns each frame's sample into ticks, on a clock that runs just far enough
-/// ahead of the server, and sends every input again until the server's `nr_input_queue` has acknowledged it. The input
-/// of a tick is the one that makes that tick's state. See docs/inputs.md.
+/// ahead of the server, and sends every input again until the server's `nr_input_queue` has acknowledged it. The
+/// input of a tick is the one that makes that tick's state. See docs/inputs.md.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct nr_input_sender {
@@ -196,8 +196,9 @@ pub unsafe extern "C" fn nr_input_sender_sample(
     })
 }
 
-/// As `nr_input_sender_sample`, for a game that keeps its own tick clock: the clock is set to `moment`, in ticks, and is
-/// not paced. It needs no start; the first call makes the tick that `moment` lies in. The clock never goes backward.
+/// As `nr_input_sender_sample`, for a game that keeps its own tick clock: the clock is set to `moment`, in ticks, and
+/// is not paced. It needs no start; the first call makes the tick that `moment` lies in. The clock never goes
+/// backward.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_input_sender_sample_at(
     sender: nr_input_sender,
@@ -242,8 +243,8 @@ pub unsafe extern "C" fn nr_input_sender_get_input(
     })
 }
 
-/// Appends the unacknowledged inputs to a packet, for `nr_input_queue_read`. If the packet has no room for them all, a
-/// server that waits gets the oldest, and any other the newest. Gives `NR_ERROR_BUFFER_TOO_SMALL` if not one fits.
+/// Appends the unacknowledged inputs to a packet, for `nr_input_queue_read`. If the packet has no room for them all,
+/// a server that waits gets the oldest, and any other the newest. Gives `NR_ERROR_BUFFER_TOO_SMALL` if not one fits.
 #[unsafe(no_mangle)]
 pub extern "C" fn nr_input_sender_write(sender: nr_input_sender, packet: nr_packet) -> i32 {
     guard(|| {

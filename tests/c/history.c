@@ -85,7 +85,8 @@ static void the_curve_is_the_one_that_an_interpolator_draws(void) {
         const double now = (double)tick / 60, turn = now * 25;
         const uint32_t id = 3;
         /* A tight circle, so the curve bulges well outside the recorded points. */
-        Runner drawn, sent = {{(float)cos(turn), (float)sin(turn)}, {(float)(-25 * sin(turn)), (float)(25 * cos(turn))}, 0};
+        Runner drawn,
+            sent = {{(float)cos(turn), (float)sin(turn)}, {(float)(-25 * sin(turn)), (float)(25 * cos(turn))}, 0};
         double view;
         if (tick % 3 == 0) {
             OK(nr_interpolator_push(interpolator, now, tick, id, &sent, sizeof sent));

@@ -70,7 +70,8 @@ static void a_hit_gives_entity_shape_distance_point_and_normal(void) {
     OK(cast((nr_ray){.origin = {1e7, 1, 9}, .direction = {0, 0, -1}, .max_distance = 8.6}, NULL, &hit));
     CHECK(hit.shape == 1 && hit.layers == 6);
     check_vector(hit.point, 1e7, 1, 0.5);
-    CHECK_STATUS(cast((nr_ray){.origin = {1e7, 1, 9}, .direction = {0, 0, -1}, .max_distance = 8.4}, NULL, &hit), NR_EMPTY);
+    CHECK_STATUS(cast((nr_ray){.origin = {1e7, 1, 9}, .direction = {0, 0, -1}, .max_distance = 8.4}, NULL, &hit),
+                 NR_EMPTY);
     OK(cast((nr_ray){.origin = {1e7, 3.5, 0}, .direction = {0, -1, 0}, .max_distance = 99}, NULL, &hit));
     check_vector(hit.point, 1e7, 2.5, 0);
     OK(cast((nr_ray){.origin = {1e7 + 9, -5, 0}, .direction = {-1, 0, 0}, .max_distance = 99}, NULL, &hit));
@@ -96,7 +97,8 @@ static void filters_choose_layers_and_leave_out_the_shooter(void) {
         ball.layers = 1u << id;
         place(id, (Body){{id * 5.0}, {0, 0, 0, 1}}, &ball, 1);
     }
-    const nr_hit_filter filters[] = {{sizeof *filters, 0, 0, 0}, {sizeof *filters, 0, 1, 0}, {sizeof *filters, 5, 1, 0}};
+    const nr_hit_filter filters[] = {
+        {sizeof *filters, 0, 0, 0}, {sizeof *filters, 0, 1, 0}, {sizeof *filters, 5, 1, 0}};
     for (uint32_t i = 0; i < COUNT(filters); i++) {
         OK(cast(ray, &filters[i], &hit));
         CHECK_EQ(hit.id, i);
@@ -120,7 +122,8 @@ static void all_hits_come_nearest_first(void) {
 }
 
 static void a_flat_box_turns_with_an_angle_by_the_short_way(void) {
-    const nr_field fields[] = {{NR_FIELD(Tank, position, NR_KIND_VEC2)}, {NR_FIELD(Tank, heading, NR_KIND_ANGLE), .period = 360}};
+    const nr_field fields[] = {{NR_FIELD(Tank, position, NR_KIND_VEC2)},
+                               {NR_FIELD(Tank, heading, NR_KIND_ANGLE), .period = 360}};
     const nr_shape barrel = {sizeof barrel, NR_SHAPE_BOX, .center = {2}, .half_extents = {2, 0.1}};
     const nr_shape crate = {sizeof crate, NR_SHAPE_BOX, .center = {10, 24.5}, .half_extents = {1, 1}};
     const Tank tanks[] = {{{10, 20}, 340}, {{10, 20}, 20}, {{10, 20}, 90}};
@@ -265,7 +268,8 @@ static void bad_shapes_and_rays_are_named(void) {
     CHECK_ERROR(nr_history_set_shapes(history, 0, 1, shapes, 64), invalid, "shapes[1]: rotation is NaN");
     CHECK_ERROR(cast((nr_ray){.max_distance = 1}, NULL, &hit), invalid, "direction");
     CHECK_ERROR(cast((nr_ray){.direction = {1}}, NULL, &hit), invalid, "max_distance");
-    CHECK_ERROR(cast((nr_ray){.origin = {INFINITY}, .direction = {1}, .max_distance = 1}, NULL, &hit), invalid, "origin");
+    CHECK_ERROR(cast((nr_ray){.origin = {INFINITY}, .direction = {1}, .max_distance = 1}, NULL, &hit), invalid,
+                "origin");
     CHECK_ERROR(cast(ray, &(nr_hit_filter){sizeof(nr_hit_filter), 0, 2, 0}, &hit), invalid, "ignore");
     CHECK_ERROR(cast(ray, NULL, NULL), invalid, "hit is null");
 

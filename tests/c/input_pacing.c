@@ -129,13 +129,13 @@ static void recovers_from_a_jump_of_either_clock(void) {
     }
 }
 
-static void a_slightly_fast_clock_is_flagged_within_30_s_and_gains_nothing(void) {
+static void a_slightly_fast_clock_is_flagged_soon_and_gains_nothing(void) {
     for (size_t i = 0; i < COUNT(POLICIES); i++) {
         InputRig rig = rig_create(queue_config(POLICIES[i], 60), 0, 0.04);
         rig.client_speed = 1.1;
-        rig_run(&rig, 30);
+        rig_run(&rig, 19);
         CHECK(rig_queue_stats(&rig).fast_clock);
-        CHECK_AT_MOST(rig.taken + rig.filled, 30 * 60);
+        CHECK_AT_MOST(rig.taken + rig.filled, 19 * 60);
         rig_destroy(&rig);
     }
 }
@@ -202,7 +202,7 @@ int main(void) {
     RUN(recovers_from_an_outage_and_from_a_stall_of_either_side);
     RUN(control_returns_within_a_second_of_an_outage);
     RUN(recovers_from_a_jump_of_either_clock);
-    RUN(a_slightly_fast_clock_is_flagged_within_30_s_and_gains_nothing);
+    RUN(a_slightly_fast_clock_is_flagged_soon_and_gains_nothing);
     RUN(fast_ticks_under_an_honest_stamp_are_flagged_too);
     RUN(a_slow_start_and_repeated_stalls_are_not_a_cheat);
     RUN(a_sender_with_no_schema_is_a_paced_clock);

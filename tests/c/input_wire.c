@@ -95,7 +95,9 @@ static void spoil(nr_packet packet, uint64_t *seed) {
         length = random_bits(seed) % 40;
         for (size_t i = 0; i < length; i++) bytes[i] = (uint8_t)(random_bits(seed) & random_bits(seed) >> 8);
     }
-    for (int flips = 0; flips < 2 && length > 0; flips++) bytes[random_bits(seed) % length] ^= 1 << random_bits(seed) % 8;
+    for (int flips = 0; flips < 2 && length > 0; flips++) {
+        bytes[random_bits(seed) % length] ^= 1 << random_bits(seed) % 8;
+    }
     OK(nr_packet_set_bytes(packet, bytes, length));
 }
 
@@ -114,8 +116,10 @@ static void random_bytes_give_only_valid_inputs_in_order_and_within_the_budget(v
             spoil(rig.packet, &seed);
             int32_t status = nr_input_queue_read(rig.queue, rig.now, rig.packet);
             CHECK(status >= 0 || status == NR_ERROR_BAD_PACKET);
-            while ((status = nr_input_queue_take(rig.queue, rig.now, tick, &taken, sizeof taken, &info, sizeof info)) == NR_OK) {
-                CHECK(fabs(taken.stick) <= 1 && info.tick > last && info.view_moment <= tick && info.view_moment >= tick - 60);
+            while ((status = nr_input_queue_take(rig.queue, rig.now, tick, &taken, sizeof taken, &info, sizeof info)) ==
+                   NR_OK) {
+                CHECK(fabs(taken.stick) <= 1 && info.tick > last && info.view_moment <= tick &&
+                      info.view_moment >= tick - 60);
                 last = info.tick;
                 count++;
             }

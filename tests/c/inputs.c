@@ -59,6 +59,18 @@ static void a_shot_keeps_the_aim_and_view_of_its_own_frame(void) {
     rig_destroy(&rig);
 }
 
+static void a_shot_does_not_wait_out_a_stopped_clock(void) {
+    InputRig rig = by_hand(NR_MISSING_REPEAT);
+    Controls input;
+    rig_make(&rig, 1, (Controls){0}, 0);
+    rig_make(&rig, 1, (Controls){.stick = 1, .fire = 1}, 0);
+    rig.now = 10;
+    rig_make(&rig, 2, (Controls){0}, 0);
+    OK(nr_input_sender_get_input(rig.sender, 2, &input, sizeof input));
+    CHECK(input.fire == 0 && input.stick == 0);
+    rig_destroy(&rig);
+}
+
 static int32_t add_serial(void *state, const void *input, const nr_step_info *step, void *user) {
     (void)user, (void)step;
     *(float *)state += ((const Controls *)input)->serial;
@@ -239,7 +251,9 @@ static void a_small_packet_gets_the_inputs_that_matter_most(void) {
         InputRig rig = by_hand(waits ? NR_MISSING_WAIT : NR_MISSING_REPEAT);
         nr_input_info info;
         rig_report(&rig);
-        for (int64_t tick = 1; tick <= 50; tick++) rig_make(&rig, tick, (Controls){.serial = (uint16_t)(tick * 999)}, 0);
+        for (int64_t tick = 1; tick <= 50; tick++) {
+            rig_make(&rig, tick, (Controls){.serial = (uint16_t)(tick * 999)}, 0);
+        }
         OK(nr_packet_destroy(rig.packet));
         OK(nr_packet_create(4, &rig.packet));
         CHECK_ERROR(nr_input_sender_write(rig.sender, rig.packet), NR_ERROR_BUFFER_TOO_SMALL, "32 free bits");
@@ -274,13 +288,13 @@ static void starting_again_forgets_the_last_connection(void) {
     InputRig rig = by_hand(NR_MISSING_REPEAT);
     Controls input;
     rig_run(&rig, 2);
+    rig.server_runs = 0;
+    rig_run(&rig, 0.1);
+    rig.server_runs = 1;
     rig.server_tick = -50;
     rig.made.moment = rig.last_taken = -50;
     OK(nr_input_queue_start(rig.queue, rig.now, -50));
     CHECK_EQ(rig_queue_stats(&rig).taken, 0);
-    uint8_t stale[1200];
-    size_t length;
-    while (nr_link_receive(rig.down, rig.now, stale, sizeof stale, &length, NULL) == NR_OK) continue;
     OK(nr_input_sender_start(rig.sender, rig.now, -50, 0));
     CHECK_ERROR(nr_input_sender_get_input(rig.sender, 119, &input, sizeof input), NR_ERROR_NOT_FOUND, "119");
     rig_run(&rig, 1);
@@ -292,6 +306,7 @@ int main(void) {
     RUN(a_tap_between_two_ticks_is_seen_by_exactly_one);
     RUN(a_long_frame_holds_its_buttons_and_fires_once);
     RUN(a_shot_keeps_the_aim_and_view_of_its_own_frame);
+    RUN(a_shot_does_not_wait_out_a_stopped_clock);
     RUN(confirmed_inputs_are_not_applied_again);
     RUN(a_missing_input_is_repeated_for_a_while_without_its_one_shots);
     RUN(late_presses_move_to_the_next_tick_once);

@@ -95,7 +95,8 @@ impl InputQueue {
         let unused = (owed - budget).max(0) + (elapsed - self.slots.len() as i64).max(0);
         self.stats.forfeited_ticks += unused as u64;
         self.at.due += elapsed - unused;
-        self.stats.missing += u64::from(self.at.receipt.is_some_and(|receipt| receipt.tick < self.at.due));
+        self.stats.missing +=
+            self.at.receipt.map_or(0, |receipt| (self.at.due - receipt.tick).clamp(0, elapsed) as u64);
     }
 
     fn fill_in(&mut self, tick: i64) {

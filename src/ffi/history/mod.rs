@@ -13,9 +13,9 @@ use glam::DVec3;
 use hits::{check_moment, nr_hit, nr_hit_filter, nr_ray, nr_shape};
 use libc::{c_char, c_void};
 
-/// A bounded past of the entities of one schema, for judging a shot in the world as its shooter saw it. A moment is in
-/// ticks, with a fraction; one outside what is kept stands for the oldest or the newest that is. The calls that only
-/// read may overlap each other. See docs/lag-compensation.md.
+/// A bounded past of the entities of one schema, for judging a shot in the world as its shooter saw it. A moment is
+/// in ticks, with a fraction; one outside what is kept stands for the oldest or the newest that is. The calls that
+/// only read may overlap each other. See docs/lag-compensation.md.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct nr_history {
@@ -33,8 +33,8 @@ pub struct nr_history_config {
     /// The field that shapes are fixed to: a scalar, or a vector of 2 or 3. Null, the default, means the one named
     /// "position" in any letter case. With no such field, or with "", the history holds only states.
     pub position_field: *const c_char,
-    /// The field that shapes turn with: a quaternion or an angle. Null, the default, means the one named "rotation" in
-    /// any letter case. With no such field, or with "", shapes do not turn.
+    /// The field that shapes turn with: a quaternion or an angle. Null, the default, means the one named "rotation"
+    /// in any letter case. With no such field, or with "", shapes do not turn.
     pub rotation_field: *const c_char,
     /// The axis that an angle turns about, by the right-hand rule. In 3D it must be set. In 2D, zero means z.
     pub rotation_axis: [f64; 3],
@@ -82,7 +82,8 @@ pub unsafe extern "C" fn nr_history_config_init(config: *mut nr_history_config, 
     guard(|| unsafe { args::init(config, config_size) })
 }
 
-/// Creates an empty history. `config` may be null. Gives `NR_ERROR_NOT_FOUND` if it names a field that the schema lacks.
+/// Creates an empty history. `config` may be null. Gives `NR_ERROR_NOT_FOUND` if it names a field that the schema
+/// lacks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_history_create(
     schema: nr_schema,
@@ -125,8 +126,8 @@ pub unsafe extern "C" fn nr_history_set_default_shapes(
     guard(|| unsafe { hits::with_shapes(shapes, shape_count, |shapes| history.lock()?.set_default_shapes(shapes)) })
 }
 
-/// Gives one entity its own shapes (at most 64), from `tick` until they are set again or it despawns. Earlier moments keep
-/// the earlier shapes. With none, it cannot be hit. It may be called just ahead of the entity's first record.
+/// Gives one entity its own shapes (at most 64), from `tick` until they are set again or it despawns. Earlier moments
+/// keep the earlier shapes. With none, it cannot be hit. It may be called just ahead of the entity's first record.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_history_set_shapes(
     history: nr_history,
@@ -139,9 +140,9 @@ pub unsafe extern "C" fn nr_history_set_shapes(
     guard(|| unsafe { hits::with_shapes(shapes, shape_count, |shapes| history.lock()?.set_shapes(tick, id, shapes)) })
 }
 
-/// Records `count` entities at `tick`, which may not go backward. Record what clients draw from: the quantized states,
-/// at each tick that is sent, and call it then even with a `count` of 0. An id that is not alive spawns. An entity that
-/// is left out keeps its state, and one whose state is unchanged takes no memory.
+/// Records `count` entities at `tick`, which may not go backward. Record what clients draw from: the quantized
+/// states, at each tick that is sent, and call it then even with a `count` of 0. An id that is not alive spawns. An
+/// entity that is left out keeps its state, and one whose state is unchanged takes no memory.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_history_record(
     history: nr_history,
@@ -168,8 +169,8 @@ pub unsafe extern "C" fn nr_history_record(
     })
 }
 
-/// Records one entity that has jumped to `state`. It keeps its earlier state until `tick`, so nothing is hit along the
-/// way. It may also be in that tick's `nr_history_record`, before or after this call.
+/// Records one entity that has jumped to `state`. It keeps its earlier state until `tick`, so nothing is hit along
+/// the way. It may also be in that tick's `nr_history_record`, before or after this call.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_history_teleport(
     history: nr_history,
@@ -187,15 +188,15 @@ pub unsafe extern "C" fn nr_history_teleport(
     })
 }
 
-/// Ends an entity at `tick`. It can still be hit at earlier moments, and its id can be used again from `tick` on. Gives
-/// `NR_ERROR_NOT_FOUND` if it is not alive.
+/// Ends an entity at `tick`. It can still be hit at earlier moments, and its id can be used again from `tick` on.
+/// Gives `NR_ERROR_NOT_FOUND` if it is not alive.
 #[unsafe(no_mangle)]
 pub extern "C" fn nr_history_despawn(history: nr_history, tick: i64, id: u32) -> i32 {
     guard(|| history.lock()?.despawn(tick, id))
 }
 
-/// Writes the fields of an entity at a moment, on the curve that an interpolator draws between the recorded ticks. Gives
-/// `NR_EMPTY` if it did not exist then.
+/// Writes the fields of an entity at a moment, on the curve that an interpolator draws between the recorded ticks.
+/// Gives `NR_EMPTY` if it did not exist then.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_history_get_state(
     history: nr_history,
@@ -281,8 +282,8 @@ unsafe fn all_hits(
     hits::give_all(&hits, capacity, &count, |found| history.each_hit(moment, &query, filter, found))
 }
 
-/// Gives every shape that a ray meets at a moment, nearest first. `filter` may be null. `count` gets their number, also
-/// with `NR_ERROR_BUFFER_TOO_SMALL`. Sorting more than 128 allocates.
+/// Gives every shape that a ray meets at a moment, nearest first. `filter` may be null. `count` gets their number,
+/// also with `NR_ERROR_BUFFER_TOO_SMALL`. Sorting more than 128 allocates.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_history_raycast_all(
     history: nr_history,
@@ -298,7 +299,8 @@ pub unsafe extern "C" fn nr_history_raycast_all(
     guard(|| unsafe { all_hits(history, moment, hits::ray_query(ray)?, filter, hits, hit_size, capacity, count) })
 }
 
-/// As `nr_history_raycast_all`, for every shape that overlaps `shape`, which is in the world. Its `layers` are not used.
+/// As `nr_history_raycast_all`, for every shape that overlaps `shape`, which is in the world. Its `layers` are not
+/// used.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_history_overlap(
     history: nr_history,

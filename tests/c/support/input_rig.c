@@ -102,8 +102,8 @@ static void client_frame(InputRig *rig) {
     Controls controls = {(float)sin(rig->now), 0, 0, (uint16_t)(int64_t)(rig->now * 60)};
     double now = rig->client_origin + rig->now * rig->client_speed;
     nr_input_ticks made;
-    int32_t status =
-        nr_input_sender_sample(rig->sender, now, &controls, sizeof controls, (double)rig->server_tick, &made, sizeof made);
+    int32_t status = nr_input_sender_sample(rig->sender, now, &controls, sizeof controls, (double)rig->server_tick,
+                                            &made, sizeof made);
     if (status == NR_EMPTY) return;
     OK(status);
     CHECK(made.moment >= rig->made.moment);
