@@ -1173,8 +1173,8 @@ typedef struct {
 
 /**
  * The client's side of its inputs. It turns each frame's sample into ticks, on a clock that runs just far enough
- * ahead of the server, and sends every input again until the server's `nr_input_queue` has acknowledged it. The input
- * of a tick is the one that makes that tick's state. See docs/inputs.md.
+ * ahead of the server, and sends every input again until the server's `nr_input_queue` has acknowledged it. The
+ * input of a tick is the one that makes that tick's state. See docs/inputs.md.
  */
 typedef struct {
   uint64_t id;
@@ -1261,8 +1261,9 @@ int32_t nr_input_sender_sample(nr_input_sender sender,
                                size_t ticks_size);
 
 /**
- * As `nr_input_sender_sample`, for a game that keeps its own tick clock: the clock is set to `moment`, in ticks, and is
- * not paced. It needs no start; the first call makes the tick that `moment` lies in. The clock never goes backward.
+ * As `nr_input_sender_sample`, for a game that keeps its own tick clock: the clock is set to `moment`, in ticks, and
+ * is not paced. It needs no start; the first call makes the tick that `moment` lies in. The clock never goes
+ * backward.
  */
 int32_t nr_input_sender_sample_at(nr_input_sender sender,
                                   double now,
@@ -1280,8 +1281,8 @@ int32_t nr_input_sender_sample_at(nr_input_sender sender,
 int32_t nr_input_sender_get_input(nr_input_sender sender, int64_t tick, void *input, size_t input_size);
 
 /**
- * Appends the unacknowledged inputs to a packet, for `nr_input_queue_read`. If the packet has no room for them all, a
- * server that waits gets the oldest, and any other the newest. Gives `NR_ERROR_BUFFER_TOO_SMALL` if not one fits.
+ * Appends the unacknowledged inputs to a packet, for `nr_input_queue_read`. If the packet has no room for them all,
+ * a server that waits gets the oldest, and any other the newest. Gives `NR_ERROR_BUFFER_TOO_SMALL` if not one fits.
  */
 int32_t nr_input_sender_write(nr_input_sender sender, nr_packet packet);
 
@@ -1394,30 +1395,29 @@ int32_t nr_input_queue_create(nr_schema input_schema, const nr_input_queue_confi
 int32_t nr_input_queue_destroy(nr_input_queue queue);
 
 /**
- * Begins a connection, and forgets any earlier one. `server_tick` is the last tick that the server has run. Until this
- * call, the others except `nr_input_queue_get_stats` give `NR_ERROR_INVALID_STATE`.
+ * Begins a connection, and forgets any earlier one. `server_tick` is the last tick that the server has run. Until
+ * this call, the others except `nr_input_queue_get_stats` give `NR_ERROR_INVALID_STATE`.
  */
 int32_t nr_input_queue_start(nr_input_queue queue, double now, int64_t server_tick);
 
 /**
- * Gives the queue the round trip that the server has measured to this client, 0 to 60 s. From then on, a view is also
- * limited to what that explains.
+ * Gives the queue the round trip that the server has measured to this client, 0 to 60 s. From then on, a view is
+ * also limited to what that explains.
  */
 int32_t nr_input_queue_set_round_trip(nr_input_queue queue, double round_trip_s);
 
 /**
- * Reads what `nr_input_sender_write` wrote, from a packet that arrived at `now`. Gives `NR_DUPLICATE` if it was read but
- * held nothing new to keep. Gives `NR_ERROR_BAD_PACKET`, and only counts that, if it does not decode or holds a NaN or
- * a value out of range.
+ * Reads what `nr_input_sender_write` wrote, from a packet that arrived at `now`. Gives `NR_DUPLICATE` if it was read
+ * but held nothing new to keep. Gives `NR_ERROR_BAD_PACKET`, and only counts that, if it does not decode or holds a
+ * NaN or a value out of range.
  */
-int32_t nr_input_queue_read(nr_input_queue queue,
-                            double now,
-                            nr_packet packet);
+int32_t nr_input_queue_read(nr_input_queue queue, double now, nr_packet packet);
 
 /**
  * Writes the fields of the next input to apply in `server_tick`, which the server is running at `now`, or gives
  * `NR_EMPTY`. `info` may be null. Ticks may not go backward. Each tick has exactly one input, except under
- * `NR_MISSING_WAIT`: there, call until `NR_EMPTY` to let a client catch up, or once a tick to have it slow down instead.
+ * `NR_MISSING_WAIT`: there, call until `NR_EMPTY` to let a client catch up, or once a tick to have it slow down
+ * instead.
  */
 int32_t nr_input_queue_take(nr_input_queue queue,
                             double now,
@@ -1428,8 +1428,8 @@ int32_t nr_input_queue_take(nr_input_queue queue,
                             size_t info_size);
 
 /**
- * Appends a report for `nr_input_sender_read_report`, of about 5 bytes. Send it with the state that the inputs taken so
- * far have made, at least a few times a second.
+ * Appends a report for `nr_input_sender_read_report`, of about 5 bytes. Send it with the state that the inputs taken
+ * so far have made, at least a few times a second.
  */
 int32_t nr_input_queue_write_report(nr_input_queue queue, nr_packet packet);
 
@@ -1456,8 +1456,8 @@ typedef struct {
    */
   const char *position_field;
   /**
-   * The field that shapes turn with: a quaternion or an angle. Null, the default, means the one named "rotation" in
-   * any letter case. With no such field, or with "", shapes do not turn.
+   * The field that shapes turn with: a quaternion or an angle. Null, the default, means the one named "rotation"
+   * in any letter case. With no such field, or with "", shapes do not turn.
    */
   const char *rotation_field;
   /** The axis that an angle turns about, by the right-hand rule. In 3D it must be set. In 2D, zero means z. */
@@ -1469,9 +1469,9 @@ typedef struct {
 } nr_history_config;
 
 /**
- * A bounded past of the entities of one schema, for judging a shot in the world as its shooter saw it. A moment is in
- * ticks, with a fraction; one outside what is kept stands for the oldest or the newest that is. The calls that only
- * read may overlap each other. See docs/lag-compensation.md.
+ * A bounded past of the entities of one schema, for judging a shot in the world as its shooter saw it. A moment is
+ * in ticks, with a fraction; one outside what is kept stands for the oldest or the newest that is. The calls that
+ * only read may overlap each other. See docs/lag-compensation.md.
  */
 typedef struct {
   uint64_t id;
@@ -1553,7 +1553,10 @@ typedef struct {
 /** Fills a config with the defaults. */
 int32_t nr_history_config_init(nr_history_config *config, size_t config_size);
 
-/** Creates an empty history. `config` may be null. Gives `NR_ERROR_NOT_FOUND` if it names a field that the schema lacks. */
+/**
+ * Creates an empty history. `config` may be null. Gives `NR_ERROR_NOT_FOUND` if it names a field that the schema
+ * lacks.
+ */
 int32_t nr_history_create(nr_schema schema, const nr_history_config *config, nr_history *history);
 
 /** Destroys a history. */
@@ -1566,8 +1569,8 @@ int32_t nr_history_destroy(nr_history history);
 int32_t nr_history_set_default_shapes(nr_history history, const nr_shape *shapes, size_t shape_count);
 
 /**
- * Gives one entity its own shapes (at most 64), from `tick` until they are set again or it despawns. Earlier moments keep
- * the earlier shapes. With none, it cannot be hit. It may be called just ahead of the entity's first record.
+ * Gives one entity its own shapes (at most 64), from `tick` until they are set again or it despawns. Earlier moments
+ * keep the earlier shapes. With none, it cannot be hit. It may be called just ahead of the entity's first record.
  */
 int32_t nr_history_set_shapes(nr_history history,
                               int64_t tick,
@@ -1576,9 +1579,9 @@ int32_t nr_history_set_shapes(nr_history history,
                               size_t shape_count);
 
 /**
- * Records `count` entities at `tick`, which may not go backward. Record what clients draw from: the quantized states,
- * at each tick that is sent, and call it then even with a `count` of 0. An id that is not alive spawns. An entity that
- * is left out keeps its state, and one whose state is unchanged takes no memory.
+ * Records `count` entities at `tick`, which may not go backward. Record what clients draw from: the quantized
+ * states, at each tick that is sent, and call it then even with a `count` of 0. An id that is not alive spawns. An
+ * entity that is left out keeps its state, and one whose state is unchanged takes no memory.
  */
 int32_t nr_history_record(nr_history history,
                           int64_t tick,
@@ -1588,20 +1591,20 @@ int32_t nr_history_record(nr_history history,
                           size_t count);
 
 /**
- * Records one entity that has jumped to `state`. It keeps its earlier state until `tick`, so nothing is hit along the
- * way. It may also be in that tick's `nr_history_record`, before or after this call.
+ * Records one entity that has jumped to `state`. It keeps its earlier state until `tick`, so nothing is hit along
+ * the way. It may also be in that tick's `nr_history_record`, before or after this call.
  */
 int32_t nr_history_teleport(nr_history history, int64_t tick, uint32_t id, const void *state, size_t state_size);
 
 /**
- * Ends an entity at `tick`. It can still be hit at earlier moments, and its id can be used again from `tick` on. Gives
- * `NR_ERROR_NOT_FOUND` if it is not alive.
+ * Ends an entity at `tick`. It can still be hit at earlier moments, and its id can be used again from `tick` on.
+ * Gives `NR_ERROR_NOT_FOUND` if it is not alive.
  */
 int32_t nr_history_despawn(nr_history history, int64_t tick, uint32_t id);
 
 /**
- * Writes the fields of an entity at a moment, on the curve that an interpolator draws between the recorded ticks. Gives
- * `NR_EMPTY` if it did not exist then.
+ * Writes the fields of an entity at a moment, on the curve that an interpolator draws between the recorded ticks.
+ * Gives `NR_EMPTY` if it did not exist then.
  */
 int32_t nr_history_get_state(nr_history history, double moment, uint32_t id, void *state, size_t state_size);
 
@@ -1626,8 +1629,8 @@ int32_t nr_history_raycast(nr_history history,
                            size_t hit_size);
 
 /**
- * Gives every shape that a ray meets at a moment, nearest first. `filter` may be null. `count` gets their number, also
- * with `NR_ERROR_BUFFER_TOO_SMALL`. Sorting more than 128 allocates.
+ * Gives every shape that a ray meets at a moment, nearest first. `filter` may be null. `count` gets their number,
+ * also with `NR_ERROR_BUFFER_TOO_SMALL`. Sorting more than 128 allocates.
  */
 int32_t nr_history_raycast_all(nr_history history,
                                double moment,
@@ -1638,7 +1641,10 @@ int32_t nr_history_raycast_all(nr_history history,
                                size_t capacity,
                                size_t *count);
 
-/** As `nr_history_raycast_all`, for every shape that overlaps `shape`, which is in the world. Its `layers` are not used. */
+/**
+ * As `nr_history_raycast_all`, for every shape that overlaps `shape`, which is in the world. Its `layers` are not
+ * used.
+ */
 int32_t nr_history_overlap(nr_history history,
                            double moment,
                            const nr_shape *shape,

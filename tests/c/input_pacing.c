@@ -23,6 +23,7 @@ static void settles_from_any_tick_time_and_rate(void) {
     const int64_t ticks[] = {0, 65500, -70000, ((int64_t)1 << 32) - 100, (int64_t)1 << 46};
     const double rates[] = {20, 60, 128, 1000, 60};
     for (size_t i = 0; i < COUNT(ticks); i++) {
+        if (brief() && rates[i] > 128) continue;
         InputRig rig = rig_create(queue_config(POLICIES[i % 2], rates[i]), ticks[i], 0.1);
         rig.client_origin = 1.8e9;
         rig_run(&rig, 4);
@@ -88,7 +89,7 @@ static void follows_a_drifting_clock(void) {
 
 static void recovers_from_an_outage_and_from_a_stall_of_either_side(void) {
     const double lengths_s[] = {0.7, 2.2, 30};
-    for (size_t run = 0; run < 3 * 2 * COUNT(lengths_s); run++) {
+    for (size_t run = 0; run < 3 * 2 * COUNT(lengths_s); run += brief() ? 7 : 1) {
         InputRig rig = settled(POLICIES[run % 2]);
         int *faults[] = {&rig.is_connected, &rig.client_runs, &rig.server_runs}, *works = faults[run / 2 % 3];
         *works = 0;
@@ -115,7 +116,7 @@ static void control_returns_within_a_second_of_an_outage(void) {
 
 static void recovers_from_a_jump_of_either_clock(void) {
     const int64_t jumps[] = {30, 120, 40000, 65536, (int64_t)1 << 33};
-    for (size_t run = 0; run < 2 * 3 * COUNT(jumps); run++) {
+    for (size_t run = 0; run < 2 * 3 * COUNT(jumps); run += brief() ? 7 : 1) {
         InputRig rig = settled(POLICIES[run % 2]);
         int64_t jump = jumps[run / 6];
         if (run / 2 % 3 == 0) rig.server_tick += jump;
