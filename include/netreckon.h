@@ -1061,7 +1061,7 @@ typedef struct {
   uint64_t extrapolated_frames;
   /** Frames held at `max_extrapolation_s`. */
   uint64_t stalled_frames;
-  /** Times that playback jumped: it was over 1.5 s behind, or the sender's ticks went back. */
+  /** Times that playback jumped: it was over 1.5 s behind, or the sender's clock jumped. */
   uint64_t rebases;
 } nr_interpolator_stats;
 

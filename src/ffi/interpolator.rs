@@ -126,7 +126,7 @@ pub struct nr_interpolator_stats {
     pub extrapolated_frames: u64,
     /// Frames held at `max_extrapolation_s`.
     pub stalled_frames: u64,
-    /// Times that playback jumped: it was over 1.5 s behind, or the sender's ticks went back.
+    /// Times that playback jumped: it was over 1.5 s behind, or the sender's clock jumped.
     pub rebases: u64,
 }
 growable!(nr_interpolator_stats, 120);

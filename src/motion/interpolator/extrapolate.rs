@@ -5,6 +5,8 @@ use glam::DVec4;
 
 /// A change of velocity that was measured, not sent, is trusted to go on for about this long.
 const ACCELERATION_LASTS_S: f64 = 0.2;
+/// A measured speed is believed up to this many times the one before it. Beyond that it is more likely a jump.
+const MOST_SPEED_UP: f64 = 2.0;
 
 /// The newest samples of one entity, newest first.
 pub struct Trend<'a> {
@@ -28,7 +30,9 @@ impl Trend<'_> {
         for element in elements.iter().filter(|element| element.smooth && element.rate.is_none()) {
             let Some(velocity) = self.measured_rate(element, 0).filter(|&rate| rate != DVec4::ZERO) else { continue };
             let between_s = self.spans_s.iter().flatten().sum::<f64>() / 2.0;
-            let acceleration = (velocity - self.measured_rate(element, 1).unwrap_or(velocity)) / between_s;
+            let earlier = self.measured_rate(element, 1).unwrap_or(velocity);
+            let velocity = velocity.clamp_length_max(MOST_SPEED_UP * earlier.length());
+            let acceleration = (velocity - earlier) / between_s;
             self.displace(element, coast(velocity, acceleration, ahead_s).0, out);
         }
         // These come second, and overwrite their rates, so that the two agree.

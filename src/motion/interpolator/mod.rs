@@ -8,6 +8,8 @@ mod kernel;
 mod lanes;
 mod plan;
 mod store;
+#[cfg(test)]
+mod tests;
 mod tracks;
 
 pub use tracks::{Marks, Tracks, TracksConfig};

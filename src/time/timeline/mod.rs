@@ -26,7 +26,11 @@ const MARGIN_S: f64 = 0.002;
 /// Estimates that move by less than this are not followed.
 const SLACK_S: f64 = 0.004;
 const SUMMARY_INTERVAL_S: f64 = 0.1;
-/// Ages that move by more than this, in this many snapshots in a row, mean that the sender's clock has jumped.
+/// Ages that move by this much, and by several times the jitter, and stay there, mean a new route or a clock that
+/// was set. What was measured before is then dropped.
+const SHIFT_S: f64 = 0.1;
+const SHIFT_JITTERS: f64 = 4.0;
+/// They must stay for this long and this many snapshots. A drop of this many seconds need not wait for the time.
 const JUMP_S: f64 = 0.5;
 const JUMP_SNAPSHOTS: u32 = 3;
 
@@ -93,8 +97,8 @@ struct Streak {
 }
 
 impl Streak {
-    fn extend(&mut self, now: f64, tick: i64, age_s: f64) {
-        if self.count == 0 || (age_s - self.first_age_s).abs() > JUMP_S / 2.0 {
+    fn extend(&mut self, now: f64, tick: i64, age_s: f64, tolerance_s: f64) {
+        if self.count == 0 || (age_s - self.first_age_s).abs() > tolerance_s {
             *self = Self { count: 1, first_at: now, first_age_s: age_s, last_tick: tick };
         } else if tick > self.last_tick {
             (self.count, self.last_tick) = (self.count.saturating_add(1), tick);
@@ -170,13 +174,14 @@ impl Timeline {
         let seconds = |tick: i64| (tick - run.origin_tick) as f64 / self.config.tick_rate;
         let (at, sent_s, previous_s) = (now - run.origin, seconds(tick), seconds(run.newest_tick));
         let (age_s, is_newest) = (at - sent_s, tick > run.newest_tick);
-        if (age_s - run.summary.usual_age_s).abs() > JUMP_S {
-            run.streak.extend(at, tick, age_s);
+        let shift_s = age_s - run.summary.usual_age_s;
+        if shift_s.abs() > (SHIFT_S + SHIFT_JITTERS * run.summary.jitter_s).min(JUMP_S) {
+            run.streak.extend(at, tick, age_s, shift_s.abs().min(JUMP_S) / 2.0);
         } else {
             run.streak.count = 0;
         }
         // The backlog after a stall is old too, but comes all at once.
-        let lasted = age_s < run.summary.usual_age_s || at - run.streak.first_at >= JUMP_S;
+        let lasted = shift_s < -JUMP_S || at - run.streak.first_at >= JUMP_S;
         let jumped = run.streak.count >= JUMP_SNAPSHOTS && lasted;
         if !is_newest {
             if !jumped || at - run.newest_at < JUMP_S {
@@ -190,6 +195,11 @@ impl Timeline {
             self.arrivals.clear();
             run.summary = first_guess(age_s, run.summary.interval_s);
             run.streak.count = 0;
+            if shift_s < -JUMP_S {
+                // Catching up would play the jump itself, in which nothing moved.
+                run.age_s = run.age_s.min(run.target_age_s + shift_s);
+                (run.target_age_s, self.stats.rebases) = (run.age_s, self.stats.rebases + 1);
+            }
         } else if let Some(waited_until) = run.waited_until {
             // A backlog counts once: only its first snapshot was waited for.
             let needed_age_s = waited_until.min(at) - previous_s;

@@ -120,4 +120,9 @@ impl Tracks {
     pub fn sample_all(&mut self, out: &mut [u8], stride: usize, ids: impl FnMut(usize, &[u32])) {
         dispatch(DrawAll { tracks: self, out, stride, ids });
     }
+
+    #[cfg(test)]
+    pub fn sample_all_portably(&mut self, out: &mut [u8], stride: usize, ids: impl FnMut(usize, &[u32])) {
+        DrawAll { tracks: self, out, stride, ids }.run::<super::super::lanes::Portable>();
+    }
 }
