@@ -1,6 +1,7 @@
 /* Counts heap allocations in 1,000 steady frames, by standing in for glibc's allocator. Each scene is one use of the
  * library over a lossy link; to measure another, add it to SCENES. */
 #include "support/flags.h"
+#include "support/match.h"
 #include "support/must.h"
 #include "support/tank.h"
 
@@ -186,6 +187,68 @@ static void authority_frame(int64_t frame) {
     MUST(nr_input_sender_read_report(sender, packet, NULL, 0));
 }
 
+static Match match;
+
+static void world_start(void) {
+    const nr_shape hull = {sizeof hull, NR_SHAPE_SPHERE, .radius = 2};
+    nr_link_config conditions = named_link("typical", 1);
+    nr_manifest manifest;
+    conditions.duplicate = conditions.reorder = 0.05;
+    MUST(nr_manifest_create(schema, NULL, &manifest));
+    MUST(nr_manifest_add_type(manifest, schema, NULL, &hull, 1, NULL));
+    match_create(&match, manifest, NULL);
+    for (uint32_t i = 0; i < BODIES; i++) {
+        MUST(nr_server_spawn(match.server, 0, i, i < 2 ? i : NR_NO_CLIENT, &TANK_START, sizeof(Tank)));
+    }
+    for (int i = 0; i < 2; i++) match_join(&match, NULL, &conditions);
+}
+
+/* Tanks pass in and out of view, every mode is in use, every prediction is corrected, and messages go both ways. */
+static void world_tick(int64_t frame) {
+    const nr_ray ray = {sizeof ray, 0, {0, 0}, {1, 1}, 100};
+    uint32_t clients[2];
+    size_t count;
+    Tank tank;
+    nr_hit hit;
+    for (uint32_t i = 0; i < BODIES; i++) {
+        tank = (Tank){.position = {(float)i, 50 * sinf(frame * 0.05f + i)}};
+        MUST(nr_server_set_state(match.server, i, &tank, sizeof tank));
+    }
+    MUST(nr_server_get_clients(match.server, clients, 2, &count));
+    for (const uint32_t *client = clients; client < clients + count; client++) {
+        MUST(nr_server_set_view(match.server, *client, (const double[3]){0}, 60));
+        MUST(nr_server_set_mode(match.server, *client, 5, NR_MODE_RECKONED));
+        MUST(nr_server_set_mode(match.server, *client, 1, *client == 1 ? NR_MODE_AUTHORITATIVE : NR_MODE_DEFAULT));
+        MUST(nr_server_take_input(match.server, *client, &tank, sizeof tank, NULL, 0));
+        MUST(nr_server_raycast(match.server, *client, &ray, NULL, &hit, sizeof hit));
+    }
+    MUST(nr_server_send_message(match.server, NR_ALL_CLIENTS, 0, frame % 2, &frame, sizeof frame));
+}
+
+static void world_frame(int64_t frame) {
+    const double now = seconds(frame);
+    Tank tanks[BODIES] = {{.heading = (float)frame}};
+    nr_event event;
+    size_t count;
+    match_receive(&match, now);
+    while (MUST(nr_server_next_tick(match.server, now, NULL)) == NR_OK) world_tick(frame);
+    while (MUST(nr_server_next_event(match.server, &event, sizeof event, tanks + 1, sizeof(Tank))) == NR_OK) continue;
+    match_send(&match, now);
+    for (uint32_t i = 0; i < match.seat_count; i++) {
+        const nr_client client = match.seats[i].client;
+        seat_receive(&match.seats[i], now);
+        MUST(nr_client_advance(client, now, tanks, sizeof(Tank)));
+        while (MUST(nr_client_next_step(client, tanks, sizeof(Tank), NULL, 0)) == NR_OK) {
+            MUST(nr_client_set_predicted(client, i, tanks, sizeof(Tank)));
+        }
+        if (frame > WARM_UP_FRAMES / 2) MUST(nr_client_send_message(client, 0, frame % 2, &frame, sizeof frame));
+        seat_send(&match.seats[i], now);
+        while (MUST(nr_client_next_event(client, &event, sizeof event, tanks + 1, sizeof(Tank))) == NR_OK) continue;
+        MUST(nr_client_sample_all(client, 0, NULL, tanks, sizeof(Tank), BODIES, &count));
+        if (frame > WARM_UP_FRAMES && count < BODIES / 4) die("a client draws %d bodies", (int)count);
+    }
+}
+
 static const struct {
     const char *name;
     void (*start)(void);
@@ -195,6 +258,7 @@ static const struct {
     {"prediction", prediction_start, prediction_frame},
     {"interpolation", interpolation_start, interpolation_frame},
     {"authority", authority_start, authority_frame},
+    {"world", world_start, world_frame},
 };
 
 int main(void) {

@@ -1847,9 +1847,9 @@ typedef struct {
   double max_catch_up_s;
   /** An entity leaves a view at this share beyond the radius that it enters at, 0 to 10. Default 0.1. */
   double view_hysteresis;
-  /** Lag compensation never goes further back than this, 0 to 60. Default 0.5. */
+  /** Lag compensation never goes further back than this, 0 to 60. Default 1. */
   double max_rewind_s;
-  /** Nor further than a client's round trip plus this, 0 to 60. Default 0.25. */
+  /** Nor further than a client's round trip plus this, 0 to 60. Default 0.5. */
   double max_playback_delay_s;
 } nr_server_config;
 

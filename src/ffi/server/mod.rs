@@ -49,9 +49,9 @@ pub struct nr_server_config {
     pub max_catch_up_s: f64,
     /// An entity leaves a view at this share beyond the radius that it enters at, 0 to 10. Default 0.1.
     pub view_hysteresis: f64,
-    /// Lag compensation never goes further back than this, 0 to 60. Default 0.5.
+    /// Lag compensation never goes further back than this, 0 to 60. Default 1.
     pub max_rewind_s: f64,
-    /// Nor further than a client's round trip plus this, 0 to 60. Default 0.25.
+    /// Nor further than a client's round trip plus this, 0 to 60. Default 0.5.
     pub max_playback_delay_s: f64,
 }
 growable!(nr_server_config, 80);

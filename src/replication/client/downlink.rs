@@ -114,7 +114,7 @@ impl Client {
             header.report.server_tick,
             if self.host.is_some() { 1.0 } else { self.timeline.interval_ticks() },
         );
-        self.replicas.commit(header, &mut self.traffic, |news| {
+        self.replicas.commit(header, self.host.is_some(), &mut self.traffic, |news| {
             let shown = match news {
                 News::Rested { replica, tick } => scene.push(replica, tick, None),
                 News::Gone { replica, tick, has_last } => {

@@ -210,7 +210,13 @@ impl Replicas {
     }
 
     /// Believes what `decode` has just read.
-    pub fn commit(&mut self, header: &ServerHeader, traffic: &mut Traffic, mut tell: impl FnMut(News)) {
+    pub fn commit(
+        &mut self,
+        header: &ServerHeader,
+        gets_every_tick: bool,
+        traffic: &mut Traffic,
+        mut tell: impl FnMut(News),
+    ) {
         let (staged, manifest) = (std::mem::take(&mut self.staged), self.manifest.clone());
         let (tick, mut first_lane) = (header.report.server_tick, 0);
         for record in &staged {
@@ -243,8 +249,9 @@ impl Replicas {
             if !replica.is_live {
                 continue;
             }
-            if replica.resting && tick - record.woke_age > replica.tick && teleported_at.is_none() {
-                tell(News::Rested { replica, tick: tick - record.woke_age });
+            let woke_at = tick - if gets_every_tick { 1 } else { record.woke_age };
+            if replica.resting && woke_at > replica.tick && teleported_at.is_none() {
+                tell(News::Rested { replica, tick: woke_at });
             }
             let quantiser = manifest.types[replica.identity.entity_type].schema.quantiser();
             quantiser.dequantise(&self.values[lanes], replica.audience(self.client), &mut replica.state);

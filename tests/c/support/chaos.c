@@ -1,0 +1,221 @@
+#include "chaos.h"
+
+enum { IDS = 60, CLIENTS = 4, RELIABLE = 1, UNRELIABLE = 2 };
+
+/* Reliable messages hold their number, and unreliable ones a number that only rises. */
+typedef struct {
+    uint32_t sent[3], heard[3];
+} Tally;
+
+static uint64_t seed;
+static int is_wild;
+static struct {
+    int is_alive, is_moving;
+    uint32_t type;
+    Unit unit;
+} entities[IDS];
+static struct {
+    Tally up, down;
+    double calm_at[2];
+    int is_announced[IDS];
+} players[CLIENTS];
+
+static uint32_t below(uint32_t bound) { return random_bits(&seed) % bound; }
+static float within(float bound) { return bound * (float)(2 * random_unit(&seed) - 1); }
+static uint32_t id_of(int index) { return index % 2 ? (uint32_t)index : UINT32_MAX - 7919 * (uint32_t)index; }
+static uint32_t any_owner(void) { return below(2) ? NR_NO_CLIENT : below(game.match.seat_count); }
+
+static Unit any_unit(void) {
+    Unit unit = {{within(100), within(100), 0}, {within(9), within(9), 0}, {within(1), within(1), within(1), 0.6f}, (int32_t)below(99), (int32_t)random_bits(&seed), 0, 0};
+    return unit;
+}
+
+static void hear(Tally *tally, const nr_event *event, const uint8_t *bytes) {
+    uint32_t number;
+    memcpy(&number, bytes, sizeof number);
+    if (event->message_type == RELIABLE) CHECK_EQ(number, tally->heard[RELIABLE]);
+    CHECK(number >= tally->heard[event->message_type]);
+    tally->heard[event->message_type] = number + 1;
+}
+
+static void send_something(uint32_t client) {
+    uint8_t bytes[600] = {0};
+    const uint32_t type = below(3) ? RELIABLE : UNRELIABLE, delivery = type == RELIABLE ? NR_DELIVERY_RELIABLE : NR_DELIVERY_UNRELIABLE;
+    const size_t length = 4 + (below(8) ? below(20) : below(590));
+    Tally *tally = below(2) ? &players[client].up : &players[client].down;
+    memcpy(bytes, &tally->sent[type], 4);
+    tally->sent[type]++;
+    if (tally == &players[client].up) OK(nr_client_send_message(game.match.seats[client].client, type, delivery, bytes, length));
+    else OK(nr_server_send_message(SERVER, client, type, delivery, bytes, length));
+}
+
+static void disturb_entity(int index, uint32_t client) {
+    const uint32_t id = id_of(index);
+    Unit *unit = &entities[index].unit;
+    switch (entities[index].is_alive ? below(9) : 0) {
+    case 0:
+        if (entities[index].is_alive) OK(nr_server_despawn(SERVER, id));
+        entities[index].is_alive = 1, entities[index].type = below(2), *unit = any_unit();
+        OK(nr_server_spawn(SERVER, entities[index].type, id, any_owner(), unit, sizeof *unit));
+        break;
+    case 1:
+        entities[index].is_alive = 0;
+        OK(nr_server_despawn(SERVER, id));
+        break;
+    case 2: *unit = any_unit(), OK(nr_server_teleport(SERVER, id, unit, sizeof *unit)); break;
+    case 3: OK(nr_server_set_owner(SERVER, id, any_owner())); break;
+    case 4: OK(nr_server_set_visibility(SERVER, client, id, below(4))); break;
+    case 5: {
+        const int32_t status = nr_server_set_mode(SERVER, client, id, below(5));
+        CHECK(status == NR_OK || status == NR_ERROR_INVALID_STATE);
+        break;
+    }
+    case 6: unit->secret++, set_unit(id, *unit); break;
+    default: entities[index].is_moving ^= 1;
+    }
+}
+
+static void disturb_world(void) {
+    if (!is_wild) return;
+    const uint32_t client = below(game.match.seat_count);
+    if (below(3) == 0) disturb_entity((int)below(IDS), client);
+    if (below(5) == 0) send_something(client);
+    if (below(100) == 0) OK(nr_server_set_view(SERVER, client, below(4) ? (const double[3]){within(80), within(80)} : NULL, 20 + below(100)));
+    if (below(500) == 0) OK(nr_server_set_bytes_per_second(SERVER, client, below(2) ? 64000 : 2000));
+}
+
+static void tick_world(void) {
+    for (int index = 0; index < IDS && is_wild; index++) {
+        Unit *unit = &entities[index].unit;
+        if (!entities[index].is_alive || !entities[index].is_moving) continue;
+        for (int axis = 0; axis < 2; axis++) {
+            unit->velocity[axis] += within(0.2f) - unit->position[axis] * 0.001f - unit->velocity[axis] * 0.001f;
+            unit->position[axis] += unit->velocity[axis] / 60;
+        }
+        unit->rotation[0] = sinf(unit->position[0]), unit->rotation[1] = cosf(unit->position[0]);
+        set_unit(id_of(index), *unit);
+    }
+    disturb_world();
+}
+
+static void set_conditions(nr_link link, int is_calm, int is_out) {
+    nr_link_config conditions = game_setup().link;
+    if (!is_calm) {
+        conditions.delay_s = 0.2 * random_unit(&seed), conditions.jitter_s = 0.05 * random_unit(&seed);
+        conditions.loss = is_out ? 1 : 0.3 * random_unit(&seed);
+        conditions.duplicate = conditions.reorder = 0.2 * random_unit(&seed);
+    }
+    OK(nr_link_configure(link, &conditions));
+}
+
+/* A link's weather changes every few seconds, and an outage is always followed by some traffic. */
+static void disturb_links(uint32_t client) {
+    for (int way = 0; way < 2; way++) {
+        double *calm_at = &players[client].calm_at[way];
+        if (game_now() < fabs(*calm_at)) continue;
+        const int is_out = *calm_at > 0 && below(6) == 0;
+        set_conditions(way ? game.match.seats[client].up : game.match.seats[client].down, 0, is_out);
+        *calm_at = is_out ? -(game_now() + (below(3) ? 1 + below(29) : 30)) : game_now() + 3 + below(5);
+    }
+}
+
+static void take_client_events(uint32_t client) {
+    uint8_t bytes[MATCH_MTU];
+    for (nr_event event; nr_client_next_event(game.match.seats[client].client, &event, sizeof event, bytes, sizeof bytes) == NR_OK;) {
+        CHECK(event.kind != NR_EVENT_DISCONNECTED);
+        if (event.kind == NR_EVENT_MESSAGE) hear(&players[client].down, &event, bytes);
+        for (int index = 0; index < IDS && event.kind >= NR_EVENT_SPAWNED; index++) {
+            if (id_of(index) != event.entity) continue;
+            CHECK_EQ(players[client].is_announced[index], event.kind == NR_EVENT_DESPAWNED);
+            players[client].is_announced[index] ^= 1;
+        }
+    }
+}
+
+static void frame(void) {
+    /* Now and then a frame is long, so that ticks come in a burst. */
+    game.frame += is_wild && below(50) == 0 ? 1 + below(6) : 1;
+    game.order.push = is_wild ? within(5) : 0;
+    game.server_heard_count = game.client_heard_count = 0;
+    game_server_frame();
+    /* The world also changes between ticks. */
+    if (below(4) == 0) disturb_world();
+    for (int i = 0; i < game.server_heard_count; i++) {
+        const Heard *heard = &game.server_heard[i];
+        CHECK_EQ(heard->event.kind, NR_EVENT_MESSAGE);
+        hear(&players[heard->event.client].up, &heard->event, heard->bytes);
+    }
+    for (uint32_t client = 0; client < game.match.seat_count; client++) {
+        Unit drawn[4 * IDS];
+        size_t count;
+        if (is_wild) disturb_links(client);
+        game_client_steps(&game.match.seats[client]);
+        take_client_events(client);
+        OK(nr_client_sample_all(game.match.seats[client].client, below(2), NULL, drawn, sizeof *drawn, COUNT(drawn), &count));
+        for (size_t i = 0; i < count; i++) CHECK(isfinite(drawn[i].position[0]));
+    }
+}
+
+void chaos_start(uint64_t first_seed, int clients, int64_t first_tick) {
+    Setup setup = game_setup();
+    seed = first_seed;
+    CHECK(clients <= CLIENTS);
+    memset(entities, 0, sizeof entities);
+    memset(players, 0, sizeof players);
+    setup.link.seed = first_seed;
+    setup.manifest.mtu = below(2) ? 1200 : 700, setup.manifest.send_rate = below(2) ? 20 : 60;
+    setup.server.first_tick = first_tick, setup.server.missing_input = below(3);
+    setup.server.timeout_s = setup.client.timeout_s = 120;
+    game_start(&setup, clients);
+    game.on_tick = tick_world, game.on_step = step_all_units;
+}
+
+void chaos_run(double seconds) {
+    is_wild = 1;
+    for (const double end = game_now() + seconds; game_now() < end;) frame();
+}
+
+static void check_entity(uint32_t client, int index, uint32_t *visible) {
+    const nr_client handle = game.match.seats[client].client;
+    const uint32_t id = id_of(index);
+    nr_replica_info theirs = {0}, ours;
+    Unit expected = unit_at(0), held = expected, drawn = expected;
+    if (entities[index].is_alive) OK(nr_server_get_replica_info(SERVER, client, id, &theirs, sizeof theirs));
+    CHECK_STATUS(nr_client_get_replica_info(handle, id, &ours, sizeof ours), theirs.visible ? NR_OK : NR_EMPTY);
+    CHECK_EQ(players[client].is_announced[index], theirs.visible);
+    if (!theirs.visible) return;
+    visible[theirs.entity_type]++;
+    CHECK(ours.entity_type == theirs.entity_type && ours.owner == theirs.owner && ours.mode == theirs.mode);
+    expected = server_unit(id);
+    if (theirs.owner != client) expected.secret = 0;
+    OK(nr_client_get_confirmed(handle, id, &held, sizeof held));
+    CHECK(!memcmp(&held, &expected, sizeof held));
+    OK(nr_client_sample(handle, ours.entity_type, id, &drawn, sizeof drawn));
+    const int is_stepped = ours.mode == NR_MODE_PREDICTED || ours.mode == NR_MODE_AUTHORITATIVE;
+    CHECK_NEAR(drawn.position[0], expected.position[0], is_stepped ? 0.002 : 0);
+}
+
+void chaos_settle_and_check(void) {
+    is_wild = 0;
+    for (uint32_t client = 0; client < game.match.seat_count; client++) {
+        set_conditions(game.match.seats[client].up, 1, 0);
+        set_conditions(game.match.seats[client].down, 1, 0);
+        OK(nr_server_set_bytes_per_second(SERVER, client, 64000));
+        players[client].calm_at[0] = players[client].calm_at[1] = 0;
+    }
+    for (int i = 0; i < 6 * 60; i++) frame();
+    for (uint32_t client = 0; client < game.match.seat_count; client++) {
+        uint32_t visible[2] = {0};
+        for (int index = 0; index < IDS; index++) check_entity(client, index, visible);
+        for (uint32_t type = UNIT; type <= MARKER; type++) {
+            Unit drawn[IDS];
+            size_t count;
+            OK(nr_client_sample_all(game.match.seats[client].client, type, NULL, drawn, sizeof *drawn, IDS, &count));
+            CHECK_EQ(count, visible[type]);
+        }
+        CHECK(players[client].up.sent[RELIABLE] > 0 && players[client].down.sent[RELIABLE] > 0);
+        CHECK_EQ(players[client].up.heard[RELIABLE], players[client].up.sent[RELIABLE]);
+        CHECK_EQ(players[client].down.heard[RELIABLE], players[client].down.sent[RELIABLE]);
+        CHECK_EQ(connection_stats(client).fast_clock, 0);
+    }
+}

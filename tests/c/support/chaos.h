@@ -1,0 +1,14 @@
+/* A seeded game in which anything may happen to the world and to the links. */
+#ifndef CHAOS_H
+#define CHAOS_H
+
+#include "game_rig.h"
+
+void chaos_start(uint64_t seed, int clients, int64_t first_tick);
+/* Random spawns, changes, handovers, views and messages, under loss, repeats, reordering and outages of up to 30 s. */
+void chaos_run(double seconds);
+/* Clears the links, and checks that every client holds and draws just what it should, and has had each reliable
+ * message once and in order, as has the server. */
+void chaos_settle_and_check(void);
+
+#endif

@@ -1,0 +1,86 @@
+/* A small game on a Server and its Clients, in virtual time. Every frame is also one 60 Hz tick, unless
+ * `frame_rate` is changed. */
+#ifndef GAME_RIG_H
+#define GAME_RIG_H
+
+#include "check.h"
+#include "support/match.h"
+
+enum { UNIT, MARKER, GAME_EVENTS = 4096 };
+
+/* `secret` is the owner's, `steps` is local, and `forgotten` is in no schema. A MARKER is a Unit with no rates. */
+typedef struct {
+    float position[3], velocity[3], rotation[4];
+    int32_t health, secret, steps, forgotten;
+} Unit;
+
+typedef struct {
+    float push;
+    uint8_t fire;
+} Order;
+
+typedef struct {
+    nr_event event;
+    uint8_t bytes[8];
+    double at;
+} Heard;
+
+typedef struct {
+    Match match;
+    double origin, frame_rate;
+    int64_t frame, tick;
+    Order order;
+    /* Both may be null. The second is called for each step of each client. */
+    void (*on_tick)(void);
+    void (*on_step)(nr_client client, const Order *order, const nr_client_step *step);
+    /* The latest events of the server and of client 0. */
+    Heard server_heard[GAME_EVENTS], client_heard[GAME_EVENTS];
+    int server_heard_count, client_heard_count;
+} Game;
+
+extern Game game;
+#define SERVER (game.match.server)
+#define CLIENT (game.match.seats[0].client)
+
+typedef struct {
+    nr_manifest_config manifest;
+    nr_type_config unit;
+    nr_server_config server;
+    nr_client_config client;
+    nr_link_config link;
+    double position_precision;
+} Setup;
+
+/* The defaults, with 50 ms each way. */
+Setup game_setup(void);
+nr_manifest game_manifest(const Setup *setup);
+/* Starts a server, and `clients` that have been connected for two seconds. Ends any earlier game. */
+void game_start(const Setup *setup, int clients);
+void game_stop(void);
+
+double game_now(void);
+void game_frame(void);
+void game_run(double seconds);
+/* The halves of a frame. */
+void game_server_frame(void);
+void game_client_frame(Seat *seat);
+/* A client's half, with its events left for the caller. */
+void game_client_steps(Seat *seat);
+void game_set_loss(nr_link link, double loss);
+
+Unit unit_at(float x);
+/* Moves by the order's push, in units a second. */
+void unit_step(Unit *unit, const Order *order);
+/* An `on_step` that does so for every predicted Unit. */
+void step_all_units(nr_client client, const Order *order, const nr_client_step *step);
+
+void spawn(uint32_t id, uint32_t owner, Unit unit);
+Unit server_unit(uint32_t id);
+void set_unit(uint32_t id, Unit unit);
+/* Of client 0. The first is NAN if the Unit is not drawn. */
+double drawn_x(uint32_t id);
+nr_client_stats client_stats(void);
+nr_connection_stats connection_stats(uint32_t client);
+int count_heard(const Heard *heard, int count, uint32_t kind);
+
+#endif

@@ -1,0 +1,34 @@
+/* Whatever happens to a world and its links, every client ends with the server's state.
+ * `world_chaos FIRST_SEED COUNT` runs other seeds. */
+#include "support/chaos.h"
+
+static unsigned long seed;
+static int is_finished;
+
+static void every_client_ends_with_the_servers_state(void) {
+    chaos_start(seed, 3, (int64_t)seed * 500000 - 2000000);
+    for (int round = 0; round < 2; round++) {
+        chaos_run(brief() ? 10 : 50);
+        chaos_settle_and_check();
+    }
+    is_finished = 1;
+}
+
+static void report_seed(void) {
+    if (!is_finished) fprintf(stderr, "The seed was %lu.\n", seed);
+    is_finished = 1;
+}
+
+int main(int argc, char **argv) {
+    const unsigned long first = argc > 1 ? strtoul(argv[1], NULL, 10) : 1;
+    const unsigned long count = argc > 2 ? strtoul(argv[2], NULL, 10) : brief() ? 1 : 16;
+    /* A packet that is wrongly refused ends the program. */
+    atexit(report_seed);
+    for (seed = first; seed < first + count; seed++) {
+        is_finished = 0;
+        RUN(every_client_ends_with_the_servers_state);
+        report_seed();
+    }
+    game_stop();
+    return finish("world_chaos");
+}

@@ -1,0 +1,33 @@
+/* A day of the chaos game in simulated time: `soak [HOURS]`. The library starts its sequence numbers just short of
+ * wrapping, and here the tick does too. Every ten minutes the links clear and the states must match. Memory may
+ * find its level in the first half, and must then stay there. */
+#include "../c/support/chaos.h"
+
+#include <malloc.h>
+
+static int periods;
+
+static double heap_bytes(void) {
+    const struct mallinfo2 heap = mallinfo2();
+    return (double)(heap.uordblks + heap.hblkhd);
+}
+
+static void memory_stays_flat_and_states_match(void) {
+    double halfway = 0;
+    chaos_start(1, 2, ((int64_t)1 << 32) - 600);
+    for (int period = 1; period <= periods; period++) {
+        chaos_run(600);
+        chaos_settle_and_check();
+        if (period == periods / 2) halfway = heap_bytes();
+        if (period % 18 == 0) printf("after %2d hours: %.0f kB\n", period / 6, heap_bytes() / 1000);
+    }
+    CHECK(halfway > 0);
+    CHECK_AT_MOST(heap_bytes(), 1.05 * halfway);
+}
+
+int main(int argc, char **argv) {
+    periods = 6 * (argc > 1 ? atoi(argv[1]) : 24);
+    RUN(memory_stays_flat_and_states_match);
+    game_stop();
+    return finish("soak");
+}
