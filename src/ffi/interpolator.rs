@@ -164,7 +164,7 @@ pub extern "C" fn nr_interpolator_destroy(interpolator: nr_interpolator) -> i32 
     guard(|| interpolator.destroy())
 }
 
-/// Drops every entity and forgets the sender, as for a new match.
+/// Drops every entity and forgets the sender and the time, as for a new match.
 #[unsafe(no_mangle)]
 pub extern "C" fn nr_interpolator_reset(interpolator: nr_interpolator) -> i32 {
     guard(|| interpolator.lock().map(|mut interpolator| interpolator.reset()))

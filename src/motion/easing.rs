@@ -1,5 +1,6 @@
 //! Hides a jump in a state: what is drawn keeps an offset from the simulation, and the offset fades.
 
+use crate::error::{Result, try_vec};
 use crate::schema::Schema;
 use glam::DVec4;
 
@@ -17,6 +18,11 @@ pub struct Easing {
 impl Easing {
     pub fn new(schema: &Schema) -> Self {
         Self { offsets: vec![DVec4::ZERO; schema.elements().len()], remaining: 0.0 }
+    }
+
+    /// `new`, for callers that make as many as a peer asks for.
+    pub fn try_new(schema: &Schema) -> Result<Self> {
+        Ok(Self { offsets: try_vec(DVec4::ZERO, schema.elements().len())?, remaining: 0.0 })
     }
 
     pub fn is_active(&self) -> bool {

@@ -128,6 +128,17 @@ static void waking_is_not_smeared_over_the_rest(void) {
     }
 }
 
+static void a_sender_that_is_silent_while_at_rest_wakes_with_no_extra_delay(void) {
+    begin();
+    OK(push_marked(0, 2, 0, NR_SAMPLE_RESTING));
+    for (; now_ms < 1000; now_ms++) draw();
+    OK(push(1000, 3));
+    for (; now_ms < 1050; now_ms++) CHECK(draw() == 2);
+    OK(push(1050, 4));
+    for (; now_ms < 975 + DELAY_MS; now_ms++) draw();
+    CHECK_NEAR(draw(), 2.5, 1e-5);
+}
+
 static void a_wrong_guess_is_eased_and_the_ease_ends(void) {
     begin();
     OK(push(0, 0));
@@ -294,7 +305,7 @@ static void a_batch_is_read_and_written_at_its_stride(void) {
     }
     CHECK_EQ(sum, 100 * 1100 + 50 * (1200 + 1299));
     OK(nr_interpolator_reset(interpolator));
-    OK(nr_interpolator_sample_all(interpolator, 0.125, NULL, NULL, sizeof *rows, 0, &count));
+    OK(nr_interpolator_sample_all(interpolator, 0, NULL, NULL, sizeof *rows, 0, &count));
     CHECK_EQ(count, 0);
 }
 
@@ -315,6 +326,7 @@ int main(void) {
     RUN(a_teleport_that_arrives_late_is_not_eased);
     RUN(a_stopped_entity_rests_exactly_however_that_is_sent);
     RUN(waking_is_not_smeared_over_the_rest);
+    RUN(a_sender_that_is_silent_while_at_rest_wakes_with_no_extra_delay);
     RUN(a_wrong_guess_is_eased_and_the_ease_ends);
     RUN(a_reused_id_appears_where_it_respawns);
     RUN(late_samples_never_bring_an_entity_back);

@@ -137,6 +137,7 @@ nr_schema motion_schema(const Motion *motion, double position_precision, double 
 static DelayRow *read_delays(Csv *csv, size_t *count) {
     int send = csv_column(csv, "send_ms"), delay = csv_column(csv, "delay_ms");
     DelayRow *rows = NULL;
+    int any_arrives = 0;
     for (*count = 0; csv_next(csv); ++*count) {
         DelayRow row = {csv_number(csv, send), -1, csv->line};
         if (*csv_text(csv, delay)) {
@@ -146,11 +147,13 @@ static DelayRow *read_delays(Csv *csv, size_t *count) {
                          MAX_DELAY_MS);
             }
             row.delay_s = delay_ms / 1000;
+            any_arrives = 1;
         }
         rows = room_for_one_more(rows, *count, sizeof *rows);
         rows[*count] = row;
     }
     if (*count < 2) csv_fail(csv, csv->line, "a trace needs at least two rows under the header");
+    if (!any_arrives) csv_fail(csv, csv->line, "'delay_ms' is empty in every row, so nothing would arrive");
     return rows;
 }
 

@@ -23,6 +23,14 @@ pub struct Positions {
     pub row: usize,
 }
 
+impl Positions {
+    /// The wanted lanes whose later end matters.
+    #[inline(always)]
+    fn moving(&self) -> u8 {
+        self.wanted & !equal_to((u64::from_le_bytes(self.from) ^ u64::from_le_bytes(self.to)).to_le_bytes(), 0)
+    }
+}
+
 /// The words of a batch, `width` to a block.
 struct Batch<'a> {
     positions: &'a [Positions],
@@ -133,23 +141,27 @@ fn dot<F: Floats>(a: [F; 4], b: [F; 4]) -> F {
     (a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3])
 }
 
-/// One end of every wanted lane's segment. The words are copied only if the lanes' slots differ.
+/// One end of the segments, from the slots and for the lanes that `end` gives. The words are copied only if the lanes' slots differ.
 #[inline(always)]
 fn gather<'a, F: Floats>(
     store: &'a Store,
     first_block: usize,
     positions: &[Positions],
-    end: impl Fn(&Positions) -> [u8; LANES],
+    end: impl Fn(&Positions) -> ([u8; LANES], u8),
     merged: &'a mut [Word],
 ) -> &'a [Word] {
     let first_of = |slots: [u8; LANES], lanes: u8| slots[lanes.trailing_zeros() as usize % LANES];
-    let common = first_of(end(&positions[0]), positions[0].wanted);
-    if positions.iter().all(|block| end(block) == [common; LANES] || block.wanted & !equal_to(end(block), common) == 0)
-    {
+    let common =
+        positions.iter().map(&end).find(|&(_, lanes)| lanes != 0).map_or(0, |(slots, lanes)| first_of(slots, lanes));
+    let shares = |(slots, lanes): ([u8; LANES], u8)| slots == [common; LANES] || lanes & !equal_to(slots, common) == 0;
+    if positions.iter().map(&end).all(shares) {
         return store.run(first_block, positions.len(), common);
     }
     for ((block, positions), merged) in (first_block..).zip(positions).zip(merged.chunks_exact_mut(store.width())) {
-        let (slots, mut left) = (end(positions), positions.wanted);
+        let (slots, wanted) = end(positions);
+        let first = first_of(slots, wanted);
+        merged.copy_from_slice(store.words(block, first));
+        let mut left = wanted & !equal_to(slots, first);
         while left != 0 {
             let slot = first_of(slots, left);
             let same = equal_to(slots, slot);
@@ -199,8 +211,8 @@ impl Kernel {
         stride: usize,
     ) {
         let Self { plan, merged: [merged_from, merged_to], drawn, ends: [a, b], .. } = self;
-        let from = gather::<F>(store, first_block, positions, |block| block.from, merged_from);
-        let to = gather::<F>(store, first_block, positions, |block| block.to, merged_to);
+        let from = gather::<F>(store, first_block, positions, |block| (block.from, block.wanted), merged_from);
+        let to = gather::<F>(store, first_block, positions, |block| (block.to, block.moving()), merged_to);
         let mut batch = Batch { positions, from, to, drawn, width: store.width() };
         for vector in &plan.vectors {
             match vector.components {

@@ -47,6 +47,9 @@ impl Interpolator {
         if !self.tracks.has_room(samples.len()) {
             self.tracks.reserve(samples.clone().filter(|&(id, ..)| self.tracks.would_spawn(id, tick)).count())?;
         }
+        if self.timeline.follows_silence(tick) && self.tracks.is_at_rest() {
+            self.timeline.skip_silence(tick);
+        }
         if self.timeline.observe(now, tick)? == Observation::Rewound {
             self.tracks.rewind(tick);
         }
@@ -79,5 +82,6 @@ impl Interpolator {
     pub fn reset(&mut self) {
         self.timeline.reset();
         self.tracks.clear();
+        self.frame_time = LocalTime::default();
     }
 }

@@ -25,6 +25,7 @@ const MAX_CATCH_UP_S: f64 = 1.5;
 const MARGIN_S: f64 = 0.002;
 /// Estimates that move by less than this are not followed.
 const SLACK_S: f64 = 0.004;
+const SILENT_INTERVALS: f64 = 3.0;
 const SUMMARY_INTERVAL_S: f64 = 0.1;
 /// Ages that move by this much, and by several times the jitter, and stay there, mean a new route or a clock that
 /// was set. What was measured before is then dropped.
@@ -125,6 +126,8 @@ struct Run {
     present_age_s: f64,
     target_present_age_s: f64,
     played_s: f64,
+    /// Playback may skip up to here unseen.
+    still_until_s: f64,
     streak: Streak,
 }
 
@@ -149,15 +152,28 @@ impl Timeline {
         Ok(Self { config, arrival_time, frame_time, run: None, arrivals: Arrivals::new(), stats })
     }
 
-    /// Forgets the sender. The next snapshot is a first one.
+    /// Forgets the sender and the local time. The next snapshot is a first one.
     pub fn reset(&mut self) {
-        self.run = None;
+        (self.arrival_time, self.frame_time, self.run) = Default::default();
     }
 
     /// Whether `observe` would take these.
     pub fn check(&self, now: f64, tick: i64) -> Result {
         self.arrival_time.elapsed(now)?;
         check_tick("tick", tick).map(drop)
+    }
+
+    /// Whether the sender has been silent for a while before a snapshot with this tick.
+    pub fn follows_silence(&self, tick: i64) -> bool {
+        self.run.as_ref().is_some_and(|run| (tick - run.newest_tick) as f64 > SILENT_INTERVALS * self.interval_ticks())
+    }
+
+    /// Says that nothing moved in the silence before this tick, which is about to be observed. Playback then skips
+    /// the silence instead of catching up on it, and does not hold it against the link.
+    pub fn skip_silence(&mut self, tick: i64) {
+        let Some(run) = &mut self.run else { return };
+        run.still_until_s = (tick - run.origin_tick) as f64 / self.config.tick_rate - run.summary.interval_s;
+        run.waited_until = None;
     }
 
     /// Takes note of a snapshot's arrival. Repeating one is harmless.
@@ -229,6 +245,7 @@ impl Timeline {
             present_age_s: 0.0,
             target_present_age_s: 0.0,
             played_s: 0.0,
+            still_until_s: f64::MIN,
             streak: Streak::default(),
         });
     }
@@ -313,6 +330,7 @@ impl Run {
         let far = present_error_s.abs() > JUMP_S;
         self.present_age_s -= if far { present_error_s } else { steer(present_error_s, elapsed_s, MOST_SLOWING) };
 
+        self.age_s = self.age_s.min(self.target_age_s.max(at - self.still_until_s));
         // Where playback belongs, as far as there is data for it.
         let behind_s = self.age_s - self.target_age_s.max(at - newest_s);
         if behind_s > MAX_CATCH_UP_S {

@@ -3,7 +3,7 @@
 use super::super::kernel::{MAX_BATCH, Positions};
 use super::super::lanes::{Floats, Job, dispatch, lanes};
 use super::super::store::LANES;
-use super::playing::Block;
+use super::block::Block;
 use super::{Tracks, place};
 
 impl Block {
