@@ -25,8 +25,8 @@ typedef struct {
     double library_ns, plain_ns, push_ns;
 } Times;
 
-/* Where entities come to rest, which ones are left out of a snapshot, and whether snapshots stall. */
-typedef enum { STEADY, MIXED, STALLING } Traffic;
+/* Every entity in every snapshot; a third of them at rest; or the last 3 of every 16 snapshots lost. */
+typedef enum { STEADY, MIXED, LOSSY } Traffic;
 
 static State snapshots[3][ENTITIES], sent[ENTITIES], drawn[ENTITIES];
 static Transform plainly_drawn[ENTITIES];
@@ -59,7 +59,7 @@ static State state_at(uint32_t id, int64_t tick) {
     return (State){{5 * c, 5 * s, (float)(id % 100)}, {0, 0.6f * s, 0.8f * s, c}, {-5 * s, 5 * c, 0}};
 }
 
-/* In mixed traffic a third of the entities rest, scattered among the others, and each came to rest at its own time. */
+/* The entities that rest are scattered among the others, and each stops at its own time. */
 static size_t fill_snapshot(Traffic traffic, int64_t tick, State *all) {
     size_t count = 0;
     for (uint32_t id = 0; id < ENTITIES; id++) {
@@ -95,7 +95,7 @@ static Times measure(nr_schema schema, Traffic traffic) {
             double now = (double)tick / 60, shown_tick;
             int64_t snapshot = tick / TICKS_PER_SNAPSHOT;
             size_t count;
-            if (tick % TICKS_PER_SNAPSHOT == 0 && !(traffic == STALLING && round > 2 && snapshot % 16 >= 13)) {
+            if (tick % TICKS_PER_SNAPSHOT == 0 && !(traffic == LOSSY && round > 2 && snapshot % 16 >= 13)) {
                 count = fill_snapshot(traffic, tick, snapshots[snapshot % 3]);
                 double start = cpu_ns();
                 MUST(nr_interpolator_push_batch(interpolator, now, tick, ids, sent, sizeof *sent, count, NULL, flags));
@@ -131,10 +131,10 @@ int main(void) {
     };
     nr_schema schema;
     MUST(nr_schema_create("State", sizeof(State), fields, 3, &schema));
-    Times steady = measure(schema, STEADY), mixed = measure(schema, MIXED), stalling = measure(schema, STALLING);
+    Times steady = measure(schema, STEADY), mixed = measure(schema, MIXED), lossy = measure(schema, LOSSY);
     printf("sample_ns %.3f\nplain_ns %.3f\npush_ns %.3f\n", steady.library_ns, steady.plain_ns, steady.push_ns);
-    printf("sample_mixed_ns %.3f\nsample_stalling_ns %.3f\n", mixed.library_ns, stalling.library_ns);
-    printf("push_stalling_ns %.3f\n", stalling.push_ns);
+    printf("sample_mixed_ns %.3f\nsample_lossy_ns %.3f\n", mixed.library_ns, lossy.library_ns);
+    printf("push_lossy_ns %.3f\n", lossy.push_ns);
     printf("sample_ratio %.4f\n", steady.library_ns / steady.plain_ns);
     MUST(nr_schema_destroy(schema));
     return 0;

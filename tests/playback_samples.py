@@ -38,7 +38,9 @@ SAME_FILE = {
     "capitals": str.upper,
     "quotes and spaces": each_line(lambda line: ", ".join(f'"{cell}" ' for cell in line.split(","))),
     "columns reversed": each_line(lambda line: ",".join(line.split(",")[::-1])),
-    "another column": each_line(lambda line: '"a ""note"",\nin two lines",' * line[0].isdigit() + "note," * line[0].isalpha() + line),
+    "another column": each_line(
+        lambda line: '"a ""note"",\nin two lines",' * line[0].isdigit() + "note," * line[0].isalpha() + line
+    ),
     "rows reversed": lambda text: "\n".join(text.splitlines()[:1] + text.splitlines()[:0:-1]),
 }
 BAD_MOTION = {

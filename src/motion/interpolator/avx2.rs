@@ -104,28 +104,43 @@ impl Floats for Avx2 {
     }
 
     #[inline(always)]
-    fn transpose(words: &[Word; 4], wanted: u8, out: &mut [u8], stride: usize) {
-        let rows = avx2!({
-            let [x, y, z, w] = transmute::<[Word; 4], [__m256; 4]>(*words);
-            let (xy_low, xy_high) = (_mm256_unpacklo_ps(x, y), _mm256_unpackhi_ps(x, y));
-            let (zw_low, zw_high) = (_mm256_unpacklo_ps(z, w), _mm256_unpackhi_ps(z, w));
-            let [[r0, r4], [r1, r5], [r2, r6], [r3, r7]] = transmute::<[__m256; 4], [[__m128; 2]; 4]>([
-                _mm256_shuffle_ps::<0x44>(xy_low, zw_low),
-                _mm256_shuffle_ps::<0xee>(xy_low, zw_low),
-                _mm256_shuffle_ps::<0x44>(xy_high, zw_high),
-                _mm256_shuffle_ps::<0xee>(xy_high, zw_high),
-            ]);
-            transmute::<[__m128; LANES], [[u8; 16]; LANES]>([r0, r1, r2, r3, r4, r5, r6, r7])
-        });
-        if wanted == u8::MAX && stride <= u32::MAX as usize && out.len() >= (LANES - 1) * stride + 16 {
+    fn transpose(words: &[Word], quads: &[usize], wanted: u8, out: &mut [u8], stride: usize) {
+        let last_row = stride.checked_mul(LANES - 1).filter(|_| wanted == u8::MAX);
+        let Some(room) = last_row.and_then(|last_row| out.len().checked_sub(last_row)) else {
+            for &first in quads {
+                let rows = rows(&words[first..]);
+                for (row, lane) in lanes(wanted).enumerate() {
+                    out[row * stride + first * 4..][..16].copy_from_slice(&rows[lane]);
+                }
+            }
+            return;
+        };
+        for &first in quads {
+            let rows = rows(&words[first..]);
+            assert!(first * 4 + 16 <= room);
             for (row, bytes) in rows.into_iter().enumerate() {
                 // SAFETY: the last row was just found to fit, and bytes need no alignment.
-                unsafe { out.as_mut_ptr().add(row * stride).cast::<[u8; 16]>().write(bytes) };
-            }
-        } else {
-            for (row, lane) in lanes(wanted).enumerate() {
-                out[row * stride..][..16].copy_from_slice(&rows[lane]);
+                unsafe { out.as_mut_ptr().add(row * stride + first * 4).cast::<[u8; 16]>().write(bytes) };
             }
         }
     }
+}
+
+/// The first four words of each lane.
+#[inline(always)]
+fn rows(words: &[Word]) -> [[u8; 16]; LANES] {
+    let words = &words[..4];
+    let [x, y, z, w] =
+        [Avx2::load(&words[0]).0, Avx2::load(&words[1]).0, Avx2::load(&words[2]).0, Avx2::load(&words[3]).0];
+    avx2!({
+        let (xy_low, xy_high) = (_mm256_unpacklo_ps(x, y), _mm256_unpackhi_ps(x, y));
+        let (zw_low, zw_high) = (_mm256_unpacklo_ps(z, w), _mm256_unpackhi_ps(z, w));
+        let [[r0, r4], [r1, r5], [r2, r6], [r3, r7]] = transmute::<[__m256; 4], [[__m128; 2]; 4]>([
+            _mm256_shuffle_ps::<0x44>(xy_low, zw_low),
+            _mm256_shuffle_ps::<0xee>(xy_low, zw_low),
+            _mm256_shuffle_ps::<0x44>(xy_high, zw_high),
+            _mm256_shuffle_ps::<0xee>(xy_high, zw_high),
+        ]);
+        transmute::<[__m128; LANES], [[u8; 16]; LANES]>([r0, r1, r2, r3, r4, r5, r6, r7])
+    })
 }

@@ -102,11 +102,8 @@ impl Batch<'_> {
     #[inline(always)]
     fn write<F: Floats>(&mut self, plan: &Plan, out: &mut [u8], stride: usize) {
         let blocks = || self.positions.iter().zip(self.drawn.chunks_exact(self.width));
-        for &first in &plan.quads {
-            for (&Positions { wanted, row, .. }, drawn) in blocks().filter(|(positions, _)| positions.wanted != 0) {
-                let Some(words) = drawn[first..].first_chunk() else { continue };
-                F::transpose(words, wanted, &mut out[row * stride + first * 4..], stride);
-            }
+        for (positions, drawn) in blocks().filter(|(positions, _)| positions.wanted != 0) {
+            F::transpose(drawn, &plan.quads, positions.wanted, &mut out[positions.row * stride..], stride);
         }
         if plan.singles.is_empty() && plan.bytes.is_empty() {
             return;

@@ -16,8 +16,8 @@ pub trait Floats: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = 
     fn since(moment: f64, times: &[f64; LANES]) -> Self;
     /// The mask of the times that `moment` has reached.
     fn reached(moment: f64, times: &[f64; LANES]) -> u8;
-    /// Writes the four words of each wanted lane as 16 bytes, `stride` apart.
-    fn transpose(words: &[Word; 4], wanted: u8, out: &mut [u8], stride: usize);
+    /// Copies four words from each of `quads` on into a state for each wanted lane, `stride` bytes apart.
+    fn transpose(words: &[Word], quads: &[usize], wanted: u8, out: &mut [u8], stride: usize);
 }
 
 /// Work that is compiled once for each kind of `Floats`. Its `run` must be `inline(always)`.
@@ -128,10 +128,11 @@ impl Floats for Portable {
     }
 
     #[inline(always)]
-    fn transpose(words: &[Word; 4], wanted: u8, out: &mut [u8], stride: usize) {
+    fn transpose(words: &[Word], quads: &[usize], wanted: u8, out: &mut [u8], stride: usize) {
         for (row, lane) in lanes(wanted).enumerate() {
-            for (bytes, word) in out[row * stride..][..16].as_chunks_mut().0.iter_mut().zip(words) {
-                *bytes = word.0[lane].to_le_bytes();
+            for &first in quads {
+                let out = out[row * stride + first * 4..][..16].as_chunks_mut().0;
+                out.iter_mut().zip(&words[first..][..4]).for_each(|(bytes, word)| *bytes = word.0[lane].to_le_bytes());
             }
         }
     }

@@ -241,7 +241,9 @@ impl Tracks {
     /// Fails only if a new life does not fit.
     #[inline(always)]
     pub fn push(&mut self, id: u32, tick: i64, state: &[u8], marks: Marks) -> Result<Outcome> {
-        if self.ids.track(id).is_some_and(|track| self.append(track as usize, tick, state, marks)) {
+        if let Some(track) = self.ids.track(id)
+            && self.append(track as usize, tick, state, marks)
+        {
             return Ok(Outcome::Done);
         }
         self.push_with_care(id, tick, state, marks)
