@@ -38,7 +38,8 @@ static double cpu_ns(void) {
     return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
 }
 
-static void plain_loop(const State *restrict from, const State *restrict to, float t, float span_s, Transform *restrict out) {
+static void plain_loop(const State *restrict from, const State *restrict to, float t, float span_s,
+                       Transform *restrict out) {
     float along = t * t * (3 - 2 * t), leaving = t * (1 - t) * (1 - t) * span_s, arriving = t * t * (1 - t) * span_s;
     for (size_t i = 0; i < ENTITIES; i++) {
         const State *a = &from[i], *b = &to[i];
@@ -78,7 +79,8 @@ static void check_agreement(void) {
     for (size_t i = 0; i < ENTITIES; i++) {
         const Transform *expected = &plainly_drawn[drawn_ids[i]];
         for (int c = 0; c < 4; c++) {
-            float off = fabsf(drawn[i].rotation[c] - expected->rotation[c]) + fabsf(drawn[i].position[c % 3] - expected->position[c % 3]);
+            float off = fabsf(drawn[i].rotation[c] - expected->rotation[c]) +
+                        fabsf(drawn[i].position[c % 3] - expected->position[c % 3]);
             if (!(off < 1e-4f)) die("entity %lu differs from the plain loop by %g", (unsigned long)drawn_ids[i], off);
         }
     }

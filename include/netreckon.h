@@ -1074,7 +1074,7 @@ int32_t nr_interpolator_create(nr_schema schema, const nr_interpolator_config *c
 /** Destroys an interpolator. */
 int32_t nr_interpolator_destroy(nr_interpolator interpolator);
 
-/** Drops every entity and forgets the sender, as for a new match. */
+/** Drops every entity and forgets the sender and the time, as for a new match. */
 int32_t nr_interpolator_reset(nr_interpolator interpolator);
 
 /**

@@ -55,7 +55,8 @@ static Drawing *blank_drawings(size_t count) {
 
 static double true_position(const Body *body, double tick, int axis) {
     double at = fmin(fmax(tick, (double)body->first_tick), (double)body->last_tick);
-    double from = body_pose(body, (int64_t)floor(at))->position[axis], to = body_pose(body, (int64_t)ceil(at))->position[axis];
+    double from = body_pose(body, (int64_t)floor(at))->position[axis],
+           to = body_pose(body, (int64_t)ceil(at))->position[axis];
     return from + (to - from) * (at - floor(at));
 }
 
@@ -65,7 +66,8 @@ static void score(Way *way, const Body *body, double now, const Drawing *last, c
     way->lag_s += now - drawn->tick / MOTION_TICK_RATE;
     way->stutters += fabs(drawn->tick - last->tick - 1) > 0.5;
     for (int axis = 0; axis < 3; axis++) {
-        double truth = true_position(body, drawn->tick, axis), move = truth - true_position(body, drawn->tick - 1, axis);
+        double truth = true_position(body, drawn->tick, axis),
+               move = truth - true_position(body, drawn->tick - 1, axis);
         way->jolt_squares += pow(drawn->pose.position[axis] - last->pose.position[axis] - move, 2);
         way->move_squares += move * move;
         way->miss_squares += pow(drawn->pose.position[axis] - truth, 2);
@@ -76,11 +78,14 @@ static void draw(Way *way, const Motion *motion, const Drawing *newest, double n
     for (uint32_t i = 0; i < motion->body_count; i++) {
         Drawing drawn = newest[i];
         if (way->interpolator.id) {
-            drawn.is_drawn = MUST(nr_interpolator_sample(way->interpolator, now, i, &drawn.pose, sizeof(Pose))) == NR_OK;
+            drawn.is_drawn =
+                MUST(nr_interpolator_sample(way->interpolator, now, i, &drawn.pose, sizeof(Pose))) == NR_OK;
             MUST(nr_interpolator_get_shown_tick(way->interpolator, i, &drawn.tick));
         }
         int counts = tick >= motion->first_tick + WARM_UP_TICKS && body_pose(&motion->bodies[i], tick);
-        if (counts && drawn.is_drawn && way->drawings[i].is_drawn) score(way, &motion->bodies[i], now, &way->drawings[i], &drawn);
+        if (counts && drawn.is_drawn && way->drawings[i].is_drawn) {
+            score(way, &motion->bodies[i], now, &way->drawings[i], &drawn);
+        }
         way->drawings[i] = drawn;
     }
 }
@@ -104,8 +109,9 @@ static void compare(const Motion *motion, nr_link link) {
     fixed = defaults;
     fixed.min_delay_s = fixed.max_delay_s = 0.1;
     fixed.max_extrapolation_s = 0;
-    Way ways[WAYS] = {
-        {.name = "the newest state"}, {.name = "interpolated, 100 ms behind"}, {.name = "+ adaptive delay, extrapolation"}};
+    Way ways[WAYS] = {{.name = "the newest state"},
+                      {.name = "interpolated, 100 ms behind"},
+                      {.name = "+ adaptive delay, extrapolation"}};
     MUST(nr_interpolator_create(schema, &fixed, &ways[1].interpolator));
     MUST(nr_interpolator_create(schema, &defaults, &ways[2].interpolator));
     for (Way *way = ways; way < ways + WAYS; way++) way->drawings = blank_drawings(motion->body_count);
@@ -115,11 +121,15 @@ static void compare(const Motion *motion, nr_link link) {
         double tick_s = (double)tick / MOTION_TICK_RATE, now = tick_s + FIRST_FRAME_S;
         size_t length;
         if (tick % TICKS_PER_SNAPSHOT == 0) MUST(nr_link_send(link, tick_s, &tick, sizeof tick));
-        while (MUST(nr_link_receive(link, now, &sent, sizeof sent, &length, NULL)) == NR_OK) receive(ways, motion, newest, now, sent);
+        while (MUST(nr_link_receive(link, now, &sent, sizeof sent, &length, NULL)) == NR_OK) {
+            receive(ways, motion, newest, now, sent);
+        }
         for (Way *way = ways; way < ways + WAYS; way++) draw(way, motion, newest, now, tick);
     }
 
-    if (ways[WAYS - 1].count == 0) die("nothing was drawn: the motion must last over a second, and some of it must arrive");
+    if (ways[WAYS - 1].count == 0) {
+        die("nothing was drawn: the motion must last over a second, and some of it must arrive");
+    }
     printf("%-36s%10s%10s%10s%10s\n", "Other players, from snapshots", "lag ms", "stutter %", "jolt %", "miss cm");
     for (Way *way = ways; way < ways + WAYS; way++) {
         double jolt = way->move_squares > 0 ? sqrt(way->jolt_squares / way->move_squares) : 0;

@@ -118,7 +118,9 @@ int main(int argc, char **argv) {
         {0},
     };
     flags_parse(argc, argv, "replay MOTION.csv NETWORK.csv FRAMES.csv [flags]", flags, files, 3);
-    if (!strcmp(files[2], files[0]) || !strcmp(files[2], files[1])) die("%s: the output would replace an input", files[2]);
+    if (!strcmp(files[2], files[0]) || !strcmp(files[2], files[1])) {
+        die("%s: the output would replace an input", files[2]);
+    }
     Motion motion = motion_load(files[0]);
     Trace trace = trace_load(files[1]);
 

@@ -46,7 +46,9 @@ static double draw(void) {
 
 /* Moves on a frame. An empty snapshot comes 50 ms after each that could have held the entity. */
 static double next_frame(void) {
-    if (now_ms % 50 == 0) OK(nr_interpolator_push_batch(interpolator, now_ms / 1000.0, now_ms, NULL, NULL, 64, 0, NULL, NULL));
+    if (now_ms % 50 == 0) {
+        OK(nr_interpolator_push_batch(interpolator, now_ms / 1000.0, now_ms, NULL, NULL, 64, 0, NULL, NULL));
+    }
     now_ms++;
     return draw();
 }
@@ -289,7 +291,8 @@ static void a_batch_is_read_and_written_at_its_stride(void) {
     begin();
     for (int tick = 0; tick <= 100; tick += 100) {
         for (uint32_t i = 0; i < ENTITIES; i++) ids[i] = 1000 + i, rows[i].x = ids[i] + tick, rows[i].other = -1;
-        OK(nr_interpolator_push_batch(interpolator, tick / 1000.0, tick, ids, rows, sizeof *rows, ENTITIES, NULL, NULL));
+        OK(nr_interpolator_push_batch(interpolator, tick / 1000.0, tick, ids, rows, sizeof *rows, ENTITIES, NULL,
+                                      NULL));
     }
     for (uint32_t id = 1000; id < 1200; id += 2) OK(nr_interpolator_remove(interpolator, id));
     CHECK_STATUS(nr_interpolator_remove(interpolator, 1000), NR_EMPTY);

@@ -28,7 +28,9 @@ static nr_link_stats exercise(nr_link link, int sends) {
     for (int serial = 0; serial < sends; serial++) OK(nr_link_send(link, serial * INTERVAL_S, &serial, sizeof serial));
     memset(arrivals, 0, sizeof arrivals);
     for (arrival_count = 0; arrival_count < MAX_ARRIVALS; arrival_count++) {
-        if (nr_link_receive(link, 1e4, &arrivals[arrival_count].serial, sizeof(int), &length, &arrivals[arrival_count].at)) break;
+        if (nr_link_receive(link, 1e4, &arrivals[arrival_count].serial, sizeof(int), &length,
+                            &arrivals[arrival_count].at))
+            break;
     }
     OK(nr_link_get_stats(link, &stats, sizeof stats));
     CHECK_EQ(stats.sent + stats.duplicated, stats.delivered + stats.lost + stats.overflowed);
@@ -107,7 +109,9 @@ static double fingerprint(uint64_t seed) {
     return sum;
 }
 
-static void the_seed_decides_everything(void) { CHECK(fingerprint(1) == fingerprint(1) && fingerprint(1) != fingerprint(2)); }
+static void the_seed_decides_everything(void) {
+    CHECK(fingerprint(1) == fingerprint(1) && fingerprint(1) != fingerprint(2));
+}
 
 static void a_trace_gives_each_row_its_delay_and_wraps(void) {
     const double delays_s[] = {0.5, -1, 0.02};

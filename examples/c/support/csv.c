@@ -65,7 +65,11 @@ static char *read_text(const Csv *csv) {
         c = next_character(&at, end, utf16, big_endian);
         if (c == 0) csv_fail(csv, line, "this is not a text file; save it as CSV");
         if (c == 0xfeff || c == 0x200b || c == 0x1a || (c == '\n' && previous == '\r')) continue;
-        *out = c == '\r' ? '\n' : c == 0xa0 || c == 0x202f ? ' ' : c == 0x2212 ? '-' : c < 0x80 ? (unsigned char)c : '?';
+        *out = c == '\r'                  ? '\n'
+               : c == 0xa0 || c == 0x202f ? ' '
+               : c == 0x2212              ? '-'
+               : c < 0x80                 ? (unsigned char)c
+                                          : '?';
         line += *out++ == '\n';
     }
     *out = 0;
@@ -121,7 +125,9 @@ static int cut_row(Csv *csv) {
 /* Compares without case, and takes a space or a hyphen for an underscore. */
 static int starts_with_name(const char *text, const char *name) {
     for (; *name; text++, name++) {
-        if ((*text == ' ' || *text == '-' ? '_' : tolower((unsigned char)*text)) != tolower((unsigned char)*name)) return 0;
+        if ((*text == ' ' || *text == '-' ? '_' : tolower((unsigned char)*text)) != tolower((unsigned char)*name)) {
+            return 0;
+        }
     }
     return 1;
 }
@@ -137,7 +143,8 @@ static char header_separator(const Csv *csv, const char *key) {
         const char *before = at, *after = at + strlen(key);
         while (before > line && strchr(" \"", before[-1])) before--;
         after += strspn(after, " \"");
-        int opens = before == line || strchr(separators, before[-1]), closes = after == end || strchr(separators, *after);
+        int opens = before == line || strchr(separators, before[-1]),
+            closes = after == end || strchr(separators, *after);
         if (opens && closes && (after < end || before > line)) return after < end ? *after : before[-1];
     }
     return 0;

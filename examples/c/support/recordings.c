@@ -51,7 +51,8 @@ static void read_group(Csv *csv, const int *columns, int count, float *values) {
     for (int i = 0; i < count; i++) {
         double value = csv_number(csv, columns[i]);
         if (fabs(value) > MAX_COORDINATE) {
-            csv_fail(csv, csv->line, "'%s' is %g; the most is %g either way", csv->names[columns[i]], value, MAX_COORDINATE);
+            csv_fail(csv, csv->line, "'%s' is %g; the most is %g either way", csv->names[columns[i]], value,
+                     MAX_COORDINATE);
         }
         values[i] = (float)value;
     }

@@ -138,7 +138,7 @@ fn dot<F: Floats>(a: [F; 4], b: [F; 4]) -> F {
     (a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3])
 }
 
-/// One end of the segments, from the slots and for the lanes that `end` gives. The words are copied only if the lanes' slots differ.
+/// One end of the segments, from the slots and lanes that `end` gives. Words are copied only if the slots differ.
 #[inline(always)]
 fn gather<'a, F: Floats>(
     store: &'a Store,

@@ -179,7 +179,12 @@ proptest! {
     #![proptest_config(seeded(48))]
 
     #[test]
-    fn between_samples_it_draws_the_schemas_curve(gap in prop_oneof![Just(0), 0..6usize], kept: u32, seed: u32, t in 0.0..1.0f64) {
+    fn between_samples_it_draws_the_schemas_curve(
+        gap in prop_oneof![Just(0), 0..6usize],
+        kept: u32,
+        seed: u32,
+        t in 0.0..1.0f64,
+    ) {
         let schema = varied_schema(gap, kept);
         let mut tracks = tracks(&schema, |config| config.max_entity_delay_s = 0.0);
         let state = |id: u32, tick: i64| varied_state(&schema, u64::from(seed) + u64::from(id) * 9 + tick as u64, 1.0);
@@ -214,8 +219,10 @@ proptest! {
         scale in prop_oneof![Just(1.0), Just(3e38)],
     ) {
         let schema = varied_schema(0, kept);
-        let config = TracksConfig { max_entities: 14, max_samples: 8, omitted_may_rest, ..TracksConfig::new(TICK_RATE) };
-        let mut interpolator = Interpolator::new(Arc::clone(&schema), TimelineConfig::new(TICK_RATE, 20.0), config).unwrap();
+        let config =
+            TracksConfig { max_entities: 14, max_samples: 8, omitted_may_rest, ..TracksConfig::new(TICK_RATE) };
+        let timeline = TimelineConfig::new(TICK_RATE, 20.0);
+        let mut interpolator = Interpolator::new(Arc::clone(&schema), timeline, config).unwrap();
         let (mut now, mut origin) = (0.0, 0);
         for call in calls {
             let sender_tick = origin + (now * TICK_RATE) as i64;

@@ -52,9 +52,11 @@ void playback_set_link(PlaybackRig *rig, double delay_s, double jitter_s, double
 
 static void send_snapshots(PlaybackRig *rig) {
     double at;
-    for (; (at = (double)rig->next_tick / rig->tick_rate / rig->sender_speed) <= rig->now; rig->next_tick += rig->ticks_per_snapshot) {
+    for (; (at = (double)rig->next_tick / rig->tick_rate / rig->sender_speed) <= rig->now;
+         rig->next_tick += rig->ticks_per_snapshot) {
         int has_x = rig->next_tick / rig->ticks_per_snapshot % rig->snapshots_per_sample == 0;
-        Snapshot snapshot = {rig->tick_origin + rig->next_tick, rig->speed * (double)rig->next_tick / rig->tick_rate, has_x};
+        Snapshot snapshot = {rig->tick_origin + rig->next_tick, rig->speed * (double)rig->next_tick / rig->tick_rate,
+                             has_x};
         OK(nr_link_send(rig->link, at, &snapshot, sizeof snapshot));
     }
 }
@@ -64,8 +66,8 @@ static void receive_snapshots(PlaybackRig *rig) {
     Snapshot snapshot;
     size_t length;
     while (nr_link_receive(rig->link, rig->now, &snapshot, sizeof snapshot, &length, NULL) == NR_OK) {
-        CHECK(nr_interpolator_push_batch(rig->interpolator, rig->local_origin + rig->now, snapshot.tick, &id, &snapshot.x,
-                                         sizeof snapshot.x, (size_t)snapshot.has_x, NULL, NULL) >= 0);
+        CHECK(nr_interpolator_push_batch(rig->interpolator, rig->local_origin + rig->now, snapshot.tick, &id,
+                                         &snapshot.x, sizeof snapshot.x, (size_t)snapshot.has_x, NULL, NULL) >= 0);
     }
 }
 
@@ -77,10 +79,12 @@ void playback_run(PlaybackRig *rig, double seconds) {
         rig->now = 0.005 + (double)rig->frame++ / rig->frame_rate;
         send_snapshots(rig);
         receive_snapshots(rig);
-        CHECK(nr_interpolator_sample(rig->interpolator, rig->local_origin + rig->now, MOVER_ID, &rig->x, sizeof rig->x) >= 0);
+        CHECK(nr_interpolator_sample(rig->interpolator, rig->local_origin + rig->now, MOVER_ID, &rig->x,
+                                     sizeof rig->x) >= 0);
         CHECK(nr_interpolator_get_shown_tick(rig->interpolator, MOVER_ID, &rig->shown_tick) >= 0);
         rig->least_move = fmin(rig->least_move, rig->x - before);
         rig->most_move = fmax(rig->most_move, rig->x - before);
-        rig->lag_s += (rig->now * rig->sender_speed - (rig->shown_tick - (double)rig->tick_origin) / rig->tick_rate) / frames;
+        rig->lag_s +=
+            (rig->now * rig->sender_speed - (rig->shown_tick - (double)rig->tick_origin) / rig->tick_rate) / frames;
     }
 }
