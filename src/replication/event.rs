@@ -1,6 +1,7 @@
 //! What a server or client tells the game, one at a time.
 
 use super::protocol::events::{Message, Queue};
+use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,19 +58,24 @@ impl Event {
 /// Events of the library's own. A game that never asks for them loses the oldest.
 pub struct Notices {
     events: VecDeque<Event>,
+    /// How many of them are about each entity.
+    counts: FxHashMap<u32, u32>,
     capacity: usize,
     pub dropped: u64,
 }
 
 impl Notices {
     pub fn new(capacity: usize) -> Self {
-        Self { events: VecDeque::with_capacity(capacity.min(64)), capacity, dropped: 0 }
+        Self { events: VecDeque::with_capacity(capacity.min(64)), counts: FxHashMap::default(), capacity, dropped: 0 }
     }
 
     pub fn push(&mut self, event: Event) {
         if self.events.len() == self.capacity {
-            self.events.pop_front();
+            self.take(0);
             self.dropped += 1;
+        }
+        if let Some((id, _)) = event.entity() {
+            *self.counts.entry(id).or_default() += 1;
         }
         self.events.push_back(event);
     }
@@ -79,6 +85,19 @@ impl Notices {
     }
 
     pub fn take(&mut self, index: usize) -> Option<Event> {
-        self.events.remove(index)
+        let event = self.events.remove(index)?;
+        if let Some((id, _)) = event.entity() {
+            match self.counts.get_mut(&id) {
+                Some(count @ 2..) => *count -= 1,
+                _ => drop(self.counts.remove(&id)),
+            }
+        }
+        Some(event)
+    }
+
+    /// Takes the first event about an entity. Finding that there is none needs no search.
+    pub fn take_about(&mut self, id: u32) -> Option<Event> {
+        self.counts.get(&id)?;
+        self.take(self.events.iter().position(|event| event.entity().is_some_and(|(about, _)| about == id))?)
     }
 }

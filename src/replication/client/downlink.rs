@@ -131,7 +131,9 @@ impl Client {
                     };
                     if before.is_some_and(|before| before.mode != mode) {
                         scene.set_mode(replica, true);
-                        prediction.bodies.retain(|&id, _| id != replica.identity.id || mode.is_simulated());
+                        if !mode.is_simulated() {
+                            prediction.bodies.remove(&replica.identity.id);
+                        }
                     }
                     if mode.is_simulated() {
                         prediction.hear(manifest, slot, replica, client, teleported_at.is_some()).and(pushed)

@@ -168,10 +168,8 @@ impl Scene {
             return self.when_drawn.push(event);
         }
         // One id's events stay in order.
-        let id = |event: &Event| event.entity().map(|(id, _)| id);
-        let earlier = |notices: &Notices| notices.iter().position(|earlier| id(earlier) == id(&event));
-        while let Some(index) = earlier(&self.when_drawn) {
-            self.when_drawn.take(index).into_iter().for_each(|earlier| self.at_once.push(earlier));
+        while let Some(earlier) = event.entity().and_then(|(id, _)| self.when_drawn.take_about(id)) {
+            self.at_once.push(earlier);
         }
         self.at_once.push(event);
     }

@@ -22,19 +22,22 @@ struct Visitor {
     answer: Answer,
     session: u32,
     since: f64,
+    turn: u64,
     /// Atomic because packets are written through a shared reference.
     packets_owed: AtomicU8,
 }
 
 pub struct Lobby {
     visitors: BTreeMap<u32, Visitor>,
+    /// The visitors in the order that they were last heard from.
+    by_turn: BTreeMap<u64, u32>,
     capacity: usize,
     sessions_made: u64,
 }
 
 impl Lobby {
     pub fn new(capacity: usize) -> Self {
-        Self { visitors: BTreeMap::new(), capacity, sessions_made: 0 }
+        Self { visitors: BTreeMap::new(), by_turn: BTreeMap::new(), capacity, sessions_made: 0 }
     }
 
     /// The session that was offered to this client, if any, and the hello that asked for it.
@@ -64,20 +67,28 @@ impl Lobby {
 
     /// When full, it forgets whoever was heard from longest ago.
     fn admit(&mut self, now: f64, client: u32, answer: Answer, session: u32, packets: u8) {
-        self.visitors.insert(client, Visitor { answer, session, since: now, packets_owed: AtomicU8::new(packets) });
-        if self.visitors.len() > self.capacity {
-            let others = self.visitors.iter().filter(|&(&id, _)| id != client);
-            let oldest = others.min_by(|a, b| a.1.since.total_cmp(&b.1.since)).map(|(&id, _)| id);
-            oldest.into_iter().for_each(|id| self.remove(id));
+        self.remove(client);
+        if self.visitors.len() == self.capacity
+            && let Some((_, oldest)) = self.by_turn.pop_first()
+        {
+            self.visitors.remove(&oldest);
         }
+        let turn = self.by_turn.last_key_value().map_or(0, |(turn, _)| turn + 1);
+        self.by_turn.insert(turn, client);
+        let packets_owed = AtomicU8::new(packets);
+        self.visitors.insert(client, Visitor { answer, session, since: now, turn, packets_owed });
     }
 
     pub fn remove(&mut self, client: u32) {
-        self.visitors.remove(&client);
+        if let Some(visitor) = self.visitors.remove(&client) {
+            self.by_turn.remove(&visitor.turn);
+        }
     }
 
     pub fn forget_before(&mut self, time: f64) {
-        self.visitors.retain(|_, visitor| visitor.since >= time);
+        while let Some(&client) = self.by_turn.values().next().filter(|client| self.visitors[client].since < time) {
+            self.remove(client);
+        }
     }
 
     pub fn write(&self, client: u32, manifest: &Manifest, tick: i64, buffer: &mut [u8]) -> Result<Option<usize>> {

@@ -107,7 +107,6 @@ impl Server {
     /// Returns the session that ended.
     fn remove(&mut self, client: u32, reason: Reason) -> Option<u32> {
         let mut connection = self.connections.remove(&client)?;
-        self.world.forget_idle_owners();
         self.notices.push(Event { what: What::Disconnected(reason), client, tick: self.ticker.tick });
         Some(unlocked(&mut connection).session)
     }
@@ -125,11 +124,11 @@ impl Server {
     }
 
     pub(super) fn drop_clients(&mut self, now: f64, reason: Reason, should_go: impl Fn(&Connection) -> bool) {
-        let next = |connections: &mut Connections| {
-            connections.iter_mut().find_map(|(&client, connection)| should_go(unlocked(connection)).then_some(client))
-        };
-        while let Some(client) = next(&mut self.connections) {
+        let goes = |(&client, connection): (&u32, &mut _)| should_go(unlocked(connection)).then_some(client);
+        let mut first = 0;
+        while let Some(client) = self.connections.range_mut(first..).find_map(goes) {
             self.send_away(now, client, reason);
+            first = client;
         }
     }
 

@@ -9,6 +9,8 @@ use glam::DVec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
+const SPARE_OWNERS: usize = 64;
+
 /// When the fields that one audience receives last changed. Owners have their own, so that others cannot even
 /// tell when an owner's field changes.
 #[derive(Clone, Copy)]
@@ -185,14 +187,19 @@ impl World {
             owned.remove(&index);
         }
         if owner != NO_CLIENT {
+            if self.by_owner.len() == self.by_owner.capacity() && !self.by_owner.contains_key(&owner) {
+                self.forget_idle_owners();
+            }
             self.by_owner.entry(owner).or_default().insert(index);
         }
         self.touch_identity(index);
     }
 
-    /// Frees what was kept for owners that own nothing, since client ids need never come again.
-    pub fn forget_idle_owners(&mut self) {
+    /// Frees what was kept for owners that own nothing, since client ids need never come again. It leaves room for as
+    /// many again, so that it is seldom needed.
+    fn forget_idle_owners(&mut self) {
         self.by_owner.retain(|_, owned| !owned.is_empty());
+        self.by_owner.reserve(self.by_owner.len() + SPARE_OWNERS);
     }
 
     /// Makes every client look again at how it sees this entity.
