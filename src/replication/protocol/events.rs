@@ -36,6 +36,11 @@ impl Queue {
         Self { messages: VecDeque::with_capacity(32), bytes: VecDeque::with_capacity(1024) }
     }
 
+    /// Makes room for one more message, and says whether the system gave it.
+    fn reserve(&mut self, length: usize) -> bool {
+        self.messages.try_reserve(1).is_ok() && self.bytes.try_reserve(length).is_ok()
+    }
+
     fn push(&mut self, message: Message, bytes: impl Iterator<Item = u8>) {
         self.messages.push_back(message);
         self.bytes.extend(bytes);
@@ -126,8 +131,20 @@ impl Channel {
     /// A full backlog refuses a reliable message, and drops the oldest unreliable one.
     pub fn send(&mut self, kind: u32, tick: i64, bytes: &[u8], reliable: bool) -> Result {
         let queue = if reliable { &mut self.unacknowledged } else { &mut self.unreliable_out };
-        if queue.messages.len() == self.backlog {
-            ensure!(!reliable, Limit, "{} reliable messages are unacknowledged, which is the backlog", self.backlog);
+        let is_full = queue.messages.len() == self.backlog;
+        ensure!(
+            !(is_full && reliable),
+            Limit,
+            "{} reliable messages are unacknowledged, which is the backlog",
+            self.backlog
+        );
+        ensure!(
+            queue.reserve(bytes.len()),
+            OutOfMemory,
+            "could not allocate room for a message of {} bytes",
+            bytes.len()
+        );
+        if is_full {
             queue.pop(&mut []);
             self.dropped += 1;
         }
@@ -220,7 +237,9 @@ impl Channel {
             while let Some((message, mut bytes)) = self.read_message(&mut reader, tick)? {
                 let queue = if reliable { &mut self.reliable_in } else { &mut self.unreliable_in };
                 // A reliable message that finds no room is not acknowledged, so it comes again.
-                let is_taken = queue.messages.len() < self.backlog && (!reliable || sequence == self.expected);
+                let is_taken = queue.messages.len() < self.backlog
+                    && (!reliable || sequence == self.expected)
+                    && queue.reserve(message.length);
                 if is_taken {
                     let bytes = (0..message.length).map(|_| bytes.bits(8).unwrap_or(0) as u8);
                     queue.push(Message { tick: message.tick.min(latest_tick), ..message }, bytes);

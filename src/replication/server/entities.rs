@@ -20,6 +20,7 @@ pub struct EntityInfo {
 
 impl Server {
     pub fn spawn(&mut self, id: u32, entity_type: usize, owner: u32, state: &[u8]) -> Result {
+        self.rewind.reserve(self.world.entities.len() + 1)?;
         let entity = self.world.spawn(id, entity_type, owner, state)?;
         self.rewind.note_change(&self.world, entity, true);
         Ok(())

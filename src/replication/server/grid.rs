@@ -39,6 +39,13 @@ impl Grid {
         self.cell_size
     }
 
+    /// Makes room for one more entity, which will make `entities` in all, and says whether the system gave it.
+    pub fn reserve(&mut self, entities: usize) -> bool {
+        self.places.try_reserve(entities.saturating_sub(self.places.len())).is_ok()
+            && self.blocks.try_reserve(1).is_ok()
+            && self.first_blocks.try_reserve(1).is_ok()
+    }
+
     /// Rounds to the nearest cell, so a plane at zero with a little noise is one layer, not two.
     #[inline]
     fn cell(&self, position: DVec3) -> IVec3 {

@@ -123,7 +123,7 @@ impl Server {
         Ok(())
     }
 
-    pub(super) fn drop_clients(&mut self, now: f64, reason: Reason, should_go: impl Fn(&Connection) -> bool) {
+    pub(super) fn drop_clients(&mut self, now: f64, reason: Reason, should_go: impl Fn(&mut Connection) -> bool) {
         let goes = |(&client, connection): (&u32, &mut _)| should_go(unlocked(connection)).then_some(client);
         let mut first = 0;
         while let Some(client) = self.connections.range_mut(first..).find_map(goes) {
@@ -154,15 +154,17 @@ impl Server {
     /// A message for everyone never fails for one client's sake: a client with a full backlog is dropped instead.
     pub fn send_message(&mut self, client: u32, kind: u32, bytes: &[u8], reliable: bool) -> Result {
         self.manifest().check_message(bytes)?;
-        let (tick, backlog) = (self.world.tick, self.settings.max_messages);
+        let tick = self.world.tick;
         if client != NO_CLIENT {
             return self.connection(client)?.channel.send(kind, tick, bytes, reliable);
         }
         let now = self.time.latest().unwrap_or_default();
-        self.drop_clients(now, Reason::Backlog, |connection| reliable && connection.channel.waiting() == backlog);
-        self.connections
-            .values_mut()
-            .try_for_each(|connection| unlocked(connection).channel.send(kind, tick, bytes, reliable))
+        self.drop_clients(now, Reason::Backlog, |Connection { channel, .. }| {
+            let is_refused = channel.send(kind, tick, bytes, reliable).is_err();
+            channel.dropped += u64::from(is_refused);
+            is_refused && reliable
+        });
+        Ok(())
     }
 
     /// The next event that is due. A message that does not fit `buffer` is given, but stays.

@@ -4,7 +4,7 @@ use super::view::View;
 use super::world::World;
 use crate::authority::history::{Filter, History, HistoryConfig, Hit, Query};
 use crate::authority::shape::Shape;
-use crate::error::Result;
+use crate::error::{Result, try_reserve};
 use crate::replication::manifest::{Manifest, Mode};
 
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
@@ -54,6 +54,13 @@ impl Rewind {
             histories.push(history);
         }
         Ok(Self { histories, changes: Vec::new(), changed: Vec::new(), recorded_tick: None })
+    }
+
+    /// Makes room to note changes to this many entities.
+    pub fn reserve(&mut self, entities: usize) -> Result {
+        let [more, more_changed] = [self.changes.len(), self.changed.len()].map(|held| entities.saturating_sub(held));
+        try_reserve(&mut self.changes, more)?;
+        try_reserve(&mut self.changed, more_changed)
     }
 
     #[inline]

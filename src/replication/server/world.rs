@@ -134,7 +134,11 @@ impl World {
         let (table, count) = (&mut self.tables[type_index], entity_type.layout(Scope::Owner).lanes.len());
         try_reserve(&mut self.entities, 1)?;
         try_reserve(&mut table.lanes, count)?;
-        ensure!(self.by_id.try_reserve(1).is_ok(), OutOfMemory, "could not allocate room for entity {id}");
+        let has_room = self.by_id.try_reserve(1).is_ok()
+            && self.everywhere.try_reserve(1).is_ok()
+            && self.by_owner.get_mut(&owner).is_none_or(|owned| owned.try_reserve(1).is_ok())
+            && self.grid.as_mut().is_none_or(|grid| grid.reserve(self.entities.len() + 1));
+        ensure!(has_room, OutOfMemory, "could not allocate room for entity {id}");
         ensure!(table.lanes.len() < 1 << 31, Limit, "the states of '{}' have reached 8 GiB", entity_type.name());
 
         let activity = Activity { revision: FIRST_SEQUENCE as u32, changed_tick: self.tick, woke_tick: self.tick };

@@ -1,0 +1,309 @@
+/* Each bound of docs/limits.md can be reached, and one step past it is refused with a message that names it. `make check`
+ * runs this under a cap on memory, so a refusal that first allocated what was asked for would fail. */
+#include "support/game_rig.h"
+#include "support/refused.h"
+
+#define AT_LIMIT(call, words) CHECK_ERROR(call, NR_ERROR_LIMIT, words)
+
+/* `create` takes `config`, and makes `made`. */
+#define CHECK_MOST(member, most, create, destroy) \
+    do {                                          \
+        config.member = (most) + 1;               \
+        REFUSED(create, #member);                 \
+        config.member = (most);                   \
+        OK(create);                               \
+        OK(destroy(made));                        \
+    } while (0)
+
+static const nr_schema no_schema;
+static uint8_t bytes[65001];
+
+static nr_schema blob(uint32_t size) {
+    const nr_field field = {sizeof field, NR_KIND_BYTES, "blob", .count = size};
+    nr_schema schema;
+    OK(nr_schema_create("Blob", size, &field, 1, &schema));
+    return schema;
+}
+
+static void a_schema_is_bounded_in_fields_bytes_and_names(void) {
+    static char names[257][8];
+    static nr_field fields[257];
+    char name[65] = {0};
+    nr_schema schema;
+    for (uint32_t i = 0; i < COUNT(fields); i++) {
+        sprintf(names[i], "f%u", (unsigned)i);
+        fields[i] = (nr_field){sizeof(nr_field), NR_KIND_U8, names[i], .offset = i};
+    }
+    memset(name, 'n', 63);
+    OK(nr_schema_create(name, 16384, fields, 256, &schema));
+    OK(nr_schema_destroy(schema));
+    AT_LIMIT(nr_schema_create(name, 16384, fields, 257, &schema), "256");
+    AT_LIMIT(nr_schema_create(name, 16384, fields, SIZE_MAX, &schema), "256");
+    AT_LIMIT(nr_schema_create(name, 16385, fields, 1, &schema), "16384");
+    AT_LIMIT(nr_schema_create(name, SIZE_MAX, fields, 1, &schema), "16384");
+    fields[0].count = UINT32_MAX;
+    REFUSED(nr_schema_create(name, 16384, fields, 1, &schema), "ends at byte");
+    name[63] = 'n';
+    REFUSED(nr_schema_create(name, 16384, fields + 1, 1, &schema), "63");
+}
+
+static void a_packet_and_a_link_are_bounded_in_bytes(void) {
+    nr_packet packet;
+    OK(nr_packet_create(1 << 24, &packet));
+    OK(nr_packet_destroy(packet));
+    AT_LIMIT(nr_packet_create((1 << 24) + 1, &packet), "16777216");
+
+    nr_link_config config;
+    nr_link_stats stats;
+    nr_link link;
+    OK(nr_link_config_init(&config, sizeof config));
+    config.queue_bytes = (1 << 30) + 1;
+    REFUSED(nr_link_create(&config, &link), "queue_bytes");
+    config.queue_bytes = 1024;
+    OK(nr_link_create(&config, &link));
+    AT_LIMIT(nr_link_send(link, 0, bytes, 1025), "queue_bytes");
+    double *delays_s = calloc((1 << 24) + 1, sizeof *delays_s);
+    CHECK(delays_s);
+    AT_LIMIT(nr_link_set_trace(link, 0, delays_s, (1 << 24) + 1, 0.01, 0), "16777216");
+    free(delays_s);
+    OK(nr_link_send(link, 0, bytes, 1024));
+    OK(nr_link_send(link, 0, bytes, 1));
+    OK(nr_link_get_stats(link, &stats, sizeof stats));
+    CHECK_EQ(stats.overflowed, 1);
+    OK(nr_link_destroy(link));
+}
+
+static void times_and_ticks_are_bounded(void) {
+    const nr_schema schema = blob(1);
+    nr_interpolator playback;
+    OK(nr_interpolator_create(schema, NULL, &playback));
+    REFUSED(nr_interpolator_push(playback, 1.1e11, 0, 1, bytes, 1), "now");
+    REFUSED(nr_interpolator_push(playback, 0, (INT64_C(1) << 47) + 1, 1, bytes, 1), "tick");
+    OK(nr_interpolator_push(playback, 1e11, INT64_C(1) << 47, 1, bytes, 1));
+    OK(nr_interpolator_destroy(playback));
+    OK(nr_schema_destroy(schema));
+}
+
+static void an_entity_and_a_predictor_are_bounded(void) {
+    const nr_schema schema = blob(1);
+    nr_entity entity;
+    nr_predictor made;
+    nr_predictor_config config;
+    OK(nr_entity_create(no_schema, 16384, 16384, NULL, &entity));
+    OK(nr_entity_destroy(entity));
+    REFUSED(nr_entity_create(no_schema, 16385, 0, NULL, &entity), "state_size");
+    REFUSED(nr_entity_create(no_schema, 1, 16385, NULL, &entity), "input_size");
+    OK(nr_predictor_config_init(&config, sizeof config));
+    CHECK_MOST(max_inputs, 65536, nr_predictor_create(schema, schema, 1, &config, &made), nr_predictor_destroy);
+    CHECK_MOST(max_corrections, 65536, nr_predictor_create(schema, schema, 1, &config, &made), nr_predictor_destroy);
+    CHECK_MOST(tick_rate, 1000, nr_predictor_create(schema, schema, 1, &config, &made), nr_predictor_destroy);
+    OK(nr_schema_destroy(schema));
+}
+
+static void an_interpolator_is_bounded_in_entities_and_samples(void) {
+    const nr_schema schema = blob(1);
+    nr_interpolator_config config;
+    nr_interpolator_stats stats;
+    nr_interpolator made;
+    OK(nr_interpolator_config_init(&config, sizeof config));
+    CHECK_MOST(max_entities, 1 << 22, nr_interpolator_create(schema, &config, &made), nr_interpolator_destroy);
+    CHECK_MOST(max_samples, 250, nr_interpolator_create(schema, &config, &made), nr_interpolator_destroy);
+    config.max_entities = 1, config.max_samples = 8;
+    OK(nr_interpolator_create(schema, &config, &made));
+    for (int tick = 0; tick < 20; tick++) CHECK(nr_interpolator_push(made, 0, tick, 1, bytes, 1) >= 0);
+    AT_LIMIT(nr_interpolator_push(made, 0, 20, 2, bytes, 1), "max_entities");
+    OK(nr_interpolator_get_stats(made, &stats, sizeof stats));
+    CHECK_EQ(stats.thinned_samples, 12);
+    OK(nr_interpolator_destroy(made));
+    OK(nr_schema_destroy(schema));
+}
+
+static void inputs_are_bounded_in_time(void) {
+    nr_input_queue_config config;
+    nr_input_queue made;
+    OK(nr_input_queue_config_init(&config, sizeof config));
+    CHECK_MOST(max_ahead_s, 10, nr_input_queue_create(no_schema, &config, &made), nr_input_queue_destroy);
+    CHECK_MOST(max_catch_up_s, 10, nr_input_queue_create(no_schema, &config, &made), nr_input_queue_destroy);
+    CHECK_MOST(max_rewind_s, 60, nr_input_queue_create(no_schema, &config, &made), nr_input_queue_destroy);
+}
+
+static void a_history_is_bounded_in_time_shapes_and_entities(void) {
+    enum { TOO_MANY = (1 << 22) + 1 };
+    const nr_field field = {sizeof field, NR_KIND_F32, "position", .offset = 0};
+    nr_shape shapes[65];
+    nr_history_config config;
+    nr_schema schema;
+    nr_history made;
+    for (size_t i = 0; i < COUNT(shapes); i++) shapes[i] = (nr_shape){sizeof(nr_shape), NR_SHAPE_SPHERE, .radius = 1};
+    OK(nr_schema_create("Point", 4, &field, 1, &schema));
+    OK(nr_history_config_init(&config, sizeof config));
+    CHECK_MOST(duration_s, 60, nr_history_create(schema, &config, &made), nr_history_destroy);
+    OK(nr_history_create(schema, NULL, &made));
+    OK(nr_history_set_default_shapes(made, shapes, 64));
+    AT_LIMIT(nr_history_set_default_shapes(made, shapes, 65), "64");
+    AT_LIMIT(nr_history_set_shapes(made, 0, 1, shapes, SIZE_MAX), "64");
+    /* Each id also serves as a state: its bits are those of a tiny float. */
+    uint32_t *ids = malloc(TOO_MANY * sizeof *ids);
+    CHECK(ids);
+    for (uint32_t i = 0; i < TOO_MANY; i++) ids[i] = i;
+    AT_LIMIT(nr_history_record(made, 0, ids, ids, sizeof *ids, TOO_MANY), "4194304");
+    free(ids);
+    OK(nr_history_destroy(made));
+    OK(nr_schema_destroy(schema));
+}
+
+static void a_manifest_is_bounded_in_types_and_by_its_mtu(void) {
+    const nr_schema small = blob(1), quarter = blob(285), large = blob(1089);
+    nr_manifest_config config;
+    nr_manifest made;
+    OK(nr_manifest_config_init(&config, sizeof config));
+    CHECK_MOST(mtu, 65000, nr_manifest_create(small, &config, &made), nr_manifest_destroy);
+    CHECK_MOST(max_visible_entities, 1 << 20, nr_manifest_create(small, &config, &made), nr_manifest_destroy);
+    CHECK_MOST(send_rate, 240, nr_manifest_create(small, &config, &made), nr_manifest_destroy);
+    AT_LIMIT(nr_manifest_create(quarter, NULL, &made), "allows 284");
+    const struct {
+        uint32_t mtu, types;
+    } cases[] = {{1200, 255}, {256, 51}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        config.mtu = cases[i].mtu;
+        OK(nr_manifest_create(no_schema, &config, &made));
+        AT_LIMIT(nr_manifest_add_type(made, large, NULL, NULL, 0, NULL), "mtu");
+        for (uint32_t type = 0; type < cases[i].types; type++) OK(nr_manifest_add_type(made, small, NULL, NULL, 0, NULL));
+        AT_LIMIT(nr_manifest_add_type(made, small, NULL, NULL, 0, NULL), "types");
+        OK(nr_manifest_destroy(made));
+    }
+    OK(nr_schema_destroy(small));
+    OK(nr_schema_destroy(quarter));
+    OK(nr_schema_destroy(large));
+}
+
+static void the_settings_of_a_server_and_a_client_are_bounded(void) {
+    const Setup setup = game_setup();
+    const nr_manifest manifest = game_manifest(&setup);
+    {
+        nr_server_config config = setup.server;
+        nr_server made;
+        CHECK_MOST(max_clients, 4096, nr_server_create(manifest, &config, &made), nr_server_destroy);
+        CHECK_MOST(max_entities, 1 << 20, nr_server_create(manifest, &config, &made), nr_server_destroy);
+        CHECK_MOST(max_messages, 16384, nr_server_create(manifest, &config, &made), nr_server_destroy);
+        CHECK_MOST(max_rewind_s, 60, nr_server_create(manifest, &config, &made), nr_server_destroy);
+        CHECK_MOST(timeout_s, 300, nr_server_create(manifest, &config, &made), nr_server_destroy);
+    }
+    nr_client_config config = setup.client;
+    nr_client made;
+    CHECK_MOST(max_messages, 16384, nr_client_create(manifest, &config, &made), nr_client_destroy);
+    CHECK_MOST(max_corrections, 65536, nr_client_create(manifest, &config, &made), nr_client_destroy);
+    CHECK_MOST(max_prediction_s, 10, nr_client_create(manifest, &config, &made), nr_client_destroy);
+    OK(nr_manifest_destroy(manifest));
+}
+
+static void a_server_is_bounded_in_entities_views_and_datagrams(void) {
+    const Unit unit = unit_at(0);
+    Setup setup = game_setup();
+    setup.server.max_entities = 5, setup.manifest.max_visible_entities = 3;
+    game_start(&setup, 1);
+    for (uint32_t id = 0; id < 5; id++) spawn(id, NR_NO_CLIENT, unit);
+    AT_LIMIT(nr_server_spawn(SERVER, UNIT, 5, NR_NO_CLIENT, &unit, sizeof unit), "max_entities");
+    game_run(0.5);
+    CHECK_EQ(client_stats().visible_entities, 3);
+    CHECK_EQ(connection_stats(0).shut_out_entities, 2);
+    CHECK_ERROR(nr_server_receive(SERVER, game_now(), 0, bytes, 65001), NR_ERROR_BAD_PACKET, "65001");
+    CHECK_ERROR(nr_client_receive(CLIENT, game_now(), bytes, 65001), NR_ERROR_BAD_PACKET, "65001");
+}
+
+static void a_full_server_turns_a_client_away(void) {
+    Setup setup = game_setup();
+    nr_client_stats stats;
+    nr_client late;
+    setup.server.max_clients = 1;
+    game_start(&setup, 1);
+    OK(nr_client_create(game.match.manifest, NULL, &late));
+    AT_LIMIT(nr_client_exchange(late, game_now(), SERVER, 1), "full");
+    OK(nr_client_get_stats(late, &stats, sizeof stats));
+    CHECK_EQ(stats.reason, NR_REASON_SERVER_FULL);
+    OK(nr_client_destroy(late));
+}
+
+static void messages_are_bounded_in_length_and_backlog(void) {
+    enum { BACKLOG = 16384, LONGEST = 1200 - 88 };
+    Setup setup = game_setup();
+    setup.server.max_messages = setup.client.max_messages = BACKLOG;
+    game_start(&setup, 1);
+    AT_LIMIT(nr_server_send_message(SERVER, 0, 1, NR_DELIVERY_RELIABLE, bytes, LONGEST + 1), "1112");
+    AT_LIMIT(nr_client_send_message(CLIENT, 1, NR_DELIVERY_RELIABLE, bytes, LONGEST + 1), "1112");
+    for (int i = 0; i < BACKLOG; i++) {
+        OK(nr_server_send_message(SERVER, 0, 1, NR_DELIVERY_RELIABLE, bytes, i == 0 ? LONGEST : 1));
+        OK(nr_server_send_message(SERVER, 0, 1, NR_DELIVERY_UNRELIABLE, bytes, 1));
+        OK(nr_client_send_message(CLIENT, 1, NR_DELIVERY_RELIABLE, bytes, i == 0 ? LONGEST : 1));
+    }
+    AT_LIMIT(nr_server_send_message(SERVER, 0, 1, NR_DELIVERY_RELIABLE, bytes, 1), "backlog");
+    AT_LIMIT(nr_client_send_message(CLIENT, 1, NR_DELIVERY_RELIABLE, bytes, 1), "backlog");
+    OK(nr_server_send_message(SERVER, 0, 1, NR_DELIVERY_UNRELIABLE, bytes, 1));
+    CHECK_EQ(connection_stats(0).waiting_messages, BACKLOG);
+    CHECK_EQ(connection_stats(0).dropped_messages, 1);
+
+    nr_event event;
+    OK(nr_server_send_message(SERVER, NR_ALL_CLIENTS, 1, NR_DELIVERY_RELIABLE, bytes, 1));
+    OK(nr_server_next_event(SERVER, &event, sizeof event, NULL, 0));
+    CHECK_EQ(event.reason, NR_REASON_BACKLOG);
+}
+
+static void events_that_are_never_asked_for_are_bounded(void) {
+    Setup setup = game_setup();
+    nr_server_stats stats;
+    setup.server.max_clients = 2, setup.manifest.max_visible_entities = 2;
+    game_start(&setup, 1);
+    for (uint32_t life = 0; life < 10; life++) {
+        spawn(life, NR_NO_CLIENT, unit_at(0));
+        for (int frame = 0; frame < 40; frame++) {
+            if (frame == 20) OK(nr_server_despawn(SERVER, life));
+            game.frame++;
+            game_server_frame();
+            game_client_steps(&game.match.seats[0]);
+        }
+    }
+    CHECK_EQ(client_stats().dropped_events, 2 * 10 - 4 * 2);
+
+    for (int visit = 0; visit < 40; visit++) {
+        nr_client guest;
+        OK(nr_client_create(game.match.manifest, NULL, &guest));
+        OK(nr_client_exchange(guest, game_now() + visit, SERVER, 1));
+        OK(nr_server_disconnect(SERVER, 1));
+        OK(nr_client_destroy(guest));
+    }
+    OK(nr_server_get_stats(SERVER, &stats, sizeof stats));
+    CHECK_EQ(stats.dropped_events, 2 * 40 - (4 * 2 + 64));
+}
+
+static void strangers_who_say_hello_are_bounded(void) {
+    enum { REMEMBERED = 2 * 256 + 64 };
+    const Setup setup = game_setup();
+    size_t length;
+    nr_client stranger;
+    game_start(&setup, 0);
+    OK(nr_client_create(game.match.manifest, NULL, &stranger));
+    OK(nr_client_write_packet(stranger, 0, bytes, sizeof bytes, &length));
+    OK(nr_client_destroy(stranger));
+    for (uint32_t id = 0; id <= REMEMBERED; id++) OK(nr_server_receive(SERVER, game_now(), id, bytes, length));
+    CHECK_STATUS(nr_server_write_packet(SERVER, game_now(), 0, bytes, sizeof bytes, &length), NR_EMPTY);
+    OK(nr_server_write_packet(SERVER, game_now(), 1, bytes, sizeof bytes, &length));
+}
+
+int main(void) {
+    RUN(a_schema_is_bounded_in_fields_bytes_and_names);
+    RUN(a_packet_and_a_link_are_bounded_in_bytes);
+    RUN(times_and_ticks_are_bounded);
+    RUN(an_entity_and_a_predictor_are_bounded);
+    RUN(an_interpolator_is_bounded_in_entities_and_samples);
+    RUN(inputs_are_bounded_in_time);
+    RUN(a_history_is_bounded_in_time_shapes_and_entities);
+    RUN(a_manifest_is_bounded_in_types_and_by_its_mtu);
+    RUN(the_settings_of_a_server_and_a_client_are_bounded);
+    RUN(a_server_is_bounded_in_entities_views_and_datagrams);
+    RUN(a_full_server_turns_a_client_away);
+    RUN(messages_are_bounded_in_length_and_backlog);
+    RUN(events_that_are_never_asked_for_are_bounded);
+    RUN(strangers_who_say_hello_are_bounded);
+    game_stop();
+    return finish("limits");
+}
