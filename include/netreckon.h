@@ -413,7 +413,8 @@ int32_t nr_schema_write(nr_schema schema, nr_packet packet, uint32_t audience, c
 
 /**
  * Reads a state that was written for the same `audience`, and leaves the other bytes of `state` alone. Gives
- * `NR_ERROR_BAD_PACKET` if the packet is short, or a value is out of range or not finite.
+ * `NR_ERROR_BAD_PACKET` if the packet is short or does not decode. Whatever the bytes, a state that is read is finite
+ * and within its ranges.
  */
 int32_t nr_schema_read(nr_schema schema, nr_packet packet, uint32_t audience, void *state, size_t state_size);
 

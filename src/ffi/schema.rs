@@ -256,7 +256,8 @@ pub unsafe extern "C" fn nr_schema_write(
 }
 
 /// Reads a state that was written for the same `audience`, and leaves the other bytes of `state` alone. Gives
-/// `NR_ERROR_BAD_PACKET` if the packet is short, or a value is out of range or not finite.
+/// `NR_ERROR_BAD_PACKET` if the packet is short or does not decode. Whatever the bytes, a state that is read is finite
+/// and within its ranges.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_schema_read(
     schema: nr_schema,

@@ -162,15 +162,26 @@ impl Element {
         to[self.bytes()].copy_from_slice(&from[self.bytes()]);
     }
 
-    /// A scalar, vector or integer held within its range. Other kinds are unchanged.
+    /// As `within_range`, but an angle whose range is a whole turn keeps its turns.
     #[inline]
     pub fn clamp(&self, value: DVec4) -> DVec4 {
+        match (self.kind, self.range) {
+            (Kind::Angle(_), Some((min, max))) if max - min >= self.period => value,
+            _ => self.within_range(value),
+        }
+    }
+
+    /// The value held within its range. An angle is first moved by whole turns, since that loses nothing.
+    #[inline]
+    pub(super) fn within_range(&self, value: DVec4) -> DVec4 {
         let Some((min, max)) = self.range else { return value };
-        let components = match self.kind {
-            Kind::Angle(_) if max - min >= self.period => return value,
-            kind => kind.reals().map_or(1, |(_, components)| components),
-        };
+        let (real, components) = self.kind.reals().unwrap_or((Real::F64, 1));
+        // The ends as the field stores them, so that a clamped value equals one that has been over the wire.
+        let (middle, min, max) = ((min + max) * 0.5, real.narrow(min), real.narrow(max));
         let mut value = value.to_array();
+        if matches!(self.kind, Kind::Angle(_)) && !(min..=max).contains(&value[0]) {
+            value[0] = middle + short_way(value[0] - middle, self.period);
+        }
         value.iter_mut().take(components).for_each(|component| *component = component.clamp(min, max));
         DVec4::from_array(value)
     }

@@ -24,8 +24,11 @@ impl Grid {
     pub fn new(field: &Field, real: Real) -> Self {
         let largest = field.largest_on_grid(real);
         let (min, max) = field.range.unwrap_or((-largest, largest));
-        // An end that misses a step by rounding alone must not cost another step.
-        let steps = |end: f64| (end / field.precision - 1e-7).ceil() as i64;
+        // An end that misses a step by rounding alone must not cost another step, unless it would share zero's.
+        let steps = |end: f64| match (end / field.precision - 1e-7).ceil() as i64 {
+            0 if end > 0.0 => 1,
+            steps => steps,
+        };
         let first = -steps(-min);
         Self {
             step: field.precision,

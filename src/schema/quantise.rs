@@ -242,7 +242,7 @@ impl Coded {
         let element = &self.element;
         match self.codec {
             Codec::Grid(_, grid) => {
-                let value = self.within_range(element.load(state)).to_array();
+                let value = element.within_range(element.load(state)).to_array();
                 if grid.fits_one_lane() {
                     lanes.iter_mut().zip(value).for_each(|(lane, component)| *lane = grid.steps(component) as i32);
                 } else {
@@ -255,13 +255,13 @@ impl Coded {
                 }
             }
             Codec::Exact(Real::F32) => {
-                for (lane, component) in lanes.iter_mut().zip(self.within_range(element.load(state)).to_array()) {
+                for (lane, component) in lanes.iter_mut().zip(element.within_range(element.load(state)).to_array()) {
                     *lane = order_float_bits((component as f32).to_bits() as i32);
                 }
             }
             Codec::Exact(Real::F64) => {
                 for (pair, component) in
-                    lanes.chunks_exact_mut(2).zip(self.within_range(element.load(state)).to_array())
+                    lanes.chunks_exact_mut(2).zip(element.within_range(element.load(state)).to_array())
                 {
                     pair[0] = component.to_bits() as i32;
                     pair[1] = order_float_bits((component.to_bits() >> 32) as i32);
@@ -279,18 +279,6 @@ impl Coded {
                 lanes.iter_mut().zip(state[element.bytes()].chunks(4)).for_each(|(lane, bytes)| *lane = word(bytes));
             }
             Codec::FloatGrid(_) | Codec::Unit(_) => unreachable!("`quantise` codes these itself"),
-        }
-    }
-
-    /// An angle outside its range is first moved by whole turns, since that loses nothing.
-    fn within_range(&self, value: DVec4) -> DVec4 {
-        let element = &self.element;
-        match (element.kind, element.range) {
-            (Kind::Angle(real), Some((min, max))) if value.x < real.narrow(min) || value.x > real.narrow(max) => {
-                let middle = (min + max) * 0.5;
-                DVec4::X * (middle + short_way(value.x - middle, element.period)).clamp(min, max)
-            }
-            _ => element.clamp(value),
         }
     }
 
@@ -327,7 +315,7 @@ impl Coded {
                         Real::F64 => f64::from_bits(u64::from(high) << 32 | u64::from(parts[0] as u32)),
                     };
                 }
-                let value = self.within_range(DVec4::from_array(value));
+                let value = element.within_range(DVec4::from_array(value));
                 let is_usable = element.fault(value).is_none();
                 element.store(state, if is_usable { value } else { element.neutral() });
             }
