@@ -1,0 +1,141 @@
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Generic
+
+from ._buffers import as_bytes, batch, collect, fill
+from ._corrections import Correction, corrections
+from ._events import Event, events
+from ._generated import c
+from ._generated.enums import Delivery
+from ._generated.records import ClientStats, ClientStep
+from ._generated.settings import ClientConfig
+from ._inputs import taken
+from ._layout import Input, State
+from ._manifest import Manifest, ReplicaInfo, Types
+from ._object import Object, Outcome, configured, created, datagrams, fetch
+from ._server import Server
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from ._buffers import Buffer
+
+__all__ = ["Client"]
+
+
+class Client(Object[c.nr_client], Generic[Input]):
+    """A player's view of a server's world. It starts to connect at once, and serves one connection.
+
+    A frame is `receive`, `advance`, `steps`, `packets`, `events`, and then sampling what to draw.
+    """
+
+    def __init__(self, manifest: Manifest[Input], **settings: Unpack[ClientConfig]) -> None:
+        self._inputs, self._types, self._mtu = manifest._inputs, Types(manifest), manifest._mtu
+        config = configured(c.nr_client_config, c.nr_client_config_init, settings)
+        super().__init__(created(c.nr_client, c.nr_client_create, manifest._handle, config), c.nr_client_destroy)
+
+    def receive(self, now: float, datagram: Buffer) -> Outcome:
+        """Takes a datagram. Raises `BadPacketError` for noise, and the cause if the server turns the client away."""
+        data = as_bytes(datagram)
+        return Outcome(c.nr_client_receive(self._handle, now, data, len(data)))
+
+    def advance(self, now: float, input: Input) -> None:
+        """Begins a frame with the controls as they are, whether or not the client is connected."""
+        c.nr_client_advance(self._handle, now, self._inputs.pack(input), self._inputs.size)
+
+    def steps(self) -> Iterator[tuple[Input, ClientStep]]:
+        """The ticks to simulate, replays first. For each, get the predicted entities, step them, and set them."""
+        return taken(self._inputs, ClientStep, lambda *room: c.nr_client_next_step(self._handle, *room))
+
+    def packets(self, now: float) -> Iterator[bytes]:
+        """The datagrams for the server."""
+        return datagrams(self._mtu, lambda *room: c.nr_client_write_packet(self._handle, now, *room))
+
+    def exchange(self, now: float, server: Server[Input], client_id: int) -> None:
+        """Host mode, in place of `receive` and `packets`. Call it after the steps, and after the server's ticks."""
+        c.nr_client_exchange(self._handle, now, server._handle, client_id)
+
+    def events(self) -> Iterator[Event]:
+        """The events that this frame's drawing has reached."""
+        return events(self._types.classes, self._mtu, lambda *room: c.nr_client_next_event(self._handle, *room))
+
+    def send_message(self, message_type: int, data: Buffer = b"", delivery: Delivery = Delivery.RELIABLE) -> None:
+        """Sends a message, which the server's game gets at the tick that is being predicted now."""
+        data = as_bytes(data)
+        c.nr_client_send_message(self._handle, message_type, delivery, data, len(data))
+
+    def disconnect(self) -> None:
+        """Ends the connection. Send the goodbye that `packets` then gives."""
+        c.nr_client_disconnect(self._handle)
+
+    def predicted(self, entity_type: type[State], id: int) -> State | None:
+        """An entity's simulation state, if the client predicts it or has authority over it."""
+        return self._state(c.nr_client_get_predicted, entity_type, id)
+
+    def predicted_all(self, entity_type: type[State]) -> dict[int, State]:
+        """As `predicted`, for all such entities of one type, in rising order of id."""
+        number, layout = self._types.find(entity_type)
+        return collect(layout, c.nr_client_get_predicted_batch, self._handle, number)
+
+    def predicted_into(self, entity_type: type[State], ids: Buffer | None, states: Buffer) -> int:
+        """As `predicted_all`, straight into buffers. Gives the count, or raises `BufferTooSmallError`."""
+        number, layout = self._types.find(entity_type)
+        return fill(layout, ids, states, c.nr_client_get_predicted_batch, self._handle, number)
+
+    def set_predicted(self, id: int, state: object) -> None:
+        """Sets an entity's simulation state, as the result of the running step."""
+        layout = self._types.find(type(state))[1]
+        if self._has_other_type(type(state), id):
+            raise TypeError(f"entity {id} is not a {type(state).__name__}")
+        c.nr_client_set_predicted(self._handle, id, layout.pack(state), layout.size)
+
+    def set_predicted_batch(
+        self, entity_type: type[State], ids: Iterable[int], states: Iterable[State] | Buffer
+    ) -> None:
+        """As `set_predicted`, for many entities of one type."""
+        number, layout = self._types.find(entity_type)
+        c.nr_client_set_predicted_batch(self._handle, number, *batch(layout, ids, states))
+
+    def sample(self, entity_type: type[State], id: int) -> State | None:
+        """An entity as it is to be drawn in this frame, whatever its mode, or None if it is not drawn."""
+        number, layout = self._types.find(entity_type)
+        return layout.poll(c.nr_client_sample, self._handle, number, id)
+
+    def sample_all(self, entity_type: type[State]) -> dict[int, State]:
+        """Every entity of one type that is drawn in this frame, by id."""
+        number, layout = self._types.find(entity_type)
+        return collect(layout, c.nr_client_sample_all, self._handle, number)
+
+    def sample_into(self, entity_type: type[State], ids: Buffer | None, states: Buffer) -> int:
+        """As `sample_all`, straight into buffers. Gives the count, or raises `BufferTooSmallError`."""
+        number, layout = self._types.find(entity_type)
+        return fill(layout, ids, states, c.nr_client_sample_all, self._handle, number)
+
+    def confirmed(self, entity_type: type[State], id: int) -> State | None:
+        """The newest state that has come from the server, or None if the entity is not in the newest view."""
+        return self._state(c.nr_client_get_confirmed, entity_type, id)
+
+    def _state(self, get: Callable[..., int], entity_type: type[State], id: int) -> State | None:
+        layout = self._types.find(entity_type)[1]
+        return None if self._has_other_type(entity_type, id) else layout.poll(get, self._handle, id)
+
+    def _has_other_type(self, entity_type: type, id: int) -> bool:
+        """The server can give an id to an entity of another type at any time."""
+        info = self.replica_info(id)
+        return info is not None and info.entity_type is not entity_type
+
+    def replica_info(self, id: int) -> ReplicaInfo | None:
+        """An entity's type, owner and mode, or None if it is not in the newest view."""
+        return self._types.replica_info(c.nr_client_get_replica_info, self._handle, id)
+
+    def corrections(self) -> Iterator[Correction]:
+        """Takes the entries of the correction log, which is off unless `max_corrections` is set."""
+        return corrections(self._types.classes, lambda *room: c.nr_client_next_correction(self._handle, *room))
+
+    def stats(self) -> ClientStats:
+        return fetch(ClientStats, c.nr_client_get_stats, self._handle)
+
+    def field_bytes(self, entity_type: type, field: str | None = None) -> float:
+        """The bytes received so far for one field, or for the type's whole records."""
+        return self._types.field_bytes(entity_type, field, c.nr_client_get_field_bytes, self._handle)

@@ -1,0 +1,89 @@
+"""The annotations that describe the members of a state."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from ._generated.enums import Blend, InputRole, Kind, Scope
+
+__all__ = [
+    "F32",
+    "F64",
+    "I8",
+    "I16",
+    "I32",
+    "I64",
+    "U8",
+    "U16",
+    "U32",
+    "U64",
+    "Angle",
+    "DAngle",
+    "DDirection",
+    "DQuat",
+    "DVec2",
+    "DVec3",
+    "DVec4",
+    "Direction",
+    "Field",
+    "Quat",
+    "Vec2",
+    "Vec3",
+    "Vec4",
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Field:
+    """How one member is sent and blended: `position: Annotated[Vec2, Field(precision=0.01)]`.
+
+    Distances are in the member's own units, and in radians for a quaternion or direction.
+    """
+
+    kind: Kind | None = None
+    """For a member whose type does not say, such as an enum or the game's own vector class."""
+    count: int = 0
+    """The length of a tuple, list or bytes that is an array."""
+    precision: float = 0.0
+    """The step between values on the wire. 0 sends them exactly."""
+    min: float = 0.0
+    max: float = 0.0
+    """Each component is clamped to `min` and `max` on the wire. With both 0 there is no range."""
+    tolerance: float = 0.0
+    """How far two values may differ, on top of the precision, and still count as the same."""
+    snap_distance: float = 0.0
+    """A change larger than this jumps, rather than being blended or eased. 0 never jumps."""
+    period: float = 0.0
+    """An angle's full turn: 360 for degrees. 0 means radians."""
+    rate_of: str | None = None
+    """The member that this one is the rate of change of, which then gets curves and better extrapolation."""
+    rate_period_s: float = 0.0
+    """The time that a rate is measured over: 1 / 60 for units a tick at 60 Hz. 0 means a second."""
+    blend: Blend = Blend.DEFAULT
+    scope: Scope = Scope.EVERYONE
+    input_role: InputRole = InputRole.DEFAULT
+
+
+F32 = Annotated[float, Kind.F32]
+Vec2 = Annotated[tuple[float, float], Kind.VEC2]
+Vec3 = Annotated[tuple[float, float, float], Kind.VEC3]
+Vec4 = Annotated[tuple[float, float, float, float], Kind.VEC4]
+Quat = Annotated[tuple[float, float, float, float], Kind.QUAT]
+Direction = Annotated[tuple[float, float, float], Kind.DIRECTION]
+Angle = Annotated[float, Kind.ANGLE]
+
+F64 = Annotated[float, Kind.F64]
+DVec2 = Annotated[tuple[float, float], Kind.DVEC2]
+DVec3 = Annotated[tuple[float, float, float], Kind.DVEC3]
+DVec4 = Annotated[tuple[float, float, float, float], Kind.DVEC4]
+DQuat = Annotated[tuple[float, float, float, float], Kind.DQUAT]
+DDirection = Annotated[tuple[float, float, float], Kind.DDIRECTION]
+DAngle = Annotated[float, Kind.DANGLE]
+
+I8 = Annotated[int, Kind.I8]
+U8 = Annotated[int, Kind.U8]
+I16 = Annotated[int, Kind.I16]
+U16 = Annotated[int, Kind.U16]
+I32 = Annotated[int, Kind.I32]
+U32 = Annotated[int, Kind.U32]
+I64 = Annotated[int, Kind.I64]
+U64 = Annotated[int, Kind.U64]

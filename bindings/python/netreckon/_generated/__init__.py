@@ -1,0 +1,1 @@
+"""Written by `make generate`. Edit src/ffi or tools/bindgen instead."""

@@ -1,0 +1,174 @@
+"""The library's choices. Generated from include/netreckon.h by `make generate`."""
+
+# fmt: off
+# ruff: noqa
+
+from enum import IntEnum
+
+__all__ = [
+    "Blend",
+    "ClientState",
+    "CorrectionSource",
+    "Delivery",
+    "InputRole",
+    "Kind",
+    "Missing",
+    "Mode",
+    "Reason",
+    "Scope",
+    "Visibility",
+]
+
+
+class Blend(IntEnum):
+    DEFAULT = 0
+    """Smooth for the floating-point kinds, and step for the others."""
+    SMOOTH = 1
+    """Passes through the values in between."""
+    STEP = 2
+    """Keeps the earlier value until the later one is due."""
+
+
+class ClientState(IntEnum):
+    CONNECTING = 0
+    """No snapshot has come yet."""
+    CONNECTED = 1
+    """Snapshots have come, and the connection has not ended."""
+    DISCONNECTED = 2
+    """The connection has ended, or never began."""
+
+
+class CorrectionSource(IntEnum):
+    SERVER = 0
+    """The server's state differed from the prediction by more than the field's tolerance."""
+    SELF_TEST = 1
+    """The self-test replayed a tick and got another result: the step depends on something outside the schema."""
+
+
+class Delivery(IntEnum):
+    RELIABLE = 0
+    """A message arrives exactly once, and after every reliable one that was sent before it."""
+    UNRELIABLE = 1
+    """A message is sent once, and arrives at most once."""
+
+
+class InputRole(IntEnum):
+    DEFAULT = 0
+    """`InputRole.BUTTONS` for a bool, and `InputRole.VALUE` for the other kinds."""
+    VALUE = 1
+    """A tick gets the latest sample, or the first that had a one-shot set."""
+    BUTTONS = 2
+    """A bool, or an integer of flags. A tick gets every bit that any of its samples had, so no tap is lost."""
+    ONE_SHOT = 3
+    """As `InputRole.BUTTONS`, and never repeated: not over several ticks of a frame, nor for a missing input."""
+
+
+class Kind(IntEnum):
+    F32 = 1
+    """A `float`."""
+    VEC2 = 2
+    """Two floats."""
+    VEC3 = 3
+    """Three floats."""
+    VEC4 = 4
+    """Four floats."""
+    QUAT = 5
+    """A unit quaternion of four floats: x, y, z, w. With a precision it may come back negated: the same rotation."""
+    DIRECTION = 6
+    """Three floats of length one, or all zero for no direction."""
+    ANGLE = 7
+    """A float that wraps at `period`, and blends the short way. With a precision and no range, it comes back within
+    half a turn of zero."""
+    F64 = 8
+    """A `double`."""
+    DVEC2 = 9
+    """Two doubles."""
+    DVEC3 = 10
+    """Three doubles."""
+    DVEC4 = 11
+    """Four doubles."""
+    DQUAT = 12
+    """`Kind.QUAT` in doubles."""
+    DDIRECTION = 13
+    """`Kind.DIRECTION` in doubles."""
+    DANGLE = 14
+    """`Kind.ANGLE` as a double."""
+    I8 = 15
+    """An `int8_t`."""
+    U8 = 16
+    """A `uint8_t`."""
+    I16 = 17
+    """An `int16_t`."""
+    U16 = 18
+    """A `uint16_t`."""
+    I32 = 19
+    """An `int32_t`."""
+    U32 = 20
+    """A `uint32_t`."""
+    I64 = 21
+    """An `int64_t`."""
+    U64 = 22
+    """A `uint64_t`."""
+    BOOL = 23
+    """One byte that is zero or not. One bit on the wire."""
+    BYTES = 24
+    """`count` bytes, sent and compared as they are."""
+
+
+class Missing(IntEnum):
+    REPEAT = 0
+    """A tick whose input has not arrived gets the newest one before it, without its one-shots."""
+    NEUTRAL = 1
+    """It gets the neutral input: zeros, as far as each field's range allows, and no rotation."""
+    WAIT = 2
+    """It gets none. Every input is taken when it comes, and the client catches up within the tick budget."""
+
+
+class Mode(IntEnum):
+    DEFAULT = 0
+    """As the type declares it. In a type's own config: predicted for the owner, and interpolated for the others."""
+    INTERPOLATED = 1
+    """Drawn a little in the past, between snapshots."""
+    PREDICTED = 2
+    """Stepped by the client's game, ahead of the server, and corrected by it."""
+    RECKONED = 3
+    """Drawn at the server's present, by extrapolating its rates."""
+    AUTHORITATIVE = 4
+    """Stepped by its owner's game. The server takes the owner's word for its state, and passes that on."""
+
+
+class Reason(IntEnum):
+    NONE = 0
+    """The connection has not ended."""
+    TIMED_OUT = 1
+    """Nothing was heard for the time-out."""
+    CLOSED = 2
+    """One end chose to disconnect."""
+    RECONNECTED = 3
+    """The same client id began a new connection, which the next event announces."""
+    BACKLOG = 4
+    """The client's backlog had no room for a reliable message to everyone."""
+    SERVER_FULL = 5
+    """The server has `max_clients`."""
+    MISMATCH = 6
+    """The protocol version or the manifest differs. The receive call that found it gave the details."""
+
+
+class Scope(IntEnum):
+    EVERYONE = 0
+    """Sent to everyone."""
+    OWNER = 1
+    """Sent only to the entity's owner."""
+    LOCAL = 2
+    """Rolled back with the rest, but never sent or compared."""
+
+
+class Visibility(IntEnum):
+    DEFAULT = 0
+    """As the type declares it, and always for the owner. In a type's own config: by distance."""
+    BY_DISTANCE = 1
+    """While it is within the client's view. With no view, or no position field, that is always."""
+    ALWAYS = 2
+    """At any distance."""
+    NEVER = 3
+    """Nothing of it reaches the client."""

@@ -1,0 +1,704 @@
+"""What the library reports. Generated from include/netreckon.h by `make generate`."""
+
+# fmt: off
+# ruff: noqa
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from . import c, enums
+
+__all__ = [
+    "ClientStats",
+    "ClientStep",
+    "ClockStats",
+    "ConnectionStats",
+    "EntityStats",
+    "HistoryStats",
+    "Hit",
+    "InputInfo",
+    "InputQueueStats",
+    "InputReport",
+    "InputSenderStats",
+    "InputTicks",
+    "InterpolatorStats",
+    "LinkStats",
+    "PredictorStats",
+    "ServerStats",
+    "StepInfo",
+]
+
+
+@dataclass(frozen=True, slots=True)
+class ClockStats:
+    """What a Clock knows, as of the latest `now` that it was given."""
+
+    offset_s: float
+    """The peer's time less ours."""
+    round_trip_s: float
+    """The smoothed round trip."""
+    jitter_s: float
+    """The mean change in latency from one packet to the next."""
+    drift: float
+    """The seconds that the peer's clock gains in one of ours. 0 for the first 30 s."""
+    packets: int
+    """One-way stamps taken."""
+    exchanges: int
+    """Exchanges taken."""
+    outliers: int
+    """Stamps that were further than `rebase_s` from anything that the round trip explains."""
+    rebases: int
+    """Times that the offset jumped."""
+
+    _raw: ClassVar[type[c.nr_clock_stats]] = c.nr_clock_stats
+
+    @classmethod
+    def _read(cls, raw: c.nr_clock_stats) -> "ClockStats":
+        return cls(
+            raw.offset_s,
+            raw.round_trip_s,
+            raw.jitter_s,
+            raw.drift,
+            raw.packets,
+            raw.exchanges,
+            raw.outliers,
+            raw.rebases,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class LinkStats:
+    """Counts of datagrams since the link was created."""
+
+    in_flight: int
+    """Sent and not yet received, right now."""
+    sent: int
+    delivered: int
+    """Repeats included."""
+    lost: int
+    """Dropped by `loss` or by the trace."""
+    duplicated: int
+    reordered: int
+    """Held back by `reorder`."""
+    overflowed: int
+    """Dropped because the queue was full."""
+    bytes_sent: int
+    bytes_delivered: int
+
+    _raw: ClassVar[type[c.nr_link_stats]] = c.nr_link_stats
+
+    @classmethod
+    def _read(cls, raw: c.nr_link_stats) -> "LinkStats":
+        return cls(
+            raw.in_flight,
+            raw.sent,
+            raw.delivered,
+            raw.lost,
+            raw.duplicated,
+            raw.reordered,
+            raw.overflowed,
+            raw.bytes_sent,
+            raw.bytes_delivered,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class StepInfo:
+    """What one call of a step covers."""
+
+    ticks: int
+    """The ticks to advance by. Always 1 for an Entity, and for a Predictor that gets an input every tick."""
+    tick: int
+    """The tick that the state is at after the step. For a remote Entity it is by the sender's clock."""
+    duration_s: float
+    """`ticks` in seconds."""
+    replay: bool
+    """1 if this stretch of time has been simulated before. Play sounds and spawn effects only when it is 0."""
+
+    _raw: ClassVar[type[c.nr_step_info]] = c.nr_step_info
+
+    @classmethod
+    def _read(cls, raw: c.nr_step_info) -> "StepInfo":
+        return cls(
+            raw.ticks,
+            raw.tick,
+            raw.duration_s,
+            bool(raw.replay),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class EntityStats:
+    """An Entity's progress and counters."""
+
+    silent: bool
+    """1 while the entity stands still because `max_silence_s` has passed."""
+    simulation_time_s: float
+    """The local time that the simulation state is for: less than a tick after the latest update. It is the exact send
+    time for a packet, and is the same for all local entities with one tick rate."""
+    smoothing: float
+    """The share of the previous state in the display, from 1 down to 0."""
+    packets: int
+    """Packets taken."""
+    late_packets: int
+    """Packets dropped because a newer one had been taken."""
+    duplicate_packets: int
+    """Packets dropped because they had the newest one's send time."""
+    sender_restarts: int
+    """Times that the sender's clock was found to have been set back."""
+    catch_ups_cut: int
+    """Packets and local updates that reached `max_catch_up_s`."""
+    silences: int
+    """Times that `max_silence_s` was reached."""
+
+    _raw: ClassVar[type[c.nr_entity_stats]] = c.nr_entity_stats
+
+    @classmethod
+    def _read(cls, raw: c.nr_entity_stats) -> "EntityStats":
+        return cls(
+            bool(raw.silent),
+            raw.simulation_time_s,
+            raw.smoothing,
+            raw.packets,
+            raw.late_packets,
+            raw.duplicate_packets,
+            raw.sender_restarts,
+            raw.catch_ups_cut,
+            raw.silences,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class PredictorStats:
+    """A Predictor's progress and counters."""
+
+    pending_inputs: int
+    """Inputs that the server has not confirmed."""
+    tick: int
+    """The tick of the predicted state."""
+    confirmed_tick: int
+    """The tick of the newest server state taken. Before the first, that of the oldest state held."""
+    server_states: int
+    """Server states taken."""
+    corrections: int
+    """Those that differed from the prediction."""
+    replayed_inputs: int
+    """Steps run again for them."""
+    snaps: int
+    """Teleports, and corrections past a field's snap distance."""
+    late_states: int
+    """Server states dropped as too old."""
+    duplicate_states: int
+    """Server states dropped as repeats."""
+    inputs_dropped: int
+    """Unconfirmed inputs dropped at `max_inputs`."""
+    self_test_failures: int
+    """Ticks that the self-test found to come out differently."""
+    corrections_dropped: int
+    """Entries that found the correction log full."""
+    easing: bool
+    """1 while a correction is easing out."""
+
+    _raw: ClassVar[type[c.nr_predictor_stats]] = c.nr_predictor_stats
+
+    @classmethod
+    def _read(cls, raw: c.nr_predictor_stats) -> "PredictorStats":
+        return cls(
+            raw.pending_inputs,
+            raw.tick,
+            raw.confirmed_tick,
+            raw.server_states,
+            raw.corrections,
+            raw.replayed_inputs,
+            raw.snaps,
+            raw.late_states,
+            raw.duplicate_states,
+            raw.inputs_dropped,
+            raw.self_test_failures,
+            raw.corrections_dropped,
+            bool(raw.easing),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class InterpolatorStats:
+    """The state of playback at the latest frame, and counts since the interpolator was created."""
+
+    entities: int
+    """Entities held, drawn yet or not."""
+    delay_s: float
+    """How far playback is behind a snapshot that is just arriving. The link's own delay comes on top."""
+    target_delay_s: float
+    """The delay that playback is steering toward."""
+    jitter_s: float
+    """The mean distance of recent arrivals from their usual time."""
+    send_interval_s: float
+    """The usual time between snapshots, as measured."""
+    buffered_s: float
+    """How far the newest snapshot is ahead of playback. Negative while extrapolating."""
+    pace: float
+    """The speed of playback; 1 is real time."""
+    snapshots: int
+    """Snapshots that were newer than all before them."""
+    late_samples: int
+    """Samples dropped because playback had passed them, or their entity had despawned."""
+    duplicate_samples: int
+    thinned_samples: int
+    """Samples dropped at `max_samples`."""
+    corrections: int
+    """Times that new data changed what an entity was drawn as."""
+    extrapolated_frames: int
+    """Frames drawn past the newest snapshot."""
+    stalled_frames: int
+    """Frames held at `max_extrapolation_s`."""
+    rebases: int
+    """Times that playback jumped: it was over 1.5 s behind, or the sender's clock jumped."""
+
+    _raw: ClassVar[type[c.nr_interpolator_stats]] = c.nr_interpolator_stats
+
+    @classmethod
+    def _read(cls, raw: c.nr_interpolator_stats) -> "InterpolatorStats":
+        return cls(
+            raw.entities,
+            raw.delay_s,
+            raw.target_delay_s,
+            raw.jitter_s,
+            raw.send_interval_s,
+            raw.buffered_s,
+            raw.pace,
+            raw.snapshots,
+            raw.late_samples,
+            raw.duplicate_samples,
+            raw.thinned_samples,
+            raw.corrections,
+            raw.extrapolated_frames,
+            raw.stalled_frames,
+            raw.rebases,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class InputTicks:
+    """The ticks that one sample made due."""
+
+    count: int
+    """How many there are: often 0 or 1, and never more than are kept."""
+    first_tick: int
+    """The first of them. It follows the last sample's ticks, unless the clock has jumped by more than is kept."""
+    moment: float
+    """The clock, in ticks. Its whole part is the newest tick made; draw by its fraction. 0 before the start."""
+
+    _raw: ClassVar[type[c.nr_input_ticks]] = c.nr_input_ticks
+
+    @classmethod
+    def _read(cls, raw: c.nr_input_ticks) -> "InputTicks":
+        return cls(
+            raw.count,
+            raw.first_tick,
+            raw.moment,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class InputReport:
+    """What the server said about the inputs."""
+
+    real: bool
+    """1 if the server used the input of `input_tick` just as it was sent."""
+    server_tick: int
+    """The last tick that the server had run."""
+    input_tick: int
+    """The last input tick that the state of `server_tick` includes: reconcile at this tick. The two are equal except
+    under `Missing.WAIT`."""
+    has_input_tick: bool
+    """0 while a server that waits has taken no input yet. There is then nothing to reconcile."""
+
+    _raw: ClassVar[type[c.nr_input_report]] = c.nr_input_report
+
+    @classmethod
+    def _read(cls, raw: c.nr_input_report) -> "InputReport":
+        return cls(
+            bool(raw.real),
+            raw.server_tick,
+            raw.input_tick,
+            bool(raw.has_input_tick),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class InputSenderStats:
+    """An input sender's state and counters."""
+
+    unacknowledged: int
+    """Inputs that are still being sent."""
+    earliness_s: float
+    """How long before it was due the last acknowledged input arrived. Negative if it was late."""
+    headroom_s: float
+    """The lead that is kept for jitter, on top of the link's least delay."""
+    ahead_s: float
+    """How far the clock was ahead of the last report when that arrived: the span that the game predicts."""
+    held_s: float
+    """The total time for which the clock has stood still at `max_ahead_s`."""
+    clock_jumps: int
+    """Times that the clock jumped forward, because it was too far behind to steer."""
+    skipped_ticks: int
+    """Ticks that the clock jumped over, and that got no input."""
+    truncated_writes: int
+    """Writes that had room for only some of the unacknowledged inputs."""
+
+    _raw: ClassVar[type[c.nr_input_sender_stats]] = c.nr_input_sender_stats
+
+    @classmethod
+    def _read(cls, raw: c.nr_input_sender_stats) -> "InputSenderStats":
+        return cls(
+            raw.unacknowledged,
+            raw.earliness_s,
+            raw.headroom_s,
+            raw.ahead_s,
+            raw.held_s,
+            raw.clock_jumps,
+            raw.skipped_ticks,
+            raw.truncated_writes,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class InputInfo:
+    """About an input that was taken."""
+
+    real: bool
+    """1 if the client sent it, and 0 if it was filled in."""
+    tick: int
+    """The client's tick for it. It is the server's tick except under `Missing.WAIT`."""
+    view_moment: float
+    """The moment that the player was looking at, in server ticks and within the limits: rewind to this. For a client
+    that sends no views, it is the server's tick."""
+    view_clamped: bool
+    """1 if the client claimed a view outside the limits."""
+    carried: bool
+    """1 if it also holds a press from an earlier input that came too late."""
+
+    _raw: ClassVar[type[c.nr_input_info]] = c.nr_input_info
+
+    @classmethod
+    def _read(cls, raw: c.nr_input_info) -> "InputInfo":
+        return cls(
+            bool(raw.real),
+            raw.tick,
+            raw.view_moment,
+            bool(raw.view_clamped),
+            bool(raw.carried),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class InputQueueStats:
+    """An input queue's state, and its counters since the start."""
+
+    fast_clock: bool
+    """1 while the client's clock is judged to run fast. Lag does not set it. The client gains nothing either way."""
+    clock_gain_s: float
+    """What the client's clock has gained beyond the tolerance, up to 3 s. Above 1.5 s it is judged fast."""
+    earliness_s: float
+    """How long before it was due the newest input arrived. Negative if it was late."""
+    buffered: int
+    """Inputs that wait to be taken."""
+    taken: int
+    """The client's own inputs that were taken."""
+    missing: int
+    """Ticks whose input was not there when it was due, from the client's first input on."""
+    late: int
+    """Inputs that arrived after their tick had been filled in."""
+    carried: int
+    """Ticks that were given a press from a late input."""
+    too_early: int
+    """Packets with inputs beyond `max_ahead_s`. Those inputs were dropped, and not acknowledged."""
+    refused: int
+    """Packets that did not decode, or held a NaN or a value out of range."""
+    clamped_views: int
+    """Inputs whose view was outside the limits."""
+    forfeited_ticks: int
+    """Ticks that a waited-for client did not get to make up."""
+
+    _raw: ClassVar[type[c.nr_input_queue_stats]] = c.nr_input_queue_stats
+
+    @classmethod
+    def _read(cls, raw: c.nr_input_queue_stats) -> "InputQueueStats":
+        return cls(
+            bool(raw.fast_clock),
+            raw.clock_gain_s,
+            raw.earliness_s,
+            raw.buffered,
+            raw.taken,
+            raw.missing,
+            raw.late,
+            raw.carried,
+            raw.too_early,
+            raw.refused,
+            raw.clamped_views,
+            raw.forfeited_ticks,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """One shape that a ray or an overlap met."""
+
+    id: int
+    """The entity."""
+    shape: int
+    """The index of the shape among the entity's."""
+    layers: int
+    """That shape's layers."""
+    distance: float
+    """From the ray's origin, or the overlap's center, to `point`. It is 0 if that lies inside the shape."""
+    point: tuple[float, float, float]
+    """Where the ray enters the shape, or the point of the shape nearest to the overlap's center."""
+    normal: tuple[float, float, float]
+    """Of length one, out of the shape. From inside, it faces the ray, or leads away from the shape's center."""
+
+    _raw: ClassVar[type[c.nr_hit]] = c.nr_hit
+
+    @classmethod
+    def _read(cls, raw: c.nr_hit) -> "Hit":
+        return cls(
+            raw.id,
+            raw.shape,
+            raw.layers,
+            raw.distance,
+            tuple(raw.point),
+            tuple(raw.normal),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class HistoryStats:
+    """What a history holds."""
+
+    entities: int
+    """Entities that are alive, or were within the duration. At most 4,194,304."""
+    records: int
+    """States held. An entity at rest has one."""
+    oldest_tick: int
+    """The oldest tick that can be asked for, and the last that was recorded. Both are 0 before the first record."""
+    newest_tick: int
+
+    _raw: ClassVar[type[c.nr_history_stats]] = c.nr_history_stats
+
+    @classmethod
+    def _read(cls, raw: c.nr_history_stats) -> "HistoryStats":
+        return cls(
+            raw.entities,
+            raw.records,
+            raw.oldest_tick,
+            raw.newest_tick,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class ServerStats:
+    """The whole server's state, and its counters since the start."""
+
+    clients: int
+    tick: int
+    """The tick that is running, or that ran last."""
+    entities: int
+    dropped_ticks: int
+    """Ticks' worth of time that was dropped at `max_catch_up_s`."""
+    dropped_events: int
+    """Connects and disconnects that were dropped because the game did not ask for events."""
+    refused_packets: int
+    """Datagrams that gave an error."""
+
+    _raw: ClassVar[type[c.nr_server_stats]] = c.nr_server_stats
+
+    @classmethod
+    def _read(cls, raw: c.nr_server_stats) -> "ServerStats":
+        return cls(
+            raw.clients,
+            raw.tick,
+            raw.entities,
+            raw.dropped_ticks,
+            raw.dropped_events,
+            raw.refused_packets,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class ConnectionStats:
+    """One client as the server sees it, with counters since it connected."""
+
+    fast_clock: bool
+    """1 while its clock is judged to run fast. Lag does not set it, and the client gains nothing either way."""
+    round_trip_s: float
+    loss_out: float
+    """The recent share of packets that were lost or came too late, from 0 to 1: to the client, and from it."""
+    loss_in: float
+    input_lead_s: float
+    """How long before it was due the newest input arrived. Negative if it was late."""
+    delay_s: float
+    """Its playback delay, and the times its prediction was corrected, both by its own account."""
+    corrections: int
+    visible_entities: int
+    """Entities in its view, and those that wait for a place at `max_visible_entities`."""
+    shut_out_entities: int
+    packets_sent: int
+    bytes_sent: int
+    packets_received: int
+    bytes_received: int
+    late_packets: int
+    """Its packets that were repeats, or came after a newer one."""
+    deferred_updates: int
+    """Changes that had to wait for a later snapshot, for want of bytes."""
+    missing_inputs: int
+    """Ticks whose input was not there when it was due."""
+    refused_inputs: int
+    """Input packets from too far ahead, or with a NaN or a value out of range."""
+    clamped_views: int
+    """Inputs that claimed a view outside the limits of lag compensation."""
+    refused_states: int
+    """States for entities that it has no authority over. A few are normal just after a handover or a teleport."""
+    waiting_messages: int
+    """Reliable messages that it has yet to acknowledge."""
+    dropped_messages: int
+    """Unreliable messages, either way, that found no room."""
+
+    _raw: ClassVar[type[c.nr_connection_stats]] = c.nr_connection_stats
+
+    @classmethod
+    def _read(cls, raw: c.nr_connection_stats) -> "ConnectionStats":
+        return cls(
+            bool(raw.fast_clock),
+            raw.round_trip_s,
+            raw.loss_out,
+            raw.loss_in,
+            raw.input_lead_s,
+            raw.delay_s,
+            raw.corrections,
+            raw.visible_entities,
+            raw.shut_out_entities,
+            raw.packets_sent,
+            raw.bytes_sent,
+            raw.packets_received,
+            raw.bytes_received,
+            raw.late_packets,
+            raw.deferred_updates,
+            raw.missing_inputs,
+            raw.refused_inputs,
+            raw.clamped_views,
+            raw.refused_states,
+            raw.waiting_messages,
+            raw.dropped_messages,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class ClientStep:
+    """One tick for the client's game to simulate."""
+
+    replay: bool
+    """1 if this tick has been simulated before. Play sounds and spawn effects only when it is 0."""
+    tick: int
+    """The tick that the states are at after the step."""
+    duration_s: float
+    """One tick, in seconds."""
+    restored: bool
+    """1 if the states are not those that the game last set. A physics engine needs to load them only then."""
+
+    _raw: ClassVar[type[c.nr_client_step]] = c.nr_client_step
+
+    @classmethod
+    def _read(cls, raw: c.nr_client_step) -> "ClientStep":
+        return cls(
+            bool(raw.replay),
+            raw.tick,
+            raw.duration_s,
+            bool(raw.restored),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class ClientStats:
+    """A client's state, and its counters since the start."""
+
+    state: enums.ClientState
+    """A `ClientState`."""
+    reason: enums.Reason
+    """Why it is disconnected: a `Reason`."""
+    client_id: int | None
+    """What the server's game calls this client, or None until the server has answered."""
+    confirmed_tick: int
+    """The tick of the newest snapshot. It never goes back."""
+    playback_moment: float
+    """Where the interpolated and the predicted entities are drawn, in server ticks. Each is 0 until it is known."""
+    predicted_moment: float
+    round_trip_s: float
+    jitter_s: float
+    loss_in: float
+    """The recent share of packets that were lost or came too late, from 0 to 1: from the server, and to it."""
+    loss_out: float
+    delay_s: float
+    """How far playback is behind the snapshots that are arriving."""
+    input_lead_s: float
+    """How long before it was due the last acknowledged input arrived. Negative if it was late."""
+    visible_entities: int
+    """Entities in the newest view, and those of them that the game steps."""
+    predicted_entities: int
+    corrections: int
+    """Rollbacks because a prediction was wrong, the ticks that all rollbacks replayed, and the corrections that were
+    past a snap distance."""
+    replayed_ticks: int
+    snaps: int
+    extrapolated_frames: int
+    """Frames drawn past the newest snapshot."""
+    packets_sent: int
+    bytes_sent: int
+    packets_received: int
+    bytes_received: int
+    late_packets: int
+    """Packets that were repeats, or came after a newer one."""
+    refused_packets: int
+    """Datagrams that gave an error."""
+    waiting_messages: int
+    """Reliable messages that the server has yet to acknowledge."""
+    dropped_events: int
+    """Unreliable messages that found no room, and spawns and despawns that the game never asked for."""
+    dropped_corrections: int
+    """Entries that found the correction log full."""
+    dropped_samples: int
+    """States that there was no room to draw, because the game has stopped advancing or memory has run out."""
+
+    _raw: ClassVar[type[c.nr_client_stats]] = c.nr_client_stats
+
+    @classmethod
+    def _read(cls, raw: c.nr_client_stats) -> "ClientStats":
+        return cls(
+            enums.ClientState(raw.state),
+            enums.Reason(raw.reason),
+            None if raw.client_id == c.NR_NO_CLIENT else raw.client_id,
+            raw.confirmed_tick,
+            raw.playback_moment,
+            raw.predicted_moment,
+            raw.round_trip_s,
+            raw.jitter_s,
+            raw.loss_in,
+            raw.loss_out,
+            raw.delay_s,
+            raw.input_lead_s,
+            raw.visible_entities,
+            raw.predicted_entities,
+            raw.corrections,
+            raw.replayed_ticks,
+            raw.snaps,
+            raw.extrapolated_frames,
+            raw.packets_sent,
+            raw.bytes_sent,
+            raw.packets_received,
+            raw.bytes_received,
+            raw.late_packets,
+            raw.refused_packets,
+            raw.waiting_messages,
+            raw.dropped_events,
+            raw.dropped_corrections,
+            raw.dropped_samples,
+        )

@@ -1,0 +1,104 @@
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Generic
+
+from ._arguments import integer
+from ._generated import c
+from ._generated.enums import Mode
+from ._generated.errors import AlreadyExistsError, InvalidArgumentError, NotFoundError
+from ._generated.settings import ManifestConfig, TypeConfig
+from ._layout import Input, Layout, State, layout_of
+from ._object import Object, configured, created
+from ._schema import SharedSchema
+from ._shapes import Shape, raw_shapes
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+__all__ = ["Manifest", "ReplicaInfo"]
+
+
+class Manifest(Object[c.nr_manifest], Generic[Input]):
+    """What a server and its clients must agree on: the rates, the input, and the entity types in order."""
+
+    def __init__(self, input_type: type[Input] | None = None, **settings: Unpack[ManifestConfig]) -> None:
+        self._inputs = layout_of(input_type)
+        self._types: list[type] = []
+        config = configured(c.nr_manifest_config, c.nr_manifest_config_init, settings)
+        self._mtu: int = config.mtu
+        handle = created(c.nr_manifest, c.nr_manifest_create, SharedSchema(input_type), config)
+        super().__init__(handle, c.nr_manifest_destroy)
+
+    @property
+    def types(self) -> tuple[type, ...]:
+        return tuple(self._types)
+
+    def add_type(self, entity_type: type, shapes: Iterable[Shape] = (), **settings: Unpack[TypeConfig]) -> None:
+        """Declares the states of a class as an entity type. Shapes make it a target for lag-compensated queries."""
+        if entity_type in self._types:
+            raise AlreadyExistsError(f"{entity_type.__name__} is already a type; subclass it to declare another")
+        config = configured(c.nr_type_config, c.nr_type_config_init, settings)
+        schema: Any = SharedSchema(entity_type)
+        c.nr_manifest_add_type(self._handle, schema, config, *raw_shapes(shapes), None)
+        self._types.append(entity_type)
+
+
+@dataclass(frozen=True, slots=True)
+class ReplicaInfo:
+    """An entity of a replicated world, from one client's side."""
+
+    entity_type: type
+    owner: int | None
+    """None for the server."""
+    mode: Mode
+    visible: bool
+    tick: int
+    """The server tick of its newest state."""
+
+
+class Types:
+    """A manifest's entity types as they were when a server or client was made from it."""
+
+    def __init__(self, manifest: Manifest[Any]) -> None:
+        self.classes = manifest.types
+        self._by_class: dict[type, tuple[int, Layout[Any]]] = {
+            cls: (index, layout_of(cls)) for index, cls in enumerate(self.classes)
+        }
+
+    def find(self, cls: type[State]) -> tuple[int, Layout[State]]:
+        """A type's number and layout."""
+        try:
+            return self._by_class[cls]
+        except KeyError:
+            raise NotFoundError(f"{getattr(cls, '__name__', cls)} is not a type of the manifest") from None
+
+    def replica_info(self, get: Callable[..., int], *arguments: object) -> ReplicaInfo | None:
+        raw = c.nr_replica_info()
+        if get(*arguments, raw, ctypes.sizeof(raw)) != c.NR_OK:
+            return None
+        cls = self.classes[raw.entity_type]
+        return ReplicaInfo(cls, optional_client(raw.owner), Mode(raw.mode), bool(raw.visible), raw.tick)
+
+    def field_bytes(self, cls: type[Any], field: str | None, get: Callable[..., int], *arguments: object) -> float:
+        entity_type, layout = self.find(cls)
+        names = [member.name for member in layout.members]
+        if field is not None and field not in names:
+            raise NotFoundError(f"{cls.__name__} has no field {field!r}")
+        count = ctypes.c_double()
+        get(*arguments, entity_type, c.NR_ALL_FIELDS if field is None else names.index(field), count)
+        return count.value
+
+
+def optional_client(number: int) -> int | None:
+    return None if number == c.NR_NO_CLIENT else number
+
+
+def client_number(name: str, client: int | None) -> int:
+    if client is None:
+        return c.NR_NO_CLIENT
+    if integer(name, client, ctypes.c_uint32) == c.NR_NO_CLIENT:
+        raise InvalidArgumentError(f"{name} is {client}, which is reserved")
+    return client

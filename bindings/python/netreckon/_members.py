@@ -1,0 +1,138 @@
+"""Reads the members of a dataclass or a ctypes.Structure from its annotations and fields."""
+
+import ctypes
+import dataclasses
+import struct
+import typing
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from enum import Enum
+from typing import Annotated, Any
+
+from ._fields import Field
+from ._generated.enums import Kind
+
+# Each kind's scalar, as a code of the struct module, and its number of components.
+_FORMS = {
+    **{Kind[name]: ("f", width) for name, width in dict(F32=1, ANGLE=1, VEC2=2, VEC3=3, VEC4=4).items()},
+    **{Kind[name]: ("d", width) for name, width in dict(F64=1, DANGLE=1, DVEC2=2, DVEC3=3, DVEC4=4).items()},
+    **{Kind.QUAT: ("f", 4), Kind.DIRECTION: ("f", 3), Kind.DQUAT: ("d", 4), Kind.DDIRECTION: ("d", 3)},
+    **{Kind.I8: ("b", 1), Kind.I16: ("h", 1), Kind.I32: ("i", 1), Kind.I64: ("q", 1), Kind.BOOL: ("?", 1)},
+    **{Kind.U8: ("B", 1), Kind.U16: ("H", 1), Kind.U32: ("I", 1), Kind.U64: ("Q", 1), Kind.BYTES: ("s", 1)},
+}
+_PYTHON_KINDS: dict[object, Kind] = {float: Kind.F64, int: Kind.I64, bool: Kind.BOOL, bytes: Kind.BYTES}
+_CTYPES_KINDS: dict[object, Kind] = {
+    **{ctypes.c_float: Kind.F32, ctypes.c_double: Kind.F64, ctypes.c_bool: Kind.BOOL, ctypes.c_char: Kind.BYTES},
+    **{ctypes.c_float * width: Kind[f"VEC{width}"] for width in (2, 3, 4)},
+    **{ctypes.c_double * width: Kind[f"DVEC{width}"] for width in (2, 3, 4)},
+    **{getattr(ctypes, f"c_int{bits}"): Kind[f"I{bits}"] for bits in (8, 16, 32, 64)},
+    **{getattr(ctypes, f"c_uint{bits}"): Kind[f"U{bits}"] for bits in (8, 16, 32, 64)},
+}
+
+
+@dataclass(frozen=True)
+class Member:
+    name: str
+    kind: Kind
+    count: int
+    offset: int
+    options: Field
+    element_type: Any = None
+    """In a dataclass, the class of one value."""
+    array_type: Any = None
+    """In a dataclass, tuple or list if the member is an array."""
+
+    @property
+    def code(self) -> str:
+        return _FORMS[self.kind][0]
+
+    @property
+    def width(self) -> int:
+        return _FORMS[self.kind][1]
+
+    @property
+    def format(self) -> str:
+        return f"={self.width * max(self.count, 1)}{self.code}"
+
+    def element_maker(self) -> Callable[[tuple[Any, ...]], Any]:
+        """Gives the function that makes one value from its components."""
+        element_type = self.element_type
+        if element_type in (tuple, list):
+            return typing.cast("Callable[[tuple[Any, ...]], Any]", element_type)
+        if issubclass(element_type, Enum):
+            return lambda components: _enum_member(element_type, components[0])
+        return lambda components: element_type(*components)
+
+
+def _enum_member(enum: type[Enum], value: int) -> object:
+    """A peer can send any number, and that must not raise in the middle of a server's tick."""
+    try:
+        return enum(value)
+    except ValueError:
+        return value
+
+
+def _split(hint: Any) -> tuple[Any, Kind | None, Field]:
+    """Takes an annotation apart into its type, and the kind and options that it carries."""
+    base, *extras = typing.get_args(hint) if typing.get_origin(hint) is Annotated else (hint,)
+    options = next((extra for extra in reversed(extras) if isinstance(extra, Field)), Field())
+    return base, options.kind or next((extra for extra in reversed(extras) if isinstance(extra, Kind)), None), options
+
+
+def dataclass_members(cls: type) -> tuple[list[Member], int]:
+    """Lays the members out as a C compiler would. Also gives the size of the whole."""
+    hints = typing.get_type_hints(cls, include_extras=True)
+    members, size, widest = [], 0, 1
+    for field in dataclasses.fields(cls):
+        member = _dataclass_member(f"{cls.__name__}.{field.name}", field.name, hints[field.name])
+        alignment = struct.calcsize(f"={member.code}")
+        size += -size % alignment
+        members.append(dataclasses.replace(member, offset=size))
+        size += struct.calcsize(member.format)
+        widest = max(widest, alignment)
+    return members, size + -size % widest
+
+
+def _dataclass_member(label: str, name: str, hint: Any) -> Member:
+    base, kind, options = _split(hint)
+    array_type = None
+    if not isinstance(options.count, int) or options.count < 0:
+        raise TypeError(f"{label} has a count of {options.count!r}")
+    if options.count and base is not bytes:
+        array_type = typing.get_origin(base)
+        if array_type not in (tuple, list) or not typing.get_args(base):
+            raise TypeError(f"{label} has a count, so it must be bytes, tuple[X, ...] or list[X]")
+        base, element_kind, _ = _split(typing.get_args(base)[0])
+        kind = kind or element_kind
+    kind = kind or _PYTHON_KINDS.get(base)
+    element_type = typing.get_origin(base) or base
+    if kind is None or not isinstance(element_type, type):
+        raise TypeError(
+            f"{label} is {base!r}, which has no fixed size: use float, int, bool, one of netreckon's types such as "
+            "Vec3, or Annotated[..., Field(kind=...)]; an array needs Field(count=...)"
+        )
+    if kind is Kind.BYTES and not options.count:
+        raise TypeError(f"{label} needs its length: Annotated[bytes, Field(count=...)]")
+    return Member(name, kind, options.count, 0, options, element_type, array_type)
+
+
+def structure_members(cls: type[ctypes.Structure]) -> Iterator[Member]:
+    hints = typing.get_type_hints(cls, include_extras=True)
+    fields = [field for base in reversed(cls.__mro__) for field in vars(base).get("_fields_", ())]
+    for name, hint in hints.items():
+        if typing.get_origin(hint) is Annotated and name not in (field[0] for field in fields):
+            raise TypeError(f"{cls.__name__}.{name} is annotated, but is not in _fields_")
+    for name, c_type, *bits in fields:
+        label = f"{cls.__name__}.{name}"
+        _, kind, options = _split(hints.get(name))
+        element = c_type
+        while element not in _CTYPES_KINDS and issubclass(element, ctypes.Array):
+            element = element._type_
+        if bits or element not in _CTYPES_KINDS:
+            raise TypeError(f"{label} must be a number in native byte order, or an array of them, and no bit field")
+        found = _CTYPES_KINDS[element]
+        code, width = _FORMS[kind or found]
+        count, spare = divmod(ctypes.sizeof(c_type), struct.calcsize(f"={width}{code}"))
+        if kind and (spare or (code != _FORMS[found][0] and {code, _FORMS[found][0]} - set("?sB"))):
+            raise TypeError(f"{label} is a {c_type.__name__}, which cannot hold {kind.name}")
+        yield Member(name, kind or found, count if count > 1 or code == "s" else 0, getattr(cls, name).offset, options)

@@ -1,0 +1,187 @@
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Generic
+
+from ._arguments import point
+from ._buffers import as_bytes, batch
+from ._events import Event, events
+from ._generated import c
+from ._generated.enums import Delivery, Mode, Visibility
+from ._generated.records import ConnectionStats, Hit, InputInfo, ServerStats
+from ._generated.settings import ServerConfig
+from ._inputs import taken
+from ._layout import Input, Layout, State
+from ._manifest import Manifest, ReplicaInfo, Types, client_number
+from ._object import Object, Outcome, configured, created, datagrams, fetch, poll, with_room
+from ._shapes import Ray, Shape, hits, raw_filter, raw_ray, raw_shape, raw_shapes
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from ._buffers import Buffer
+
+__all__ = ["Server"]
+
+
+class Server(Object[c.nr_server], Generic[Input]):
+    """The authority over a replicated world. It owns no socket.
+
+    The game numbers its clients and entities as it likes; a call about one that does not exist raises
+    `NotFoundError`. A query sees the world as `client` saw it, or the present for None. It tests the shapes that are in
+    any of `layers`, or all for 0, and leaves out the entity `ignore`.
+    """
+
+    def __init__(self, manifest: Manifest[Input], **settings: Unpack[ServerConfig]) -> None:
+        self._inputs, self._types, self._mtu = manifest._inputs, Types(manifest), manifest._mtu
+        config = configured(c.nr_server_config, c.nr_server_config_init, settings)
+        super().__init__(created(c.nr_server, c.nr_server_create, manifest._handle, config), c.nr_server_destroy)
+
+    def receive(self, now: float, client: int, datagram: Buffer) -> Outcome:
+        """Takes a datagram; a new number joins by itself. A peer can make this raise `Error`: log it and go on."""
+        data = as_bytes(datagram)
+        return Outcome(c.nr_server_receive(self._handle, now, client, data, len(data)))
+
+    def ticks(self, now: float) -> Iterator[int]:
+        """Starts each tick that is due, for the body of the loop to simulate."""
+        tick = ctypes.c_int64()
+        while c.nr_server_next_tick(self._handle, now, tick) == c.NR_OK:
+            yield tick.value
+
+    def inputs(self, client: int) -> Iterator[tuple[Input, InputInfo]]:
+        """Takes a client's inputs for the running tick: one, or under `Missing.WAIT` any number."""
+        return taken(self._inputs, InputInfo, lambda *room: c.nr_server_take_input(self._handle, client, *room))
+
+    def events(self) -> Iterator[Event]:
+        return events(self._types.classes, self._mtu, lambda *room: c.nr_server_next_event(self._handle, *room))
+
+    def packets(self, now: float, client: int) -> Iterator[bytes]:
+        """The datagrams for a peer, connected or not. Threads may write for different clients at once."""
+        return datagrams(self._mtu, lambda *room: c.nr_server_write_packet(self._handle, now, client, *room))
+
+    def clients(self) -> list[int]:
+        """The clients that are connected, in rising order."""
+        found, count = with_room(
+            lambda capacity: (ctypes.c_uint32 * capacity)(), lambda *room: c.nr_server_get_clients(self._handle, *room)
+        )
+        return found[:count]
+
+    def disconnect(self, client: int) -> None:
+        """Ends a connection, and has a goodbye written. The client's entities stay."""
+        c.nr_server_disconnect(self._handle, client)
+
+    def set_bytes_per_second(self, client: int, bytes_per_second: float) -> None:
+        c.nr_server_set_bytes_per_second(self._handle, client, bytes_per_second)
+
+    def send_message(
+        self, client: int, message_type: int, data: Buffer = b"", delivery: Delivery = Delivery.RELIABLE
+    ) -> None:
+        """Sends a message, which the client's game gets when its drawing reaches this tick."""
+        if client is None:
+            raise TypeError("client must be an integer; broadcast sends to everyone")
+        self._send(client_number("client", client), message_type, as_bytes(data), delivery)
+
+    def broadcast(self, message_type: int, data: Buffer = b"", delivery: Delivery = Delivery.RELIABLE) -> None:
+        """As `send_message`, to everyone. A client whose reliable backlog is full is disconnected."""
+        self._send(c.NR_ALL_CLIENTS, message_type, as_bytes(data), delivery)
+
+    def _send(self, client: int, message_type: int, data: bytes, delivery: Delivery) -> None:
+        c.nr_server_send_message(self._handle, client, message_type, delivery, data, len(data))
+
+    def spawn(self, id: int, state: object, owner: int | None = None) -> None:
+        """Adds an entity, whose type is the class of `state`."""
+        entity_type, layout = self._types.find(type(state))
+        c.nr_server_spawn(self._handle, entity_type, id, client_number("owner", owner), layout.pack(state), layout.size)
+
+    def despawn(self, id: int) -> None:
+        c.nr_server_despawn(self._handle, id)
+
+    def set_state(self, id: int, state: object) -> None:
+        """Sets an entity's state for this tick. One that is not set keeps its state."""
+        layout = self._layout(type(state), id)
+        c.nr_server_set_state(self._handle, id, layout.pack(state), layout.size)
+
+    def set_states(self, entity_type: type[State], ids: Iterable[int], states: Iterable[State] | Buffer) -> None:
+        """As `set_state`, for many entities of one type."""
+        number, layout = self._types.find(entity_type)
+        c.nr_server_set_states(self._handle, number, *batch(layout, ids, states))
+
+    def teleport(self, id: int, state: object) -> None:
+        """Sets a state that the entity jumps to. It overrules a client that has authority."""
+        layout = self._layout(type(state), id)
+        c.nr_server_teleport(self._handle, id, layout.pack(state), layout.size)
+
+    def state(self, entity_type: type[State], id: int) -> State:
+        """An entity as it is sent. This is how the game reads one that a client has authority over."""
+        return self._layout(entity_type, id).fetch(c.nr_server_get_state, self._handle, id)
+
+    def _layout(self, entity_type: type[State], id: int) -> Layout[State]:
+        """The library sees only bytes, so it cannot tell two types of one size apart."""
+        actual = self.replica_info(id).entity_type
+        if actual is not entity_type:
+            raise TypeError(f"entity {id} is a {actual.__name__}, not a {entity_type.__name__}")
+        return self._types.find(entity_type)[1]
+
+    def replica_info(self, id: int, client: int | None = None) -> ReplicaInfo:
+        """An entity's type and owner, and how `client` sees it."""
+        info = self._types.replica_info(c.nr_server_get_replica_info, self._handle, client_number("client", client), id)
+        assert info is not None
+        return info
+
+    def set_owner(self, id: int, owner: int | None) -> None:
+        """Hands an entity to a client, or with None back to the server."""
+        c.nr_server_set_owner(self._handle, id, client_number("owner", owner))
+
+    def set_view(self, client: int, center: Iterable[float], radius: float) -> None:
+        """Limits what a client sees by distance. Call it again as the player moves."""
+        c.nr_server_set_view(self._handle, client, (ctypes.c_double * 3)(*point("center", center)), radius)
+
+    def clear_view(self, client: int) -> None:
+        """Lifts the limit, which is how a client starts."""
+        c.nr_server_set_view(self._handle, client, None, 0.0)
+
+    def set_visibility(self, client: int, id: int, visibility: Visibility) -> None:
+        c.nr_server_set_visibility(self._handle, client, id, visibility)
+
+    def set_mode(self, client: int, id: int, mode: Mode) -> None:
+        """Says how one client shows one entity. The drawing eases from one mode to the next."""
+        c.nr_server_set_mode(self._handle, client, id, mode)
+
+    def set_priority(self, client: int, id: int, priority: float) -> None:
+        """Sets one entity's share of one client's bytes. 0 goes back to the type's."""
+        c.nr_server_set_priority(self._handle, client, id, priority)
+
+    def set_shapes(self, id: int, shapes: Iterable[Shape]) -> None:
+        """Gives one entity its own shapes from this tick on, as when it crouches."""
+        c.nr_server_set_shapes(self._handle, id, *raw_shapes(shapes))
+
+    def raycast(self, client: int | None, ray: Ray, *, layers: int = 0, ignore: int | None = None) -> Hit | None:
+        """The first shape that a ray meets."""
+        viewer = client_number("client", client)
+        return poll(Hit, c.nr_server_raycast, self._handle, viewer, raw_ray(ray), raw_filter(layers, ignore))
+
+    def raycast_all(self, client: int | None, ray: Ray, *, layers: int = 0, ignore: int | None = None) -> list[Hit]:
+        """Every shape that a ray meets, nearest first."""
+        viewer = client_number("client", client)
+        return hits(c.nr_server_raycast_all, self._handle, viewer, raw_ray(ray), raw_filter(layers, ignore))
+
+    def overlap(self, client: int | None, shape: Shape, *, layers: int = 0, ignore: int | None = None) -> list[Hit]:
+        """Every shape that overlaps one in the world, nearest first."""
+        viewer = client_number("client", client)
+        return hits(c.nr_server_overlap, self._handle, viewer, raw_shape(shape), raw_filter(layers, ignore))
+
+    def rewound_state(self, client: int | None, entity_type: type[State], id: int) -> State | None:
+        """An entity as `client` saw it, or None if it had not spawned then."""
+        viewer = client_number("client", client)
+        return self._layout(entity_type, id).poll(c.nr_server_get_rewound_state, self._handle, viewer, id)
+
+    def stats(self) -> ServerStats:
+        return fetch(ServerStats, c.nr_server_get_stats, self._handle)
+
+    def connection_stats(self, client: int) -> ConnectionStats:
+        return fetch(ConnectionStats, c.nr_server_get_connection_stats, self._handle, client)
+
+    def field_bytes(self, client: int, entity_type: type, field: str | None = None) -> float:
+        """The bytes sent to a client so far for one field, or for the type's whole records."""
+        return self._types.field_bytes(entity_type, field, c.nr_server_get_field_bytes, self._handle, client)

@@ -1,0 +1,228 @@
+"""A port of scenario.c, which says what it is for."""
+
+import struct
+import sys
+from dataclasses import dataclass
+from typing import Annotated
+
+import netreckon as nr
+
+FRAMES, FRAMES_PER_TICK, TICK_RATE, DRONES = 360, 2, 30, 12
+PLAYER, SHIP_ID = 7, 100
+HULL = nr.Sphere(3)
+RAY = nr.Ray((-50, 0.5, 0), (1, 0, 0), 500)
+
+
+@dataclass
+class Input:
+    move: Annotated[nr.DVec2, nr.Field(precision=0.015625, min=-1, max=1)] = (0, 0)
+    fire: Annotated[bool, nr.Field(input_role=nr.InputRole.ONE_SHOT)] = False
+
+
+@dataclass
+class Ship:
+    position: Annotated[nr.DVec2, nr.Field(precision=0.001)] = (0, 0)
+    velocity: Annotated[nr.DVec2, nr.Field(precision=0.001, rate_of="position")] = (0, 0)
+    heading: Annotated[nr.DAngle, nr.Field(precision=0.001)] = 0
+    shots: nr.I32 = 0
+
+
+@dataclass
+class Drone:
+    position: Annotated[nr.Vec3, nr.Field(precision=0.01)]
+    rotation: Annotated[nr.Quat, nr.Field(precision=0.002)]
+
+
+input_schema, ship_schema, drone_schema = nr.Schema(Input), nr.Schema(Ship), nr.Schema(Drone)
+
+
+class Hash:
+    value = 14695981039346656037
+
+    def bytes(self, data):
+        for byte in data:
+            self.value = (self.value ^ byte) * 1099511628211 % 2**64
+
+    def numbers(self, *numbers):
+        self.bytes(struct.pack(f"<{len(numbers)}d", *numbers))
+
+    def ship(self, ship):
+        self.numbers(*ship.position, *ship.velocity, ship.heading, ship.shots)
+
+    def drones(self, drones):
+        for id, drone in drones.items():
+            self.numbers(id, *drone.position, *drone.rotation)
+
+
+def random_axes():
+    seed = 1
+    while True:
+        seed = (seed * 1664525 + 1013904223) % 2**32
+        yield (seed >> 16) / 32768 - 1
+
+
+digest, axes = Hash(), random_axes()
+
+
+def steer(input, frame):
+    if frame % 20 == 0:
+        input.move = (next(axes), next(axes))
+    input.fire = frame % 25 == 0
+
+
+def fly(ship, input, info=None):
+    ship.velocity = tuple(v * 0.9 + move for v, move in zip(ship.velocity, input.move, strict=True))
+    ship.position = tuple(p + v / TICK_RATE for p, v in zip(ship.position, ship.velocity, strict=True))
+    ship.heading += input.move[0] / 8
+    ship.shots += input.fire
+
+
+def fly_on_server(ship, input, tick):
+    fly(ship, input)
+    if tick % 40 == 0:
+        ship.velocity = (ship.velocity[0], ship.velocity[1] + 3)
+
+
+def drone_at(id, tick):
+    t = tick / 60 - id / 4
+    c, s = (1 - t * t) / (1 + t * t), 2 * t / (1 + t * t)
+    return Drone((id * 8 + c, s * 4, t), (0, s * 0.6, s * 0.8, c))
+
+
+def bad_link(seed):
+    return nr.Link(seed=seed, delay_s=0.04, jitter_s=0.02, loss=0.1, duplicate=0.05, reorder=0.05)
+
+
+def send(link, now, datagram):
+    digest.bytes(bytes(datagram))
+    link.send(now, bytes(datagram))
+
+
+def packets(link, now):
+    return map(nr.Packet.from_bytes, link.receive(now))
+
+
+def reckon():
+    link, clock, input = bad_link(1), nr.Clock(), Input()
+    mine, theirs = (nr.Entity(Ship, Input, tick_rate=TICK_RATE) for _ in range(2))
+    clock.set_round_trip(0.1)
+    for frame in range(FRAMES):
+        now = frame / 60
+        steer(input, frame)
+        mine.update_local(now, input, fly)
+        if frame % 6 == 0:
+            packet = nr.Packet()
+            packet.write_f64(now)
+            input_schema.write(packet, input)
+            mine.write_packet(packet)
+            send(link, now, packet)
+        for packet in packets(link, now):
+            sent_s, heard = packet.read_f64(), input_schema.read(packet)
+            theirs.read_packet(now, packet, sent_s, clock.add_packet(now, sent_s), heard, fly)
+        theirs.update_remote(now, fly)
+        digest.ship(theirs.display)
+
+
+def predict():
+    up, down, input, truth = bad_link(2), bad_link(3), Input(), Ship()
+    sender, queue = nr.InputSender(Input, tick_rate=TICK_RATE), nr.InputQueue(Input, tick_rate=TICK_RATE)
+    predictor = nr.Predictor(Ship, Input, tick_rate=TICK_RATE)
+    sender.start(0, 0, 0.1)
+    queue.start(0, 0)
+    for frame in range(1, FRAMES):
+        now, tick = frame / 60, frame // FRAMES_PER_TICK
+        for packet in packets(up, now):
+            queue.read(now, packet)
+        if frame % FRAMES_PER_TICK == 0:
+            for used, _ in queue.take(now, tick):
+                fly_on_server(truth, used, tick)
+            packet = nr.Packet()
+            queue.write_report(packet)
+            ship_schema.write(packet, truth, nr.Scope.OWNER)
+            send(down, now, packet)
+        for packet in packets(down, now):
+            if report := sender.read_report(packet):
+                predictor.reconcile(report.input_tick, ship_schema.read(packet, nr.Scope.OWNER), fly)
+        steer(input, frame)
+        due = sender.sample(now, input)
+        for made, used in sender.inputs(due):
+            predictor.predict(made, used, fly)
+        packet = nr.Packet()
+        sender.write(packet)
+        send(up, now, packet)
+        digest.ship(predictor.sample(now, due.moment % 1))
+
+
+def play_back():
+    link, ids = bad_link(4), range(DRONES)
+    interpolator, history = nr.Interpolator(Drone, tick_rate=TICK_RATE), nr.History(Drone, tick_rate=TICK_RATE)
+    history.set_default_shapes([HULL])
+    for frame in range(FRAMES):
+        now, tick = frame / 60, frame // FRAMES_PER_TICK
+        if frame % 4 == 0:
+            packet, drones = nr.Packet(), [drone_at(id, tick) for id in ids]
+            packet.write_i64(tick)
+            for drone in drones:
+                drone_schema.write(packet, drone)
+            history.record(tick, ids, drones)
+            send(link, now, packet)
+        for packet in packets(link, now):
+            interpolator.push_batch(now, packet.read_i64(), ids, [drone_schema.read(packet) for _ in ids])
+        if (shown_tick := interpolator.advance(now)) is not None:
+            digest.drones(interpolator.sample_all(now))
+            if hit := history.raycast(shown_tick, RAY):
+                digest.numbers(hit.id, hit.distance)
+
+
+def serve_tick(server, tick, ship):
+    for id in range(DRONES):
+        server.set_state(id, drone_at(id, tick))
+    for client in server.clients():
+        for input, _ in server.inputs(client):
+            fly_on_server(ship, input, tick)
+            server.set_state(SHIP_ID, ship)
+            if input.fire and (hit := server.raycast(client, RAY)):
+                digest.numbers(hit.id, hit.distance)
+                server.send_message(client, hit.id, b"hit")
+
+
+def replicate():
+    up, down, input, truth = bad_link(5), bad_link(6), Input(), Ship()
+    manifest = nr.Manifest(Input, tick_rate=TICK_RATE, send_rate=15)
+    manifest.add_type(Ship)
+    manifest.add_type(Drone, [HULL])
+    server, client = nr.Server(manifest), nr.Client(manifest)
+    server.spawn(SHIP_ID, truth, owner=PLAYER)
+    for id in range(DRONES):
+        server.spawn(id, drone_at(id, 0))
+    kinds_in_c = [nr.Message, nr.Connected, nr.Disconnected, nr.Spawned, nr.Despawned]
+    for frame in range(FRAMES):
+        now = frame / 60
+        for datagram in up.receive(now):
+            server.receive(now, PLAYER, datagram)
+        for tick in server.ticks(now):
+            serve_tick(server, tick, truth)
+        for datagram in server.packets(now, PLAYER):
+            send(down, now, datagram)
+
+        for datagram in down.receive(now):
+            client.receive(now, datagram)
+        steer(input, frame)
+        client.advance(now, input)
+        for used, _ in client.steps():
+            if ship := client.predicted(Ship, SHIP_ID):
+                fly(ship, used)
+                client.set_predicted(SHIP_ID, ship)
+        for datagram in client.packets(now):
+            send(up, now, datagram)
+        for event in client.events():
+            digest.numbers(kinds_in_c.index(type(event)), event.tick)
+        if ship := client.sample(Ship, SHIP_ID):
+            digest.ship(ship)
+        digest.drones(client.sample_all(Drone))
+
+
+for part in (reckon, predict, play_back, replicate):
+    part()
+    if len(sys.argv) > 1 or part is replicate:
+        print(f"{digest.value:016x}")
