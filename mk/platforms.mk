@@ -56,8 +56,10 @@ build/cross/$(1)/%.o: %.c
 
 $(1).tests := $(PORTABLE_TESTS:%=build/cross/$(1)/%$($(1).exe))
 $(1).scenario := build/cross/$(1)/scenario
+$(1).replay := build/cross/$(1)/tests/protocol/replay$($(1).exe)
 
-$$($(1).tests): %$($(1).exe): %.o $(PORTABLE_SUPPORT:%=build/cross/$(1)/%.o) | native-$(1)
+$$($(1).replay): build/cross/$(1)/tests/protocol/game.o
+$$($(1).tests) $$($(1).replay): %$($(1).exe): %.o $(PORTABLE_SUPPORT:%=build/cross/$(1)/%.o) | native-$(1)
 	@$($(1).cc) $$^ -o $$@ $($(1).link)
 
 $$($(1).scenario)-shared$($(1).exe): build/cross/$(1)/tests/scenario/scenario.o | native-$(1)
@@ -66,9 +68,11 @@ $$($(1).scenario)-shared$($(1).exe): build/cross/$(1)/tests/scenario/scenario.o 
 $$($(1).scenario)-static$($(1).exe): build/cross/$(1)/tests/scenario/scenario.o build/native/$(1)/libnetreckon.a
 	@$($(1).cc) $$^ -o $$@ $($(1).system)
 
-check-$(1): $$($(1).scenario)-shared$($(1).exe) $$($(1).scenario)-static$($(1).exe) $$($(1).tests) $($(1).support)
+check-$(1): $$($(1).scenario)-shared$($(1).exe) $$($(1).scenario)-static$($(1).exe) $$($(1).tests) $$($(1).replay) \
+    $($(1).support)
 	@$$(call scenario_matches,C on $(1),$$($(1).run) $$(word 1,$$^))
 	@$$(call scenario_matches,C on $(1) with the static library,$$($(1).run) $$(word 2,$$^))
+	@printf '$(1) '; $$($(1).run) $$($(1).replay) $(RECORDING)
 	@for program in $$($(1).tests); do printf '$(1) '; NR_TEST_BRIEF=1 $$($(1).run) $$$$program || exit 1; done
 endef
 $(foreach platform,$(PLATFORMS),$(eval $(call platform_rules,$(platform))))

@@ -1,0 +1,65 @@
+/*
+ * The game in the recording. Everything in it follows from the tick, so the replay knows what each packet must say.
+ * Changing it makes the recording useless.
+ *
+ * A recording is lines of "up FRAME HEX" and "down FRAME HEX", for each datagram as it arrived, and "input TICK FRAME
+ * BUTTONS", for each input that the client made. Frames and ticks are both 60 a second.
+ */
+#ifndef GAME_H
+#define GAME_H
+
+#include "../c/support/check.h"
+
+enum { MTU = 256, CLIENT = 5, LAST_FRAME = 420, MESSAGE_BYTES = 100 };
+/* Each end sends its message number n at tick or frame n * MESSAGE_TICKS. The even ones are reliable. */
+enum { MESSAGE_TICKS = 15, FIRST_MESSAGE = 4, LAST_MESSAGE = 23 };
+enum { PLAYER_TYPE, DRONE_TYPE, CRATE_TYPE };
+/* The client has authority over the drone. The rest of the ids are crates. */
+enum { DRONE, PLAYER, HANDED_OVER, HIDDEN, REUSED, TELEPORTED, RECKONED, DESPAWNED, ENTITIES = 20 };
+
+typedef struct {
+    double far[3];
+    uint64_t score;
+    float position[3], rotation[4], aim[3], yaw, health, exact;
+    /* The tick that the state is for, until the entity comes to rest. */
+    int32_t stamp;
+    uint16_t ammo;
+    uint8_t alive, tag[5];
+} Body;
+
+typedef struct {
+    int32_t frame;
+    float stick[2], yaw;
+    uint16_t buttons;
+    uint8_t jump, padding;
+} Input;
+
+typedef struct {
+    nr_schema body, input;
+    nr_manifest manifest;
+    nr_server server;
+    nr_client client;
+} Game;
+
+Game game_create(void);
+void game_destroy(const Game *game);
+
+double frame_time(int frame);
+/* Ids are spread out on the wire. */
+uint32_t wire_id(int entity);
+/* Both are rounded as they are sent. */
+Body body_at(const Game *game, int entity, int64_t tick);
+Input input_at(const Game *game, int frame);
+int is_visible(int entity, int64_t tick);
+int is_owned(int entity, int64_t tick);
+uint32_t mode_at(int entity, int64_t tick);
+/* Fills a message's bytes, and gives their number. */
+size_t message(uint32_t number, uint8_t bytes[MESSAGE_BYTES]);
+uint32_t delivery_of(uint32_t number);
+
+/* Sends the client's message for this frame, if there is one. */
+void send_client_message(const Game *game, int frame);
+/* What the server's game does in a tick. */
+void simulate(const Game *game, int64_t tick);
+
+#endif

@@ -1,0 +1,305 @@
+/*
+ * Gives the recorded packets of protocol version 1 to today's Client and Server, which must make the same game of
+ * them. What either sends in return is dropped, so senders are free to improve.
+ */
+#include "game.h"
+
+enum { FROM_CLIENT, FROM_SERVER };
+enum { CHECKSUM_BYTES = 3, NONCE_BIT = 10, SESSION_BIT = 58, SESSION_BITS = 24, HANDSHAKE = 0 };
+/* Within this many ticks of a change, its packet may still be lost or on the way. */
+enum { SETTLING_TICKS = 18 };
+enum { END_FRAME = LAST_FRAME + 10 };
+
+typedef struct {
+    uint8_t bytes[MTU];
+    size_t length;
+    int frame;
+} Datagram;
+
+static const char *path;
+static Datagram recorded[2][2000];
+static size_t recorded_count[2];
+static struct {
+    int frame, buttons;
+} inputs[2 * LAST_FRAME];
+
+static void the_recording_is_read(void) {
+    FILE *file = fopen(path, "rb");
+    char word[8], hex[2 * MTU + 1];
+    int number;
+    CHECK(file != NULL);
+    while (fscanf(file, "%7s %d", word, &number) == 2) {
+        if (strcmp(word, "input") == 0) {
+            CHECK((size_t)number < COUNT(inputs));
+            CHECK(fscanf(file, "%d %d", &inputs[number].frame, &inputs[number].buttons) == 2);
+            continue;
+        }
+        int sender = strcmp(word, "up") == 0 ? FROM_CLIENT : FROM_SERVER;
+        CHECK(recorded_count[sender] < COUNT(*recorded) && fscanf(file, "%512s", hex) == 1);
+        Datagram *datagram = &recorded[sender][recorded_count[sender]++];
+        datagram->frame = number;
+        for (const char *pair = hex; pair[0] && pair[1]; pair += 2) {
+            datagram->bytes[datagram->length++] = (uint8_t)strtoul((const char[]){pair[0], pair[1], 0}, NULL, 16);
+        }
+    }
+    CHECK(feof(file) && fclose(file) == 0);
+}
+
+static uint32_t get_bits(const Datagram *datagram, int first, int count) {
+    uint32_t value = 0;
+    for (int i = 0, at = first; i < count; i++, at++) value |= (uint32_t)(datagram->bytes[at / 8] >> at % 8 & 1) << i;
+    return value;
+}
+
+static void set_bits(Datagram *datagram, int first, int count, uint32_t value) {
+    for (int i = 0, at = first; i < count; i++, at++) {
+        datagram->bytes[at / 8] = (uint8_t)((datagram->bytes[at / 8] & ~(1 << at % 8)) | (value >> i & 1) << at % 8);
+    }
+}
+
+static int is_handshake(const Datagram *datagram) { return get_bits(datagram, 8, 2) == HANDSHAKE; }
+
+/* Rewrites the checksum: OpenPGP's CRC-24 of the session, the sender and the contents. */
+static void seal(Datagram *datagram, uint32_t sender, uint32_t session) {
+    size_t length = datagram->length - CHECKSUM_BYTES;
+    uint32_t crc = 0xb704ce, prefix = session | sender << SESSION_BITS;
+    for (size_t i = 0; i < 4 + length; i++) {
+        crc ^= (i < 4 ? prefix >> 8 * i & 0xff : datagram->bytes[i - 4]) << 16;
+        for (int bit = 0; bit < 8; bit++) crc = crc << 1 ^ (crc & 0x800000 ? 0x1864cfb : 0);
+    }
+    set_bits(datagram, (int)length * 8, 24, crc);
+}
+
+/* The test's own checksum is the recorded one, so resealing a packet hides no change to it. */
+static void every_recorded_checksum_is_as_specified(void) {
+    uint32_t session = get_bits(recorded[FROM_SERVER], SESSION_BIT, SESSION_BITS);
+    for (uint32_t sender = FROM_CLIENT; sender <= FROM_SERVER; sender++) {
+        CHECK(recorded_count[sender] > 100);
+        for (size_t i = 0; i < recorded_count[sender]; i++) {
+            Datagram copy = recorded[sender][i];
+            seal(&copy, sender, is_handshake(&copy) ? 0 : session);
+            CHECK(copy.bytes[0] == 1 && memcmp(copy.bytes, recorded[sender][i].bytes, MTU) == 0);
+        }
+    }
+}
+
+typedef struct {
+    int connects, closes, reliable, unreliable, spawns[ENTITIES], despawns[ENTITIES];
+} Events;
+
+static void note_event(Events *events, const nr_event *event, const uint8_t *bytes) {
+    uint8_t expected[MESSAGE_BYTES];
+    events->connects += event->kind == NR_EVENT_CONNECTED && event->client == CLIENT;
+    events->closes += event->kind == NR_EVENT_DISCONNECTED && event->reason == NR_REASON_CLOSED;
+    for (int entity = 0; entity < ENTITIES; entity++) {
+        events->spawns[entity] += event->kind == NR_EVENT_SPAWNED && event->entity == wire_id(entity);
+        events->despawns[entity] += event->kind == NR_EVENT_DESPAWNED && event->entity == wire_id(entity);
+    }
+    if (event->kind != NR_EVENT_MESSAGE) return;
+    CHECK_EQ(event->length, message(event->message_type, expected));
+    CHECK(memcmp(bytes, expected, event->length) == 0);
+    if (delivery_of(event->message_type) == NR_DELIVERY_UNRELIABLE) {
+        events->unreliable++;
+    } else {
+        CHECK_EQ(event->message_type, FIRST_MESSAGE + 2 * events->reliable++);
+    }
+}
+
+static void expect_a_whole_connection(const Events *events) {
+    CHECK(events->connects == 1 && events->closes == 1);
+    CHECK_EQ(events->reliable, (LAST_MESSAGE - FIRST_MESSAGE) / 2 + 1);
+    CHECK(events->unreliable >= events->reliable / 2);
+}
+
+/* Exact, but for unit vectors: rounded a second time, one may leave out another component and move by a step. */
+static void expect_state(const Game *game, Body state, Body expected) {
+    int32_t field;
+    OK(nr_schema_compare(game->body, &state, &expected, sizeof state, &field));
+    CHECK_EQ(field, -1);
+    memcpy(expected.rotation, state.rotation, sizeof state.rotation);
+    memcpy(expected.aim, state.aim, sizeof state.aim);
+    CHECK(memcmp(&state, &expected, sizeof state) == 0);
+}
+
+/* Checks each entity in the client's newest view, and gives the number of states that were compared. */
+static int check_view(const Game *game) {
+    nr_client_stats stats;
+    int compared = 0;
+    OK(nr_client_get_stats(game->client, &stats, sizeof stats));
+    if (stats.state != NR_CLIENT_CONNECTED) return 0;
+    int64_t newest = stats.confirmed_tick, settled = newest - SETTLING_TICKS;
+    for (int entity = 0; entity < ENTITIES; entity++) {
+        nr_replica_info info;
+        int is_there = nr_client_get_replica_info(game->client, wire_id(entity), &info, sizeof info) == NR_OK;
+        CHECK(is_there == is_visible(entity, newest) || is_there == is_visible(entity, settled));
+        if (!is_there) continue;
+        CHECK_EQ(info.owner == CLIENT, is_owned(entity, info.tick));
+        CHECK_EQ(info.mode, mode_at(entity, info.tick));
+        if (entity == DRONE) continue;
+        Body expected = body_at(game, entity, info.tick), state = {0};
+        OK(nr_client_get_confirmed(game->client, wire_id(entity), &state, sizeof state));
+        if (info.owner != CLIENT) expected.ammo = 0;
+        expect_state(game, state, expected);
+        CHECK(state.stamp >= body_at(game, entity, settled).stamp || !is_visible(entity, newest));
+        compared++;
+    }
+    return compared;
+}
+
+/* Drops what the client has to send, but notes its nonce. */
+static void drain_client(const Game *game, int frame, uint32_t *nonce) {
+    Datagram sent;
+    while (nr_client_write_packet(game->client, frame_time(frame), sent.bytes, MTU, &sent.length) == NR_OK) {
+        if (is_handshake(&sent)) *nonce = get_bits(&sent, NONCE_BIT, 32);
+    }
+}
+
+static void a_client_decodes_the_servers_packets(void) {
+    Game game = game_create();
+    Events events = {0};
+    const Datagram *next = recorded[FROM_SERVER], *end = next + recorded_count[FROM_SERVER];
+    uint32_t nonce = 0;
+    int compared = 0;
+    for (int frame = 0; frame < END_FRAME; frame++) {
+        for (; next < end && next->frame == frame; next++) {
+            Datagram datagram = *next;
+            if (is_handshake(&datagram)) {
+                set_bits(&datagram, NONCE_BIT, 32, nonce);
+                seal(&datagram, FROM_SERVER, 0);
+            }
+            int32_t status = nr_client_receive(game.client, frame_time(frame), datagram.bytes, datagram.length);
+            if (status != NR_LATE) OK(status);
+            compared += check_view(&game);
+        }
+        Input input = {0};
+        nr_event event;
+        uint8_t bytes[MTU];
+        OK(nr_client_advance(game.client, frame_time(frame), &input, sizeof input));
+        while (nr_client_next_step(game.client, &input, sizeof input, NULL, 0) == NR_OK) continue;
+        while (nr_client_next_event(game.client, &event, sizeof event, bytes, MTU) == NR_OK) {
+            if (event.kind == NR_EVENT_MESSAGE) CHECK_EQ(event.tick, event.message_type * MESSAGE_TICKS);
+            note_event(&events, &event, bytes);
+        }
+        /* The recording acknowledges these. */
+        send_client_message(&game, frame);
+        drain_client(&game, frame, &nonce);
+    }
+    CHECK(next == end && compared > 1500);
+    expect_a_whole_connection(&events);
+    for (int entity = 0; entity < ENTITIES; entity++) {
+        int returns = entity == HIDDEN || entity == REUSED;
+        CHECK_EQ(events.spawns[entity], 1 + returns);
+        CHECK_EQ(events.despawns[entity], returns || entity == DESPAWNED);
+    }
+    game_destroy(&game);
+}
+
+/* Gives 1 if the tick's input arrived, in which case it must be the one that the client made. */
+static int check_input(const Game *game, int64_t tick) {
+    Input input = {0}, expected = input_at(game, inputs[tick].frame);
+    nr_input_info info;
+    if (nr_server_take_input(game->server, CLIENT, &input, sizeof input, &info, sizeof info) != NR_OK) return 0;
+    if (!info.real || info.carried || inputs[tick].frame == 0) return 0;
+    expected.buttons = (uint16_t)inputs[tick].buttons;
+    CHECK(memcmp(&input, &expected, sizeof input) == 0);
+    /* The client was drawing the recent past. */
+    if (tick > 60) CHECK_NEAR(info.view_moment, (double)tick - 16, 10);
+    return 1;
+}
+
+/* Gives 1 if the client's state for this very tick arrived, in which case it must be the one that the client set. */
+static int check_drone(const Game *game, int64_t tick) {
+    Body state = {0}, expected = body_at(game, DRONE, tick);
+    OK(nr_server_get_state(game->server, wire_id(DRONE), &state, sizeof state));
+    if (state.stamp != tick) return 0;
+    expect_state(game, state, expected);
+    return 1;
+}
+
+static void a_server_decodes_the_clients_packets(void) {
+    Game game = game_create();
+    Events events = {0};
+    const Datagram *next = recorded[FROM_CLIENT], *end = next + recorded_count[FROM_CLIENT];
+    uint32_t session = 0;
+    int real_inputs = 0, drone_states = 0;
+    for (int frame = 0; frame < END_FRAME; frame++) {
+        Datagram datagram;
+        nr_event event;
+        int64_t tick;
+        for (; next < end && next->frame == frame; next++) {
+            datagram = *next;
+            if (!is_handshake(&datagram)) seal(&datagram, FROM_CLIENT, session);
+            int32_t status = nr_server_receive(game.server, frame_time(frame), CLIENT, datagram.bytes, datagram.length);
+            /* The goodbye is repeated. */
+            if (frame < LAST_FRAME || status != NR_ERROR_DISCONNECTED) OK(status);
+        }
+        while (nr_server_next_tick(game.server, frame_time(frame), &tick) == NR_OK) {
+            real_inputs += check_input(&game, tick);
+            simulate(&game, tick);
+            drone_states += check_drone(&game, tick);
+        }
+        while (nr_server_next_event(game.server, &event, sizeof event, datagram.bytes, MTU) == NR_OK) {
+            note_event(&events, &event, datagram.bytes);
+        }
+        /* The recording acknowledges packets by number, so this server must never have sent fewer. */
+        static const uint8_t filler[160];
+        if (frame % 2) nr_server_send_message(game.server, CLIENT, 0, NR_DELIVERY_UNRELIABLE, filler, sizeof filler);
+        while (nr_server_write_packet(game.server, frame_time(frame), CLIENT, datagram.bytes, MTU, &datagram.length) ==
+               NR_OK) {
+            if (is_handshake(&datagram)) session = get_bits(&datagram, SESSION_BIT, SESSION_BITS);
+        }
+    }
+    CHECK(next == end);
+    CHECK(real_inputs > LAST_FRAME * 3 / 4 && drone_states > LAST_FRAME / 2);
+    expect_a_whole_connection(&events);
+    game_destroy(&game);
+}
+
+static Datagram handshake_of_version(uint32_t sender, uint8_t version) {
+    Datagram datagram = recorded[sender][0];
+    datagram.bytes[0] = version;
+    seal(&datagram, sender, 0);
+    return datagram;
+}
+
+static void a_server_names_another_version_and_shows_its_own(void) {
+    Game game = game_create();
+    Datagram hello = handshake_of_version(FROM_CLIENT, 2), answer;
+    nr_server_stats stats;
+    CHECK_ERROR(nr_server_receive(game.server, 0, CLIENT, hello.bytes, hello.length), NR_ERROR_VERSION_MISMATCH,
+                "protocol version 2, and this library speaks version 1");
+    OK(nr_server_write_packet(game.server, 0, CLIENT, answer.bytes, MTU, &answer.length));
+    CHECK(answer.bytes[0] == 1 && is_handshake(&answer) && get_bits(&answer, SESSION_BIT, SESSION_BITS) == 0);
+    OK(nr_server_get_stats(game.server, &stats, sizeof stats));
+    CHECK_EQ(stats.clients, 0);
+    game_destroy(&game);
+}
+
+static void a_client_names_another_version_and_gives_up(void) {
+    Game game = game_create();
+    Datagram answer = handshake_of_version(FROM_SERVER, 2);
+    nr_event event;
+    uint32_t nonce;
+    drain_client(&game, 0, &nonce);
+    /* Damage to the version byte is not a reason to give up. */
+    answer.bytes[0] = 3;
+    CHECK(nr_client_receive(game.client, frame_time(1), answer.bytes, answer.length) < 0);
+    CHECK_STATUS(nr_client_next_event(game.client, &event, sizeof event, NULL, 0), NR_EMPTY);
+    answer.bytes[0] = 2;
+    CHECK_ERROR(nr_client_receive(game.client, frame_time(2), answer.bytes, answer.length), NR_ERROR_VERSION_MISMATCH,
+                "protocol version 2, and this library speaks version 1");
+    OK(nr_client_next_event(game.client, &event, sizeof event, NULL, 0));
+    CHECK(event.kind == NR_EVENT_DISCONNECTED && event.reason == NR_REASON_MISMATCH);
+    game_destroy(&game);
+}
+
+int main(int argc, char **argv) {
+    path = argc == 2 ? argv[1] : "";
+    RUN(the_recording_is_read);
+    RUN(every_recorded_checksum_is_as_specified);
+    RUN(a_client_decodes_the_servers_packets);
+    RUN(a_server_decodes_the_clients_packets);
+    RUN(a_server_names_another_version_and_shows_its_own);
+    RUN(a_client_names_another_version_and_gives_up);
+    return finish("recorded packets");
+}

@@ -1,0 +1,1 @@
+"""Compares the C API with the baselines in abi/."""
