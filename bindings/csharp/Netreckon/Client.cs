@@ -1,0 +1,135 @@
+using System;
+using System.Diagnostics.CodeAnalysis;
+using Netreckon.Interop;
+
+namespace Netreckon
+{
+    /// <summary>
+    /// A player's view of a server's world. Each frame: receive, advance, run the steps, write packets, take events and
+    /// sample. It starts to connect at once, and serves one connection: to reconnect, create another.
+    /// </summary>
+    public sealed unsafe class Client<TInput> : NativeObject where TInput : unmanaged
+    {
+        private readonly byte[] message;
+
+        /// <summary>Creates a client.</summary>
+        public Client(Manifest<TInput> manifest, ClientConfig? config = null)
+            : base(Native.ClientCreate(manifest, config), Raw.nr_client_destroy) => message = new byte[manifest.Mtu];
+
+        /// <summary>Its current figures and counters.</summary>
+        public ClientStats Stats
+        {
+            get
+            {
+                Native.ClientGetStats(this, out ClientStats stats);
+                return stats;
+            }
+        }
+
+        /// <summary>Takes a datagram from the server, and throws if it is refused or turns the client away.</summary>
+        public Outcome Receive(double now, ReadOnlySpan<byte> bytes) => Native.ClientReceive(this, now, bytes);
+
+        /// <summary>As <see cref="Receive"/>, but gives the error and does not throw it: use this on a real socket.</summary>
+        public bool TryReceive(double now, ReadOnlySpan<byte> bytes, [NotNullWhen(false)] out NetreckonException? error)
+        {
+            using var lease = new Lease(this);
+            fixed (byte* first = bytes)
+            {
+                error = Status.ErrorOf(Raw.nr_client_receive(lease.Id, now, first, (nuint)bytes.Length));
+            }
+            return error is null;
+        }
+
+        /// <summary>Gives the next datagram for the server, if there is one. Call it in a loop, after the steps.</summary>
+        public bool TryWritePacket(double now, Span<byte> buffer, out int length) =>
+            Native.ClientWritePacket(this, now, buffer, out length) == Outcome.Ok;
+
+        /// <summary>Host mode: swaps packets with a server in this process. Call it after the steps, and after the ticks.</summary>
+        public void Exchange(double now, Server<TInput> server, uint clientId) => Native.ClientExchange(this, now, server, clientId);
+
+        /// <summary>Ends the connection, and has a goodbye written.</summary>
+        public void Disconnect() => Native.ClientDisconnect(this);
+
+        /// <summary>Sends a message, which the server's game gets at the tick that is being predicted now.</summary>
+        public void SendMessage(uint messageType, ReadOnlySpan<byte> bytes, Delivery delivery = Delivery.Reliable) =>
+            Native.ClientSendMessage(this, messageType, (uint)delivery, bytes);
+
+        /// <summary>Gives the next event, if there is one. A message's bytes are valid until the next call.</summary>
+        public bool TryGetEvent(out NetEvent netEvent, out ReadOnlySpan<byte> bytes)
+        {
+            bool found = Native.ClientNextEvent(this, out netEvent, message) == Outcome.Ok;
+            bytes = message.AsSpan(0, (int)netEvent.Length);
+            return found;
+        }
+
+        /// <summary>Begins a frame with the player's input, after receiving, whether or not the client is connected.</summary>
+        public void Advance(double now, in TInput input) => Native.ClientAdvance(this, now, input);
+
+        /// <summary>Gives the next tick to simulate, replays first. For each, get, step and set the predicted entities.</summary>
+        public bool TryNextStep(out TInput input, out ClientStep step) => Native.ClientNextStep(this, out input, out step) == Outcome.Ok;
+
+        /// <summary>Gives an entity's simulation state, if the client predicts it or has authority over it.</summary>
+        public bool TryGetPredicted<TState>(uint id, out TState state) where TState : unmanaged =>
+            Native.ClientGetPredicted(this, id, out state) == Outcome.Ok;
+
+        /// <summary>Writes the simulation states of one type, and returns their number. The span of ids may be empty.</summary>
+        public int GetPredicted<TState>(EntityType<TState> type, Span<uint> ids, Span<TState> states) where TState : unmanaged
+        {
+            fixed (uint* firstId = ids)
+            fixed (TState* first = states)
+            {
+                int capacity = Bytes.Capacity(states.Length, ids.Length);
+                Native.ClientGetPredictedBatch(this, type.Index, firstId, first, sizeof(TState), capacity, out int count);
+                return count;
+            }
+        }
+
+        /// <summary>Sets an entity's simulation state, as the result of the step that is running.</summary>
+        public void SetPredicted<TState>(uint id, in TState state) where TState : unmanaged => Native.ClientSetPredicted(this, id, state);
+
+        /// <summary>Sets the simulation states of many entities of one type.</summary>
+        public void SetPredicted<TState>(EntityType<TState> type, ReadOnlySpan<uint> ids, ReadOnlySpan<TState> states) where TState : unmanaged
+        {
+            int count = Bytes.Count(states.Length, ids.Length, nameof(ids));
+            fixed (uint* firstId = ids)
+            fixed (TState* first = states)
+            {
+                Native.ClientSetPredictedBatch(this, type.Index, firstId, first, sizeof(TState), count);
+            }
+        }
+
+        /// <summary>Gives one entity as it is to be drawn in this frame, whatever its mode, if it is drawn.</summary>
+        public bool TrySample<TState>(EntityType<TState> type, uint id, out TState state) where TState : unmanaged =>
+            Native.ClientSample(this, type.Index, id, out state) == Outcome.Ok;
+
+        /// <summary>Writes every drawn entity of one type, and returns their number. The span of ids may be empty.</summary>
+        public int SampleAll<TState>(EntityType<TState> type, Span<uint> ids, Span<TState> states) where TState : unmanaged
+        {
+            fixed (uint* firstId = ids)
+            fixed (TState* first = states)
+            {
+                int capacity = Bytes.Capacity(states.Length, ids.Length);
+                Native.ClientSampleAll(this, type.Index, firstId, first, sizeof(TState), capacity, out int count);
+                return count;
+            }
+        }
+
+        /// <summary>Gives the newest state that has come from the server, if the entity is in the newest view.</summary>
+        public bool TryGetConfirmed<TState>(uint id, out TState state) where TState : unmanaged =>
+            Native.ClientGetConfirmed(this, id, out state) == Outcome.Ok;
+
+        /// <summary>Gives an entity's type, owner and mode, if it is in the newest view.</summary>
+        public bool TryGetReplicaInfo(uint id, out ReplicaInfo info) => Native.ClientGetReplicaInfo(this, id, out info) == Outcome.Ok;
+
+        /// <summary>The bytes received so far for one field, or with no field for the type's whole records.</summary>
+        public double GetFieldBytes<TState>(EntityType<TState> type, string? field = null) where TState : unmanaged
+        {
+            double bytes;
+            Native.ClientGetFieldBytes(this, type.Index, type.FieldIndex(field), &bytes);
+            return bytes;
+        }
+
+        /// <summary>Takes the oldest entry of the log that <see cref="ClientConfig.MaxCorrections"/> turns on.</summary>
+        public bool TryGetCorrection(out Correction correction) => Native.ClientNextCorrection(this, out correction) == Outcome.Ok;
+    }
+}

@@ -1,0 +1,37 @@
+using System;
+using Netreckon.Interop;
+
+namespace Netreckon
+{
+    /// <summary>The native library that this binding calls.</summary>
+    public static unsafe class Library
+    {
+    #if (UNITY_IOS || UNITY_TVOS || UNITY_WEBGL) && !UNITY_EDITOR
+        internal const string FileName = "__Internal";
+    #else
+        internal const string FileName = "netreckon";
+    #endif
+
+        private static volatile bool loaded;
+
+        /// <summary>The release of the native library that is loaded, such as "1.0.0".</summary>
+        public static string Version => Utf8Texts.Read(Raw.nr_version());
+
+        /// <summary>Loads the native library and checks its ABI. Creating the first object does this too.</summary>
+        /// <exception cref="DllNotFoundException">There is no native library for this platform.</exception>
+        /// <exception cref="NetreckonException">The native library is older than this binding.</exception>
+        public static void Load()
+        {
+            // Not a static constructor, which would bury the message in a TypeInitializationException.
+            if (!loaded && Raw.nr_check_abi(Raw.NR_ABI_VERSION) != Raw.NR_OK)
+            {
+                throw new NetreckonException(
+                    ErrorCode.VersionMismatch,
+                    $"ABI mismatch: this binding needs ABI {Raw.NR_ABI_VERSION}, but the native library that is loaded, " +
+                    $"netreckon {Version}, has ABI {Raw.nr_abi_version()}. Replace it, then restart the program or " +
+                    "the Unity editor, which never unloads a plugin.");
+            }
+            loaded = true;
+        }
+    }
+}

@@ -1,0 +1,51 @@
+using System;
+using Netreckon.Interop;
+
+namespace Netreckon
+{
+    /// <summary>One direction of a simulated network. The same seed and calls give the same deliveries.</summary>
+    public sealed unsafe class Link : NativeObject
+    {
+        /// <summary>Creates a link. The default one is perfect.</summary>
+        public Link(LinkConfig? config = null) : base(Native.LinkCreate(config), Raw.nr_link_destroy)
+        {
+        }
+
+        /// <summary>Its current figures and counters.</summary>
+        public LinkStats Stats
+        {
+            get
+            {
+                Native.LinkGetStats(this, out LinkStats stats);
+                return stats;
+            }
+        }
+
+        /// <summary>Changes the conditions for datagrams sent from here on. The seed and the queue's size stay.</summary>
+        public void Configure(LinkConfig config) => Native.LinkConfigure(this, config);
+
+        /// <summary>Plays a recording: a one-way delay for each interval, negative for a loss. An empty one ends that.</summary>
+        public void SetTrace(double now, ReadOnlySpan<double> delaysSeconds, double intervalSeconds, double offsetSeconds = 0)
+        {
+            fixed (double* delays = delaysSeconds)
+            {
+                Native.LinkSetTrace(this, now, delays, delaysSeconds.Length, intervalSeconds, offsetSeconds);
+            }
+        }
+
+        /// <summary>Sends a datagram, which may be lost without a word.</summary>
+        public void Send(double now, ReadOnlySpan<byte> bytes) => Native.LinkSend(this, now, bytes);
+
+        /// <summary>Takes the next datagram that has arrived, if there is one.</summary>
+        public bool TryReceive(double now, Span<byte> buffer, out int length) => TryReceive(now, buffer, out length, out _);
+
+        /// <summary>Takes the next datagram that has arrived, with the time at which it did.</summary>
+        public bool TryReceive(double now, Span<byte> buffer, out int length, out double arrivedAt)
+        {
+            double time = 0;
+            bool found = Native.LinkReceive(this, now, buffer, out length, &time) == Outcome.Ok;
+            arrivedAt = time;
+            return found;
+        }
+    }
+}

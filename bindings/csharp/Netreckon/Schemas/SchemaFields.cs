@@ -1,0 +1,127 @@
+using System;
+using System.Collections.Generic;
+using System.Linq;
+using System.Reflection;
+using Netreckon.Interop;
+
+namespace Netreckon
+{
+    /// <summary>The fields of a struct, found by reflection alone, which is all that IL2CPP allows.</summary>
+    internal sealed unsafe class SchemaFields<T> where T : unmanaged
+    {
+        private readonly List<(string Name, string? RateOf, nr_field Field)> found = new();
+        private readonly Dictionary<string, NetFieldAttribute> overrides;
+
+        internal SchemaFields(IReadOnlyDictionary<string, NetFieldAttribute>? overrides)
+        {
+            this.overrides = overrides is null ? new() : new(overrides);
+            AddMembers(typeof(T), Array.Empty<FieldInfo>(), "", new NetFieldAttribute());
+            if (this.overrides.Count > 0)
+            {
+                throw new ArgumentException($"{typeof(T).Name} has no field '{this.overrides.Keys.First()}'.", nameof(overrides));
+            }
+        }
+
+        internal string[] Names => found.Select(each => each.Name).ToArray();
+
+        internal ulong Create(string name)
+        {
+            using var texts = new Utf8Texts();
+            var fields = new nr_field[found.Count];
+            for (int i = 0; i < fields.Length; i++)
+            {
+                fields[i] = found[i].Field;
+                fields[i].name = texts.Add(found[i].Name);
+                fields[i].rate_of = texts.Add(found[i].RateOf);
+            }
+            fixed (nr_field* first = fields)
+            {
+                return Native.SchemaCreate(texts.Add(name), sizeof(T), first, fields.Length);
+            }
+        }
+
+        private void AddMembers(Type type, FieldInfo[] outerPath, string prefix, NetFieldAttribute inherited)
+        {
+            FieldInfo[] members = FieldTypes.FieldsOf(type);
+            foreach (FieldInfo member in members.Where(each => Find<NetIgnoreAttribute>(each) is null))
+            {
+                NetFieldAttribute? own = overrides.Remove(prefix + FieldTypes.NameOf(member), out var given)
+                    ? given
+                    : Find<NetFieldAttribute>(member);
+                string name = prefix + (own?.Name ?? FieldTypes.NameOf(member));
+                FieldInfo[] path = outerPath.Append(member).ToArray();
+                if (FieldTypes.Describe(member) is var (kind, size))
+                {
+                    Add(name, own?.RateOf is string target ? prefix + WireName(members, target) : null, own ?? inherited, kind, size, path);
+                }
+                else if (member.FieldType.IsPrimitive || member.FieldType.IsPointer)
+                {
+                    throw new NotSupportedException($"{typeof(T).Name}.{name} has no fixed size to send. Mark it [NetIgnore].");
+                }
+                else if (own?.RateOf is not null)
+                {
+                    throw new NotSupportedException($"{typeof(T).Name}.{name} is not a number or a vector, so it cannot be a rate.");
+                }
+                else
+                {
+                    AddMembers(member.FieldType, path, name + ".", own ?? inherited);
+                }
+            }
+        }
+
+        private void Add(string name, string? rateOf, NetFieldAttribute options, FieldKind natural, int size, FieldInfo[] path)
+        {
+            FieldKind kind = FieldTypes.Resolve(options.Kind, natural);
+            if (size % FieldTypes.SizeOf(kind) != 0)
+            {
+                throw new NotSupportedException($"{typeof(T).Name}.{name} has {size} bytes, which cannot hold the kind {kind}.");
+            }
+            found.Add((name, rateOf, new nr_field
+            {
+                struct_size = (uint)sizeof(nr_field),
+                kind = (uint)kind,
+                offset = (uint)OffsetOf(path),
+                count = (uint)(size / FieldTypes.SizeOf(kind)),
+                precision = options.Precision,
+                min = options.Min,
+                max = options.Max,
+                tolerance = options.Tolerance,
+                snap_distance = options.SnapDistance,
+                period = options.Period,
+                rate_period_s = options.RatePeriodSeconds,
+                blend = (uint)options.Blend,
+                scope = (uint)options.Scope,
+                input_role = (uint)options.InputRole,
+            }));
+        }
+
+        /// <summary>Lets RateOf use nameof, also for a field that has another name on the wire.</summary>
+        private static string WireName(FieldInfo[] members, string name) =>
+            members.Where(each => FieldTypes.NameOf(each) == name).Select(each => Find<NetFieldAttribute>(each)?.Name).FirstOrDefault() ?? name;
+
+        private static TAttribute? Find<TAttribute>(FieldInfo field) where TAttribute : Attribute =>
+            field.GetCustomAttribute<TAttribute>() ?? field.DeclaringType!
+                .GetProperty(FieldTypes.NameOf(field), BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic)
+                ?.GetCustomAttribute<TAttribute>();
+
+        /// <summary>
+        /// Marshal.OffsetOf gives the marshaled layout, in which a bool has four bytes. To find the real one, this
+        /// copies the field from a struct of ones into a struct of zeros, and looks for where it landed.
+        /// </summary>
+        private static int OffsetOf(FieldInfo[] path)
+        {
+            T ones = default;
+            Bytes.Of(ref ones).Fill(1);
+            T marked = (T)CopyField(ones, default(T), path, 0);
+            return Bytes.Of(ref marked).IndexOf((byte)1);
+        }
+
+        private static object CopyField(object from, object to, FieldInfo[] path, int depth)
+        {
+            FieldInfo field = path[depth];
+            object value = field.GetValue(from)!;
+            field.SetValue(to, depth + 1 == path.Length ? value : CopyField(value, field.GetValue(to)!, path, depth + 1));
+            return to;
+        }
+    }
+}

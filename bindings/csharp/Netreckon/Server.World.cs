@@ -1,0 +1,74 @@
+using System;
+using Netreckon.Interop;
+
+namespace Netreckon
+{
+    // The server's entities, and what each client sees of them.
+    public sealed unsafe partial class Server<TInput>
+    {
+        /// <summary>Adds an entity, under any id that no living one has. The owner need not have connected yet.</summary>
+        public void Spawn<TState>(EntityType<TState> type, uint id, in TState state, uint owner = ClientId.None) where TState : unmanaged =>
+            Native.ServerSpawn(this, type.Index, id, owner, state);
+
+        /// <summary>Removes an entity. Clients that interpolate it draw it up to this tick.</summary>
+        public void Despawn(uint id) => Native.ServerDespawn(this, id);
+
+        /// <summary>Sets an entity's state for this tick. One that has not changed costs no bytes.</summary>
+        public void SetState<TState>(uint id, in TState state) where TState : unmanaged => Native.ServerSetState(this, id, state);
+
+        /// <summary>Sets the states of many entities of one type.</summary>
+        public void SetStates<TState>(EntityType<TState> type, ReadOnlySpan<uint> ids, ReadOnlySpan<TState> states) where TState : unmanaged
+        {
+            int count = Bytes.Count(states.Length, ids.Length, nameof(ids));
+            fixed (uint* firstId = ids)
+            fixed (TState* first = states)
+            {
+                Native.ServerSetStates(this, type.Index, firstId, first, sizeof(TState), count);
+            }
+        }
+
+        /// <summary>Sets a state that the entity jumps to. It overrules a client that has authority.</summary>
+        public void Teleport<TState>(uint id, in TState state) where TState : unmanaged => Native.ServerTeleport(this, id, state);
+
+        /// <summary>The fields that are sent, rounded as they are sent. This reads an entity that a client has authority over.</summary>
+        public TState GetState<TState>(uint id) where TState : unmanaged
+        {
+            Native.ServerGetState(this, id, out TState state);
+            return state;
+        }
+
+        /// <summary>An entity's type and owner, and how a client sees it.</summary>
+        public ReplicaInfo GetReplicaInfo(uint client, uint id)
+        {
+            Native.ServerGetReplicaInfo(this, client, id, out ReplicaInfo info);
+            return info;
+        }
+
+        /// <summary>Hands an entity to a client, or back to the server with <see cref="ClientId.None"/>.</summary>
+        public void SetOwner(uint id, uint owner) => Native.ServerSetOwner(this, id, owner);
+
+        /// <summary>Gives one entity its own shapes from this tick on. With none, it cannot be hit.</summary>
+        public void SetShapes(uint id, ReadOnlySpan<HitShape> shapes)
+        {
+            fixed (HitShape* first = shapes)
+            {
+                Native.ServerSetShapes(this, id, (nr_shape*)first, shapes.Length);
+            }
+        }
+
+        /// <summary>Limits what a client sees to a radius around a point. Call it again as the player moves.</summary>
+        public void SetView(uint client, Double3 center, double radius) => Native.ServerSetView(this, client, (double*)&center, radius);
+
+        /// <summary>Lifts the limit on how far a client sees, which is how it starts.</summary>
+        public void ClearView(uint client) => Native.ServerSetView(this, client, null, 0);
+
+        /// <summary>Says whether one client sees one entity, whatever its type and owner say.</summary>
+        public void SetVisibility(uint client, uint id, Visibility visibility) => Native.ServerSetVisibility(this, client, id, (uint)visibility);
+
+        /// <summary>Says how one client shows one entity. The drawing eases from one mode to the next.</summary>
+        public void SetMode(uint client, uint id, ReplicaMode mode) => Native.ServerSetMode(this, client, id, (uint)mode);
+
+        /// <summary>Sets one entity's share of one client's bytes, 0.001 to 1,000. 0 goes back to the type's.</summary>
+        public void SetPriority(uint client, uint id, double priority) => Native.ServerSetPriority(this, client, id, priority);
+    }
+}

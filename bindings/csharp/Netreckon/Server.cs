@@ -1,0 +1,136 @@
+using System;
+using System.Diagnostics.CodeAnalysis;
+using Netreckon.Interop;
+
+namespace Netreckon
+{
+    /// <summary>
+    /// The authority over a replicated world. The game gives it datagrams, the time and its entities' states, and gets
+    /// back inputs, events and datagrams. The game numbers its clients and entities as it likes.
+    /// </summary>
+    public sealed unsafe partial class Server<TInput> : NativeObject where TInput : unmanaged
+    {
+        private readonly byte[] message;
+
+        /// <summary>Creates a server with an empty world.</summary>
+        public Server(Manifest<TInput> manifest, ServerConfig? config = null)
+            : base(Native.ServerCreate(manifest, config), Raw.nr_server_destroy) => message = new byte[manifest.Mtu];
+
+        /// <summary>Its current figures and counters.</summary>
+        public ServerStats Stats
+        {
+            get
+            {
+                Native.ServerGetStats(this, out ServerStats stats);
+                return stats;
+            }
+        }
+
+        /// <summary>Ends the running tick and starts the next, if that is due. Call it in a loop, and simulate each.</summary>
+        public bool TryNextTick(double now, out long tick)
+        {
+            long next = 0;
+            bool due = Native.ServerNextTick(this, now, &next) == Outcome.Ok;
+            tick = next;
+            return due;
+        }
+
+        /// <summary>Takes a datagram from a peer, and throws if it is refused. A new client joins by itself.</summary>
+        public Outcome Receive(double now, uint client, ReadOnlySpan<byte> bytes) => Native.ServerReceive(this, now, client, bytes);
+
+        /// <summary>As <see cref="Receive"/>, but gives the error and does not throw it: use this on a real socket.</summary>
+        public bool TryReceive(double now, uint client, ReadOnlySpan<byte> bytes, [NotNullWhen(false)] out NetreckonException? error)
+        {
+            using var lease = new Lease(this);
+            fixed (byte* first = bytes)
+            {
+                error = Status.ErrorOf(Raw.nr_server_receive(lease.Id, now, client, first, (nuint)bytes.Length));
+            }
+            return error is null;
+        }
+
+        /// <summary>Gives a peer's next datagram, if there is one. Calls for different clients may overlap.</summary>
+        public bool TryWritePacket(double now, uint client, Span<byte> buffer, out int length) =>
+            Native.ServerWritePacket(this, now, client, buffer, out length) == Outcome.Ok;
+
+        /// <summary>Ends a client's connection, and has a goodbye written for it. Its entities stay.</summary>
+        public void Disconnect(uint client) => Native.ServerDisconnect(this, client);
+
+        /// <summary>Writes the connected clients in rising order, and returns their number.</summary>
+        public int GetClients(Span<uint> clients)
+        {
+            fixed (uint* first = clients)
+            {
+                Native.ServerGetClients(this, first, clients.Length, out int count);
+                return count;
+            }
+        }
+
+        /// <summary>Changes one client's budget.</summary>
+        public void SetBytesPerSecond(uint client, double bytesPerSecond) => Native.ServerSetBytesPerSecond(this, client, bytesPerSecond);
+
+        /// <summary>Takes a client's input for the running tick. Its later queries are in the world as it saw it then.</summary>
+        public bool TryTakeInput(uint client, out TInput input, out InputInfo info) =>
+            Native.ServerTakeInput(this, client, out input, out info) == Outcome.Ok;
+
+        /// <summary>Sends a message to a client or to <see cref="ClientId.All"/>, for when its drawing reaches this tick.</summary>
+        public void SendMessage(uint client, uint messageType, ReadOnlySpan<byte> bytes, Delivery delivery = Delivery.Reliable) =>
+            Native.ServerSendMessage(this, client, messageType, (uint)delivery, bytes);
+
+        /// <summary>Gives the next event, if there is one. A message's bytes are valid until the next call.</summary>
+        public bool TryGetEvent(out NetEvent netEvent, out ReadOnlySpan<byte> bytes)
+        {
+            bool found = Native.ServerNextEvent(this, out netEvent, message) == Outcome.Ok;
+            bytes = message.AsSpan(0, (int)netEvent.Length);
+            return found;
+        }
+
+        /// <summary>Gives the first shape that a ray meets in the world as a client saw it, if any.</summary>
+        public bool Raycast(uint client, in HitRay ray, out Hit hit, HitFilter filter = default)
+        {
+            var (rawRay, rawFilter) = (ray.Raw, filter.Raw);
+            return Native.ServerRaycast(this, client, &rawRay, &rawFilter, out hit) == Outcome.Ok;
+        }
+
+        /// <summary>Writes every shape that a ray meets in the world as a client saw it, nearest first, and returns their number.</summary>
+        public int RaycastAll(uint client, in HitRay ray, Span<Hit> hits, HitFilter filter = default)
+        {
+            var (rawRay, rawFilter) = (ray.Raw, filter.Raw);
+            fixed (Hit* first = hits)
+            {
+                Native.ServerRaycastAll(this, client, &rawRay, &rawFilter, (nr_hit*)first, sizeof(Hit), hits.Length, out int count);
+                return count;
+            }
+        }
+
+        /// <summary>As <see cref="RaycastAll"/>, for every shape that overlaps one in the world.</summary>
+        public int Overlap(uint client, HitShape shape, Span<Hit> hits, HitFilter filter = default)
+        {
+            nr_hit_filter rawFilter = filter.Raw;
+            fixed (Hit* first = hits)
+            {
+                Native.ServerOverlap(this, client, (nr_shape*)&shape, &rawFilter, (nr_hit*)first, sizeof(Hit), hits.Length, out int count);
+                return count;
+            }
+        }
+
+        /// <summary>Gives an entity as a client saw it, for the game's own physics, if it had spawned then.</summary>
+        public bool TryGetRewoundState<TState>(uint client, uint id, out TState state) where TState : unmanaged =>
+            Native.ServerGetRewoundState(this, client, id, out state) == Outcome.Ok;
+
+        /// <summary>One client's figures.</summary>
+        public ConnectionStats GetConnectionStats(uint client)
+        {
+            Native.ServerGetConnectionStats(this, client, out ConnectionStats stats);
+            return stats;
+        }
+
+        /// <summary>The bytes sent to a client so far for one field, or with no field for the type's whole records.</summary>
+        public double GetFieldBytes<TState>(uint client, EntityType<TState> type, string? field = null) where TState : unmanaged
+        {
+            double bytes;
+            Native.ServerGetFieldBytes(this, client, type.Index, type.FieldIndex(field), &bytes);
+            return bytes;
+        }
+    }
+}
