@@ -126,7 +126,7 @@ impl SnapshotWriter {
         traffic: &mut Traffic,
         out: &mut [u8],
     ) -> usize {
-        let (limit, first) = ((out.len() * 8).saturating_sub(END_BITS), self.next);
+        let (limit, first) = (out.len() * 8, self.next);
         let mut heads = HeadCoder::new();
         self.encoder.start(occasion.world.manifest.settings.mtu);
         while let Some(&index) = self.plan.get(self.next) {
@@ -135,7 +135,7 @@ impl SnapshotWriter {
             let (stamp, values) = self.write_record(&mut heads, index as usize, slot, occasion);
             let (count, end) = (values.map_or(0, <[_]>::len), self.encoder.position());
             slot.bits = (end - start) as u32;
-            if end > limit {
+            if end + END_BITS > limit {
                 self.encoder.rewind(checkpoint);
                 heads = heads_before;
                 break;

@@ -1,0 +1,41 @@
+/* Faults that fuzzing found, each in its plainest form. */
+#include "support/game_rig.h"
+
+static uint8_t bytes[MATCH_MTU];
+
+/* With no field that its receiver may see, a record can take less than a bit. */
+static void an_empty_record_does_not_fit_a_full_packet(void) {
+    const nr_field secret = {NR_FIELD(Unit, secret, NR_KIND_I32), .scope = NR_SCOPE_OWNER};
+    const Unit unit = unit_at(0);
+    Setup setup = game_setup();
+    nr_schema schema;
+    uint32_t hidden;
+    setup.manifest.send_rate = 60, setup.link.delay_s = 0;
+    const nr_manifest manifest = game_manifest(&setup);
+    OK(nr_schema_create("Hidden", sizeof unit, &secret, 1, &schema));
+    OK(nr_manifest_add_type(manifest, schema, NULL, NULL, 0, &hidden));
+    OK(nr_schema_destroy(schema));
+    game_stop();
+    game.frame_rate = 60;
+    setup.server.bytes_per_second = 6000;
+    match_create(&game.match, manifest, &setup.server);
+    match_join(&game.match, &setup.client, &setup.link);
+    game_run(0.5);
+    for (size_t length = 60; length < 200; length += 5) {
+        OK(nr_server_spawn(SERVER, hidden, 1, NR_NO_CLIENT, &unit, sizeof unit));
+        for (int frame = 0; frame < 12; frame++) {
+            OK(nr_server_send_message(SERVER, 0, 1, NR_DELIVERY_UNRELIABLE, bytes, length));
+            game_frame();
+        }
+        OK(nr_server_despawn(SERVER, 1));
+    }
+    OK(nr_server_spawn(SERVER, hidden, 1, NR_NO_CLIENT, &unit, sizeof unit));
+    game_run(2);
+    CHECK_EQ(client_stats().visible_entities, 1);
+}
+
+int main(void) {
+    RUN(an_empty_record_does_not_fit_a_full_packet);
+    game_stop();
+    return finish("findings");
+}
