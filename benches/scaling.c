@@ -100,7 +100,8 @@ static void join(uint32_t clients) {
     nr_client_config config;
     MUST(nr_client_config_init(&config, sizeof config));
     config.max_messages = 16384;
-    while (game.client_count < clients) MUST(nr_client_create(game.manifest, &config, &game.clients[game.client_count++]));
+    for (uint32_t id = 0; id < clients; id++) MUST(nr_client_create(game.manifest, &config, &game.clients[id]));
+    game.client_count = clients;
     run_frames(4);
 }
 
@@ -125,7 +126,7 @@ static void move_all(int entities, int frames) {
 static void expect_in_view(int entities) {
     nr_client_stats stats;
     MUST(nr_client_get_stats(game.clients[0], &stats, sizeof stats));
-    if ((int)stats.visible_entities != entities) die("%u entities are in view, not %d", stats.visible_entities, entities);
+    if ((int)stats.visible_entities != entities) die("%u are in view, not %d", stats.visible_entities, entities);
 }
 
 /* One client sees every entity spawn, move and despawn. With `predicts`, it owns every second one for a while. */
@@ -136,7 +137,9 @@ static void replicate(int entities, int fields, int predicts) {
         MUST(nr_server_spawn(game.server, 0, id, predicts && id % 2 ? 0 : NR_NO_CLIENT, state_of(id), game.state_size));
     }
     move_all(entities, 10);
-    for (int id = 0; predicts && id < entities; id++) MUST(nr_server_set_owner(game.server, id, id % 2 ? NR_NO_CLIENT : 0));
+    for (int id = 0; predicts && id < entities; id++) {
+        MUST(nr_server_set_owner(game.server, id, id % 2 ? NR_NO_CLIENT : 0));
+    }
     move_all(entities, 10);
     expect_in_view(entities);
     heap_at_peak = heap_bytes();
@@ -210,7 +213,9 @@ static void history(int size) {
         for (int id = 0; id < ENTITIES; id++) ids[id] = id, state[id] = (float)(id + tick);
         MUST(nr_history_record(past, tick, ids, state, 4, ENTITIES));
     }
-    for (int i = 0; i < 100; i++) MUST(nr_history_sample(past, size * (1 + i / 100.0), ids, state, 4, ENTITIES, &count));
+    for (int i = 0; i < 100; i++) {
+        MUST(nr_history_sample(past, size * (1 + i / 100.0), ids, state, 4, ENTITIES, &count));
+    }
     heap_at_peak = heap_bytes();
     MUST(nr_history_destroy(past));
     MUST(nr_schema_destroy(schema));

@@ -1,5 +1,5 @@
-/* Each bound of docs/limits.md can be reached, and one step past it is refused with a message that names it. `make check`
- * runs this under a cap on memory, so a refusal that first allocated what was asked for would fail. */
+/* Each bound of docs/limits.md can be reached, and one step past it is refused with a message that names it.
+ * `make check` runs this under a cap on memory, so a refusal that first allocated what was asked for would fail. */
 #include "support/game_rig.h"
 #include "support/refused.h"
 
@@ -168,7 +168,7 @@ static void a_manifest_is_bounded_in_types_and_by_its_mtu(void) {
         config.mtu = cases[i].mtu;
         OK(nr_manifest_create(no_schema, &config, &made));
         AT_LIMIT(nr_manifest_add_type(made, large, NULL, NULL, 0, NULL), "mtu");
-        for (uint32_t type = 0; type < cases[i].types; type++) OK(nr_manifest_add_type(made, small, NULL, NULL, 0, NULL));
+        for (uint32_t n = 0; n < cases[i].types; n++) OK(nr_manifest_add_type(made, small, NULL, NULL, 0, NULL));
         AT_LIMIT(nr_manifest_add_type(made, small, NULL, NULL, 0, NULL), "types");
         OK(nr_manifest_destroy(made));
     }

@@ -242,7 +242,7 @@ static void play_a_match(int threads) {
         game.frame++;
         match_receive(&game.match, game_now());
         while (nr_server_next_tick(SERVER, game_now(), NULL) == NR_OK) {
-            for (uint32_t unit = 0; unit < UNITS; unit++) set_unit(unit, unit_at((float)(unit + unit % 5 * frame * 0.1)));
+            for (uint32_t unit = 0; unit < UNITS; unit++) set_unit(unit, unit_at(unit + unit % 5 * frame * 0.1f));
         }
         if (threads == 2) {
             const Worker both = in_two_threads(write_packets, 1);

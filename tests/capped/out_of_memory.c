@@ -115,7 +115,10 @@ static void a_backlog_of_messages_stops_growing(void) {
 int main(void) {
     const nr_field field = {sizeof field, NR_KIND_BYTES, "blob", .count = LARGEST_STATE};
     struct rlimit cap;
-    if (getrlimit(RLIMIT_AS, &cap) != 0 || cap.rlim_cur > 1 << 28) return fputs("Run me under a cap on memory.\n", stderr), 1;
+    if (getrlimit(RLIMIT_AS, &cap) != 0 || cap.rlim_cur > 1 << 28) {
+        fputs("out_of_memory needs a cap on memory: run `make check-limits`.\n", stderr);
+        return 1;
+    }
     if (nr_schema_create("Blob", LARGEST_STATE, &field, 1, &large) != NR_OK) return 1;
     RUN(large_objects_are_refused);
     RUN(many_packets_and_queues_are_refused);

@@ -1,0 +1,163 @@
+//! A schema with fuzzed fields, and states for it.
+
+use crate::abi::*;
+use crate::dice::Dice;
+use std::ffi::CStr;
+
+const NAMES: [&CStr; 8] = [c"position", c"velocity", c"rotation", c"spin", c"a", c"b", c"c", c"d"];
+/// What a game would give the first four names. Each second one is the rate of the one before it.
+const USUAL_KINDS: [u32; 8] =
+    [NR_KIND_VEC3, NR_KIND_VEC3, NR_KIND_QUAT, NR_KIND_VEC3, NR_KIND_BOOL, NR_KIND_U8, NR_KIND_ANGLE, NR_KIND_I32];
+
+pub struct Layout {
+    schema: Owned<nr_schema>,
+    fields: Vec<nr_field>,
+    pub size: usize,
+}
+
+/// The bytes of a kind's component, and how many components it has.
+fn shape(kind: u32) -> (usize, usize) {
+    const COMPONENTS: [usize; 7] = [1, 2, 3, 4, 4, 3, 1];
+    match kind {
+        NR_KIND_F32..=NR_KIND_ANGLE => (4, COMPONENTS[(kind - NR_KIND_F32) as usize]),
+        NR_KIND_F64..=NR_KIND_DANGLE => (8, COMPONENTS[(kind - NR_KIND_F64) as usize]),
+        NR_KIND_I8..=NR_KIND_U64 => (1 << ((kind - NR_KIND_I8) / 2), 1),
+        _ => (1, 1),
+    }
+}
+
+fn is_real(kind: u32) -> bool {
+    kind <= NR_KIND_DANGLE
+}
+
+fn is_unit(kind: u32) -> bool {
+    matches!(kind, NR_KIND_QUAT | NR_KIND_DQUAT | NR_KIND_DIRECTION | NR_KIND_DDIRECTION)
+}
+
+fn field(dice: &mut Dice, index: usize, offset: usize) -> nr_field {
+    let kind = if dice.one_in(3) { dice.below(26) as u32 } else { USUAL_KINDS[index] };
+    let mut field = nr_field {
+        struct_size: size_of::<nr_field>() as u32,
+        kind,
+        name: NAMES[index].as_ptr(),
+        offset: offset as u32,
+        precision: if is_real(kind) { dice.pick(&[0.01, 0.0, 0.0, 0.25, 1e-6]) } else { 0.0 },
+        ..Default::default()
+    };
+    if matches!(index, 1 | 3) && dice.one_in(2) {
+        field.rate_of = NAMES[index - 1].as_ptr();
+    }
+    for _ in 0..dice.below(4) {
+        match dice.below(12) {
+            0 => field.scope = dice.below(4) as u32,
+            1 => (field.min, field.max) = (dice.real(-2.0), dice.real(100.0)),
+            2 => field.count = dice.pick(&[2, 3, 1, 7, 40, u32::MAX]),
+            3 => field.precision = dice.real(1.0),
+            4 => field.tolerance = dice.real(0.1),
+            5 => field.snap_distance = dice.real(2.0),
+            6 => field.period = dice.real(360.0),
+            7 => field.rate_period_s = dice.pick(&[1.0 / 60.0, 1e-6, 1e6, -1.0]),
+            8 => field.blend = dice.below(4) as u32,
+            9 => field.input_role = dice.below(5) as u32,
+            10 => field.rate_of = dice.pick(&NAMES).as_ptr(),
+            _ => field.offset = field.offset.wrapping_add(dice.pick(&[1, 3, 4, u32::MAX])),
+        }
+    }
+    field
+}
+
+fn span(field: &nr_field) -> std::ops::Range<usize> {
+    let ((bytes, components), start) = (shape(field.kind), field.offset as usize);
+    start..start + bytes * components * field.count.max(1) as usize
+}
+
+impl Layout {
+    /// A field that is refused is left out, so that most inputs get further than this.
+    pub fn new(dice: &mut Dice) -> Option<Self> {
+        let mut layout: Option<Self> = None;
+        for index in 0..=dice.below(NAMES.len()) {
+            let (mut fields, size) = layout.as_ref().map_or((vec![], 0), |sofar| (sofar.fields.clone(), sofar.size));
+            let field = field(dice, index, size);
+            fields.push(field);
+            let size = span(&field).end.max(size);
+            let schema =
+                create!(nr_schema_create(c"State".as_ptr(), size, fields.as_ptr(), fields.len()), nr_schema_destroy);
+            layout = schema.map(|schema| Self { schema, fields, size }).or(layout);
+        }
+        layout
+    }
+
+    pub fn schema(&self) -> nr_schema {
+        self.schema.handle
+    }
+
+    pub fn room(&self, states: usize) -> Vec<u8> {
+        vec![0; self.size * states]
+    }
+
+    /// A state on a smooth path. `number` has the last word on each component.
+    fn along(&self, place: f64, mut number: impl FnMut(f64) -> f64) -> Vec<u8> {
+        let mut state = self.room(1);
+        for field in &self.fields {
+            let (bytes, components) = shape(field.kind);
+            let turn = (place * 0.37).rem_euclid(2.0) - 1.0;
+            let unit = [2.0 * turn, 0.0, 1.0 - turn * turn, 0.0].map(|part| part / (1.0 + turn * turn));
+            for (index, slot) in state[span(field)].chunks_mut(bytes).enumerate() {
+                let value =
+                    number(if is_unit(field.kind) { unit[index % components] } else { place / (index + 1) as f64 });
+                match (is_real(field.kind), bytes) {
+                    (true, 4) => slot.copy_from_slice(&(value as f32).to_le_bytes()),
+                    (true, _) => slot.copy_from_slice(&value.to_le_bytes()),
+                    (false, _) => slot.copy_from_slice(&(value as i64).to_le_bytes()[..bytes]),
+                }
+            }
+        }
+        state
+    }
+
+    pub fn ordinary(&self, place: f64) -> Vec<u8> {
+        self.along(place, |usual| usual)
+    }
+
+    /// Mostly the ordinary state at `place`; sometimes one with extreme or invalid numbers.
+    pub fn state(&self, dice: &mut Dice, place: f64) -> Vec<u8> {
+        match dice.below(16) {
+            ..10 => self.ordinary(place),
+            10..13 => self.ordinary(dice.real(0.0)),
+            13 => {
+                let all = dice.real(0.0);
+                self.along(place, |usual| if usual.abs() > 1.0 { all } else { usual })
+            }
+            _ => self.along(place, |usual| dice.real(usual)),
+        }
+    }
+
+    pub fn assert_finite(&self, what: &str, states: &[u8]) {
+        for state in states.chunks(self.size) {
+            for field in self.fields.iter().filter(|field| is_real(field.kind)) {
+                let bytes = &state[span(field)];
+                let is_finite = match shape(field.kind).0 {
+                    4 => bytes.as_chunks().0.iter().all(|&part| f32::from_le_bytes(part).is_finite()),
+                    _ => bytes.as_chunks().0.iter().all(|&part| f64::from_le_bytes(part).is_finite()),
+                };
+                let nr_field { kind, offset, precision, .. } = field;
+                assert!(is_finite, "{what}: kind {kind} at {offset}, precision {precision}, is not finite: {state:x?}");
+            }
+        }
+    }
+
+    /// Whether the fields that `audience` receives have the same bytes.
+    pub fn agree(&self, audience: u32, a: &[u8], b: &[u8]) -> bool {
+        self.fields.iter().filter(|field| field.scope <= audience).all(|field| a[span(field)] == b[span(field)])
+    }
+
+    /// Whether the fields that `audience` receives are the same within their precision and tolerance.
+    pub fn look_alike(&self, audience: u32, sent: &[u8], drawn: &[u8]) -> bool {
+        let (mut drawn, mut differing) = (drawn.to_vec(), 0);
+        // Drawing normalizes a unit value, which changes the last bits of one that is sent exactly.
+        let is_exempt = |field: &&nr_field| field.scope > audience || (is_unit(field.kind) && field.precision == 0.0);
+        self.fields.iter().filter(is_exempt).for_each(|field| drawn[span(field)].copy_from_slice(&sent[span(field)]));
+        let status = call!(nr_schema_compare(self.schema(), source(sent), source(&drawn), self.size, &mut differing));
+        sent == drawn || (status, differing) == (NR_OK, -1)
+    }
+}

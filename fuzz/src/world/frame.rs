@@ -1,0 +1,208 @@
+//! One frame of the server's game and of each client's, with what must hold in every frame.
+
+use super::{Path, Weather, World};
+use crate::abi::*;
+
+/// More entities of one type than a client can be drawing, unless it has been lied to.
+const MOST_DRAWN: usize = 512;
+/// More datagrams or steps than one frame has any reason for.
+const RUNAWAY: usize = 5000;
+
+pub fn message(message_type: u32, length: usize) -> Vec<u8> {
+    (0..length).map(|at| (at as u32 ^ message_type) as u8).collect()
+}
+
+/// A message's type says how it was sent.
+pub fn delivery(message_type: u32) -> u32 {
+    if message_type % 4 == 3 { NR_DELIVERY_UNRELIABLE } else { NR_DELIVERY_RELIABLE }
+}
+
+/// Runs `again` until it gives false.
+fn repeat(what: &str, mut again: impl FnMut() -> bool) {
+    assert!((0..RUNAWAY).any(|_| !again()), "there is no end to the {what}");
+}
+
+impl Path {
+    fn send(&mut self, datagram: &[u8], mtu: u32) {
+        assert!(datagram.len() <= mtu as usize, "a datagram has {} bytes", datagram.len());
+        if self.weather != Weather::Lost {
+            self.in_flight.push_back(datagram.to_vec());
+        }
+    }
+
+    fn arrival(&mut self) -> Option<Vec<u8>> {
+        let held = if let Weather::Slow(held) = self.weather { held } else { 0 };
+        if self.in_flight.len() > held { self.in_flight.pop_front() } else { None }
+    }
+
+    fn check_message(&mut self, event: &nr_event, room: &[u8]) {
+        let (message_type, length) = (event.message_type, event.length as usize);
+        assert!(room[..length] == message(message_type, length), "a message was changed");
+        if delivery(message_type) == NR_DELIVERY_RELIABLE {
+            assert_eq!(self.messages.pop_front(), Some((message_type, length)), "a reliable message is out of turn");
+        }
+    }
+}
+
+impl World {
+    pub fn frame(&mut self, frame_s: f64) {
+        self.now += frame_s;
+        for id in 0..self.seats.len() {
+            while let Some(datagram) = self.seats[id].up.arrival() {
+                self.deliver(id, true, &datagram);
+            }
+        }
+        self.run_ticks();
+        for id in 0..self.seats.len() {
+            self.write_down(id);
+            if !self.seats[id].is_stalled {
+                while let Some(datagram) = self.seats[id].down.arrival() {
+                    self.deliver(id, false, &datagram);
+                }
+                self.run_client(id);
+                self.write_up(id);
+            }
+        }
+    }
+
+    pub fn deliver(&mut self, id: usize, is_up: bool, datagram: &[u8]) {
+        let (seat, bytes, length) = (&mut self.seats[id], source(datagram), datagram.len());
+        let status = match is_up {
+            true => call!(nr_server_receive(self.server.handle, self.now, id as u32, bytes, length)),
+            false => call!(nr_client_receive(seat.client.handle, self.now, bytes, length)),
+        };
+        let is_stale = seat.is_reused && status == NR_ERROR_BAD_PACKET && last_error().contains("another connection");
+        seat.is_cut_off |= is_stale || status == NR_ERROR_DISCONNECTED;
+        let is_fair = status >= 0 || is_stale || matches!(status, NR_ERROR_DISCONNECTED | NR_ERROR_LIMIT);
+        assert!(is_fair || seat.is_forged, "an honest packet was refused: {}", last_error());
+    }
+
+    pub fn write_down(&mut self, id: usize) {
+        let (seat, room, mut length) = (&mut self.seats[id], &mut self.room, 0);
+        if seat.is_host {
+            let status = call!(nr_client_exchange(seat.client.handle, self.now, self.server.handle, id as u32));
+            seat.is_cut_off |= status == NR_ERROR_DISCONNECTED;
+            let is_fair = matches!(status, NR_OK | NR_ERROR_DISCONNECTED | NR_ERROR_LIMIT);
+            return assert!(is_fair || seat.is_reused || seat.is_forged, "a host was refused: {}", last_error());
+        }
+        repeat("server's packets", || {
+            let (server, out) = (self.server.handle, target(room));
+            let is_written =
+                must!(nr_server_write_packet(server, self.now, id as u32, out, room.len(), &mut length)) == NR_OK;
+            if is_written {
+                seat.note_session(&room[..length]);
+                seat.down.send(&room[..length], self.config.mtu);
+            }
+            is_written
+        });
+    }
+
+    pub fn write_up(&mut self, id: usize) {
+        let (seat, room, mut length) = (&mut self.seats[id], &mut self.room, 0);
+        if seat.is_host {
+            return self.write_down(id);
+        }
+        repeat("client's packets", || {
+            let (client, out) = (seat.client.handle, target(room));
+            let is_written = must!(nr_client_write_packet(client, self.now, out, room.len(), &mut length)) == NR_OK;
+            if is_written {
+                seat.up.send(&room[..length], self.config.mtu);
+            }
+            is_written
+        });
+    }
+
+    fn input_room(&self) -> Vec<u8> {
+        self.input.as_ref().map_or(Vec::new(), |layout| layout.room(1))
+    }
+
+    fn run_ticks(&mut self) {
+        let (server, mut tick, mut input) = (self.server.handle, 0, self.input_room());
+        while must!(nr_server_next_tick(server, self.now, &mut tick)) == NR_OK {
+            let mut event = blank::<nr_event>();
+            let (size, capacity) = (size_of_val(&event), self.room.len());
+            while must!(nr_server_next_event(server, &mut event, size, target(&mut self.room), capacity)) == NR_OK {
+                let seat = &mut self.seats[event.client as usize];
+                if event.kind == NR_EVENT_MESSAGE && seat.is_trusted() {
+                    seat.up.check_message(&event, &self.room);
+                }
+            }
+            for id in 0..self.seats.len() as u32 {
+                while let Some(info) = fetch!(nr_server_take_input(server, id, target(&mut input), input.len())) {
+                    self.input.iter().for_each(|layout| layout.assert_finite("an input on the server", &input));
+                    assert_finite("a view", &[info.view_moment]);
+                }
+            }
+            for (&id, thing) in self.things.iter().filter(|(_, thing)| thing.is_moving && !self.is_still) {
+                let state = self.types[thing.entity_type as usize].ordinary(place(tick, id));
+                call!(nr_server_set_state(server, id, source(&state), state.len()));
+            }
+        }
+    }
+
+    pub fn run_client(&mut self, id: usize) {
+        let client = self.seats[id].client.handle;
+        let mut input = self.input.as_ref().map_or(Vec::new(), |layout| layout.ordinary(self.now % 7.0));
+        if call!(nr_client_advance(client, self.now, source(&input), input.len())) != NR_OK {
+            input.fill(0);
+            call!(nr_client_advance(client, self.now, source(&input), input.len()));
+        }
+        repeat("steps", || self.step(client));
+        (0..self.types.len()).for_each(|entity_type| _ = self.drawn(client, entity_type));
+        if !self.seats[id].is_deaf {
+            self.take_events(id);
+        }
+    }
+
+    /// Runs the client's next step, if there is one.
+    pub fn step(&self, client: nr_client) -> bool {
+        let mut input = self.input_room();
+        let Some(step) = fetch!(nr_client_next_step(client, target(&mut input), input.len())) else { return false };
+        self.input.iter().for_each(|layout| layout.assert_finite("an input on the client", &input));
+        for (entity_type, layout) in (0..).zip(&self.types).filter(|_| !self.is_still) {
+            let (mut ids, mut states, mut count, size) = ([0; 32], layout.room(32), 0, layout.size);
+            let (all, out) = (ids.as_mut_ptr(), target(&mut states));
+            if call!(nr_client_get_predicted_batch(client, entity_type, all, out, size, 32, &mut count)) == NR_OK {
+                layout.assert_finite("a predicted state", &states[..count * size]);
+                let moved = ids[..count].iter().flat_map(|&id| layout.ordinary(place(step.tick, id)));
+                let moved: Vec<_> = moved.collect();
+                call!(nr_client_set_predicted_batch(client, entity_type, ids.as_ptr(), source(&moved), size, count));
+            }
+        }
+        true
+    }
+
+    /// The ids and states of the entities of one type that a client draws.
+    pub fn drawn(&self, client: nr_client, entity_type: usize) -> (Vec<u32>, Vec<u8>) {
+        let (layout, entity_type, mut count) = (&self.types[entity_type], entity_type as u32, 0);
+        call!(nr_client_sample_all(client, entity_type, null_mut(), null_mut(), layout.size, 0, &mut count));
+        let room = count.min(MOST_DRAWN);
+        let (mut ids, mut states) = (vec![0; room], layout.room(room));
+        let (all, out) = (ids.as_mut_ptr(), target(&mut states));
+        call!(nr_client_sample_all(client, entity_type, all, out, layout.size, room, &mut count));
+        layout.assert_finite("a drawn state", &states);
+        (ids, states)
+    }
+
+    fn take_events(&mut self, id: usize) {
+        let (seat, mut event) = (&mut self.seats[id], blank::<nr_event>());
+        let (client, size, capacity) = (seat.client.handle, size_of_val(&event), self.room.len());
+        while must!(nr_client_next_event(client, &mut event, size, target(&mut self.room), capacity)) == NR_OK {
+            let entity = (event.entity, event.entity_type);
+            let is_in_turn = match event.kind {
+                NR_EVENT_SPAWNED => seat.announced.insert(entity),
+                NR_EVENT_DESPAWNED => seat.announced.remove(&entity),
+                _ => true,
+            };
+            assert!(is_in_turn || seat.is_forged || seat.lost_events(), "event {} for {entity:?}", event.kind);
+            if event.kind == NR_EVENT_MESSAGE && seat.is_trusted() {
+                seat.down.check_message(&event, &self.room);
+            }
+        }
+    }
+}
+
+/// Where a moving entity is on its path. Clients predict the same, so a prediction is sometimes right.
+fn place(tick: i64, id: u32) -> f64 {
+    (tick.rem_euclid(200) - 100).abs() as f64 / 8.0 + f64::from(id % 16)
+}

@@ -1,0 +1,160 @@
+//! A Server and its Clients in one process, with the fuzzer as the game and as the network.
+
+mod forge;
+mod frame;
+mod moves;
+mod settle;
+
+use crate::abi::*;
+use crate::dice::{Dice, lengthened};
+use crate::layout::Layout;
+use crate::objects::shapes;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+const SEATS: usize = 3;
+
+/// Datagrams with a good checksum and damaged contents, sent to a live server or client.
+pub fn datagrams(data: &[u8]) {
+    let data = lengthened(data);
+    let dice = &mut Dice(&data);
+    let Some(mut world) = World::new(dice) else { return };
+    for _ in 0..dice.pick(&[8, 8, 8, 0, 1, 2, 16]) {
+        world.frame(1.0 / 30.0);
+    }
+    while !dice.is_spent() {
+        if dice.one_in(3) { world.make_a_move(dice) } else { world.forge(dice) }
+    }
+    world.settle();
+}
+
+/// Honest calls in any order, over a network that loses, repeats and reorders.
+pub fn calls(data: &[u8]) {
+    let data = lengthened(data);
+    let dice = &mut Dice(&data);
+    let Some(mut world) = World::new(dice) else { return };
+    while !dice.is_spent() {
+        world.make_a_move(dice);
+    }
+    world.settle();
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Weather {
+    #[default]
+    Clear,
+    /// Each datagram waits for this many after it.
+    Slow(usize),
+    Lost,
+}
+
+/// One direction between the server and a client.
+#[derive(Default)]
+struct Path {
+    weather: Weather,
+    in_flight: VecDeque<Vec<u8>>,
+    /// The type and length of each reliable message that has yet to be given to the other end's game.
+    messages: VecDeque<(u32, usize)>,
+}
+
+struct Seat {
+    client: Owned<nr_client>,
+    up: Path,
+    down: Path,
+    /// The sessions that the server has offered, after that of the handshake.
+    sessions: Vec<u32>,
+    /// The entities that the events have spawned and not despawned, with their types.
+    announced: BTreeSet<(u32, u32)>,
+    is_host: bool,
+    /// Its game has stopped running frames, or asking for events.
+    is_stalled: bool,
+    is_deaf: bool,
+    /// An earlier client had this id, so packets of another connection are about.
+    is_reused: bool,
+    is_forged: bool,
+    /// The server has said that this client is not connected.
+    is_cut_off: bool,
+}
+
+struct Thing {
+    entity_type: u32,
+    is_moving: bool,
+}
+
+struct World {
+    manifest: Owned<nr_manifest>,
+    config: nr_manifest_config,
+    input: Option<Layout>,
+    types: Vec<Layout>,
+    server: Owned<nr_server>,
+    seats: Vec<Seat>,
+    things: BTreeMap<u32, Thing>,
+    now: f64,
+    /// The games leave every state as it is.
+    is_still: bool,
+    /// Room for a datagram, with a byte to spare to catch one that is too long.
+    room: Vec<u8>,
+}
+
+fn add_type(manifest: nr_manifest, dice: &mut Dice) -> Option<Layout> {
+    let (layout, mut config, shapes) = (Layout::new(dice)?, defaults(nr_type_config_init), shapes(dice));
+    vary!(dice, config, owner_mode: [1, 3, 4, 4], other_mode: [2, 3], visibility: [2, 3], priority: [0.001, 1000.0]);
+    vary!(dice, config, keep_history: [1], position_field: [c"".as_ptr()], rotation_axis: [[0.0, 1.0, 0.0]]);
+    let status = call!(nr_manifest_add_type(manifest, layout.schema(), &config, shapes.as_ptr(), shapes.len(), &mut 0));
+    (status == NR_OK).then_some(layout)
+}
+
+impl Seat {
+    fn new(manifest: nr_manifest, dice: &mut Dice) -> Option<Self> {
+        let mut config = defaults(nr_client_config_init);
+        if dice.one_in(2) {
+            vary!(dice, config, max_messages: [1, 4], max_corrections: [2, 64], self_test_ticks: [1, 3]);
+            vary!(dice, config, timeout_s: [0.1, 300.0], send_rate: [1.0, 240.0], ease_s: [0.0, 2.0]);
+            vary!(dice, config, min_delay_s: [0.3], max_delay_s: [0.0, 0.3], max_extrapolation_s: [0.0, 3.0]);
+            vary!(dice, config, max_reckoning_s: [0.0, 3.0], max_prediction_s: [0.1, 4.0], input_margin_s: [0.0, 1.0]);
+        }
+        Some(Self {
+            client: create!(nr_client_create(manifest, &config), nr_client_destroy)?,
+            up: Path::default(),
+            down: Path::default(),
+            sessions: vec![0],
+            announced: BTreeSet::new(),
+            is_host: dice.one_in(16),
+            is_stalled: false,
+            is_deaf: false,
+            is_reused: false,
+            is_forged: false,
+            is_cut_off: false,
+        })
+    }
+}
+
+impl World {
+    fn new(dice: &mut Dice) -> Option<Self> {
+        let mut config = defaults(nr_manifest_config_init);
+        vary!(dice, config, tick_rate: [1.0, 20.0, 29.97, 250.0], send_rate: [0.5, 7.0, 60.0, 240.0]);
+        vary!(dice, config, mtu: [256, 256, 400], max_visible_entities: [1, 4, 30]);
+        let input = if dice.one_in(4) { None } else { Layout::new(dice) };
+        let schema = input.as_ref().map_or(blank(), Layout::schema);
+        let manifest = create!(nr_manifest_create(schema, &config), nr_manifest_destroy)?;
+        let types = (0..=dice.below(3)).filter_map(|_| add_type(manifest.handle, dice)).collect();
+
+        let mut server = defaults(nr_server_config_init);
+        vary!(dice, server, max_clients: [1, 2], max_entities: [1, 6], max_messages: [1, 4], missing_input: [1, 2, 2]);
+        vary!(dice, server, first_tick: [-7, (1 << 20) - 9, (1 << 32) - 9, 1 << 45], bytes_per_second: [500.0, 3000.0]);
+        vary!(dice, server, timeout_s: [0.1, 300.0], max_catch_up_s: [0.0, 1.0], max_rewind_s: [0.0, 60.0]);
+        let mut world = Self {
+            server: create!(nr_server_create(manifest.handle, &server), nr_server_destroy)?,
+            seats: vec![Seat::new(manifest.handle, dice)?],
+            things: BTreeMap::new(),
+            now: dice.origin_s(),
+            is_still: false,
+            room: vec![0; config.mtu as usize + 1],
+            manifest,
+            config,
+            input,
+            types,
+        };
+        (0..dice.pick(&[2, 0, 5])).for_each(|id| world.spawn(dice, id));
+        Some(world)
+    }
+}

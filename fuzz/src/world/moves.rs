@@ -1,0 +1,176 @@
+//! What the games and the network may do between two frames.
+
+use super::frame::{delivery, message};
+use super::{Path, SEATS, Seat, Thing, Weather, World};
+use crate::abi::*;
+use crate::dice::Dice;
+use crate::objects::{ray, shapes};
+
+fn anyone(dice: &mut Dice) -> u32 {
+    dice.pick(&[0, NR_NO_CLIENT, 0, 1, 2])
+}
+
+/// Seldom long enough to end the connections.
+fn frame_s(dice: &mut Dice) -> f64 {
+    dice.frame_s().min(if dice.one_in(8) { 20.0 } else { 0.3 })
+}
+
+impl Seat {
+    pub fn path(&mut self, is_up: bool) -> &mut Path {
+        if is_up { &mut self.up } else { &mut self.down }
+    }
+}
+
+impl World {
+    pub fn make_a_move(&mut self, dice: &mut Dice) {
+        let id = dice.below(self.seats.len());
+        match dice.below(16) {
+            0..6 => {
+                let frame_s = frame_s(dice);
+                (0..dice.setting(3, &[1, 1, 1, 8, 8, 40])).for_each(|_| self.frame(frame_s));
+            }
+            6..10 => self.change_an_entity(dice),
+            10 => self.change_a_view(dice, id as u32),
+            11 | 12 => self.disturb(dice, id),
+            13 => self.send_messages(dice, id),
+            14 => self.change_a_seat(dice, id),
+            _ => self.call_out_of_turn(dice, id),
+        }
+    }
+
+    pub fn spawn(&mut self, dice: &mut Dice, id: u32) {
+        let entity_type = dice.below(self.types.len()) as u32;
+        let Some(layout) = self.types.get(entity_type as usize) else { return };
+        let (state, owner) = (layout.state(dice, f64::from(id % 16)), anyone(dice));
+        if call!(nr_server_spawn(self.server.handle, entity_type, id, owner, source(&state), state.len())) == NR_OK {
+            self.things.insert(id, Thing { entity_type, is_moving: !dice.one_in(3) });
+        }
+    }
+
+    /// Mostly one that exists.
+    fn entity(&self, dice: &mut Dice) -> u32 {
+        let living = self.things.keys().nth(dice.below(self.things.len()));
+        living.copied().filter(|_| !dice.one_in(5)).unwrap_or_else(|| dice.id())
+    }
+
+    fn change_an_entity(&mut self, dice: &mut Dice) {
+        let (server, id) = (self.server.handle, self.entity(dice));
+        let Some(thing) = self.things.get_mut(&id) else { return self.spawn(dice, id) };
+        let state = self.types[thing.entity_type as usize].state(dice, 9.0);
+        match dice.below(12) {
+            0 | 1 => {
+                must!(nr_server_despawn(server, id));
+                self.things.remove(&id);
+                if dice.one_in(2) {
+                    self.spawn(dice, id);
+                }
+            }
+            2 => _ = call!(nr_server_set_states(server, thing.entity_type, &id, source(&state), state.len(), 1)),
+            3 => _ = call!(nr_server_teleport(server, id, source(&state), state.len())),
+            4 => _ = must!(nr_server_set_owner(server, id, anyone(dice))),
+            5 | 6 => _ = call!(nr_server_set_mode(server, anyone(dice), id, dice.below(6) as u32)),
+            7 => _ = call!(nr_server_set_visibility(server, anyone(dice), id, dice.below(5) as u32)),
+            8 => _ = call!(nr_server_set_priority(server, anyone(dice), id, dice.real(1.0))),
+            9 => {
+                let shapes = shapes(dice);
+                call!(nr_server_set_shapes(server, id, shapes.as_ptr(), shapes.len()));
+            }
+            10 => thing.is_moving ^= true,
+            // Enough for a snapshot to take several packets.
+            _ => (100..124).for_each(|id| self.spawn(&mut Dice(&[id as u8, 0, id as u8]), id)),
+        }
+    }
+
+    fn change_a_view(&mut self, dice: &mut Dice, client: u32) {
+        let (server, center) = (self.server.handle, [dice.real(3.0), 0.0, 0.0]);
+        call!(match dice.below(4) {
+            0 | 1 => nr_server_set_view(server, client, center.as_ptr(), dice.real(4.0)),
+            2 => nr_server_set_view(server, client, null(), 0.0),
+            _ => nr_server_set_bytes_per_second(server, client, dice.pick(&[500.0, 2000.0, 1e9, 0.0])),
+        });
+    }
+
+    fn disturb(&mut self, dice: &mut Dice, id: usize) {
+        let is_up = dice.one_in(2);
+        let path = self.seats[id].path(is_up);
+        let at = dice.below(path.in_flight.len());
+        let datagram = match dice.below(6) {
+            0 => path.in_flight.remove(at),
+            1 => path.in_flight.get(at).cloned(),
+            2 => path.in_flight.remove(at).and(None),
+            3 => {
+                path.in_flight.make_contiguous()[at..].reverse();
+                None
+            }
+            _ => {
+                path.weather = dice.pick(&[Weather::Slow(3), Weather::Clear, Weather::Lost, Weather::Slow(200)]);
+                None
+            }
+        };
+        datagram.inspect(|datagram| self.deliver(id, is_up, datagram));
+    }
+
+    fn send_messages(&mut self, dice: &mut Dice, id: usize) {
+        let (server, most) = (self.server.handle, self.config.mtu as usize - 88);
+        let (way, length) = (dice.below(3), dice.setting(5, &[0, 100, most - 1, most, most + 1]));
+        for message_type in (dice.id()..=u32::MAX).take(dice.setting(1, &[3, 12])) {
+            let (bytes, how) = (message(message_type, length), delivery(message_type));
+            let status = call!(match way {
+                0 => nr_client_send_message(self.seats[id].client.handle, message_type, how, source(&bytes), length),
+                1 => nr_server_send_message(server, id as u32, message_type, how, source(&bytes), length),
+                _ => nr_server_send_message(server, NR_ALL_CLIENTS, message_type, how, source(&bytes), length),
+            });
+            for (index, seat) in self.seats.iter_mut().enumerate().filter(|_| status == NR_OK) {
+                let is_there = || fetch!(nr_server_get_connection_stats(server, index as u32)).is_some();
+                if how == NR_DELIVERY_RELIABLE && if way == 2 { is_there() } else { index == id } {
+                    seat.path(way == 0).messages.push_back((message_type, length));
+                }
+            }
+        }
+    }
+
+    fn change_a_seat(&mut self, dice: &mut Dice, id: usize) {
+        match dice.below(8) {
+            0 | 1 if self.seats.len() < SEATS => self.seats.extend(Seat::new(self.manifest.handle, dice)),
+            0..3 => {
+                let Some(fresh) = Seat::new(self.manifest.handle, dice) else { return };
+                let Seat { up, down, sessions, is_forged, is_host, .. } = self.seats.remove(id);
+                self.seats.insert(id, Seat { up, down, sessions, is_forged, is_host, is_reused: true, ..fresh });
+                // Two attempts to connect are told apart by their times.
+                self.now += 0.001;
+            }
+            3 => _ = call!(nr_server_disconnect(self.server.handle, id as u32)),
+            4 => _ = must!(nr_client_disconnect(self.seats[id].client.handle)),
+            5 => self.seats[id].is_deaf ^= true,
+            _ => self.seats[id].is_stalled ^= true,
+        }
+    }
+
+    /// Parts of a frame on their own, and the calls that only read.
+    fn call_out_of_turn(&mut self, dice: &mut Dice, id: usize) {
+        let (server, client, entity) = (self.server.handle, self.seats[id].client.handle, self.entity(dice));
+        let entity_type = self.things.get(&entity).map_or(0, |thing| thing.entity_type);
+        let Some(layout) = self.types.get(entity_type as usize) else { return };
+        let (mut state, size) = (layout.room(1), layout.size);
+        self.now += frame_s(dice);
+        match dice.below(13) {
+            0 => _ = must!(nr_server_next_tick(server, self.now, null_mut())),
+            1 => {
+                let input = self.input.as_ref().map_or(Vec::new(), |layout| layout.state(dice, 2.0));
+                call!(nr_client_advance(client, self.now, source(&input), input.len()));
+            }
+            2 => _ = self.step(client),
+            3 => _ = call!(nr_client_set_predicted(client, entity, source(&layout.state(dice, 2.0)), size)),
+            4 => _ = fetch!(nr_server_raycast(server, anyone(dice), &ray(dice), null())),
+            5 => _ = call!(nr_server_get_rewound_state(server, anyone(dice), entity, target(&mut state), size)),
+            6 => _ = call!(nr_client_sample(client, entity_type, entity, target(&mut state), size)),
+            7 => _ = call!(nr_client_get_field_bytes(client, entity_type, dice.id(), &mut 0.0)),
+            8 => _ = call!(nr_server_get_field_bytes(server, id as u32, entity_type, dice.id(), &mut 0.0)),
+            9 => _ = fetch!(nr_client_next_correction(client)),
+            10 => return self.write_down(id),
+            11 => return self.write_up(id),
+            _ => return self.run_client(id),
+        }
+        layout.assert_finite("a state", &state);
+    }
+}
