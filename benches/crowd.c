@@ -96,7 +96,7 @@ static void moving(const Motion *motion) {
             ids[i] = motion->bodies[i].id, poses[i] = *pose;
             if (tick == motion->first_tick) MUST(nr_server_spawn(match.server, 0, ids[i], NR_NO_CLIENT, pose, sizeof *pose));
         }
-        MUST(nr_server_set_states(match.server, 0, ids, poses, sizeof *poses, motion->body_count));
+        MUST(nr_server_set_state_batch(match.server, 0, ids, poses, sizeof *poses, motion->body_count));
         last = end_frame();
         if (tick < motion->first_tick + ACK_TICKS) first = last;
         for (size_t i = 0; i < motion->body_count; i++) check_received(ids[i], &poses[i]);

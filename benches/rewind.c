@@ -102,7 +102,7 @@ static void compare(const Frame *frame, double view) {
     for (size_t i = 0; i < frame->count; i++) {
         Pose rewound;
         const float *a = frame->poses[i].position, *b = rewound.position;
-        int existed = MUST(nr_history_get_state(history, view, frame->ids[i], &rewound, sizeof rewound)) == NR_OK;
+        int existed = MUST(nr_history_sample(history, view, frame->ids[i], &rewound, sizeof rewound)) == NR_OK;
         if (error_count % 4096 == 0) errors = must_resize(errors, error_count + 4096, sizeof *errors);
         errors[error_count++] = existed ? hypot(hypot(a[0] - b[0], a[1] - b[1]), a[2] - b[2]) : INFINITY;
     }

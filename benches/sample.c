@@ -94,7 +94,7 @@ static Times measure(nr_schema schema, Traffic traffic) {
     for (int64_t round = 0, tick = 0; round < ROUNDS; round++) {
         Times sum = {0};
         for (int frame = 0; frame < FRAMES_PER_ROUND; frame++, tick++) {
-            double now = (double)tick / 60, shown_tick;
+            double now = (double)tick / 60, moment;
             int64_t snapshot = tick / TICKS_PER_SNAPSHOT;
             size_t count;
             if (tick % TICKS_PER_SNAPSHOT == 0 && !(traffic == LOSSY && round > 2 && snapshot % 16 >= 13)) {
@@ -108,9 +108,9 @@ static Times measure(nr_schema schema, Traffic traffic) {
             sum.library_ns += cpu_ns() - start;
             if (count != ENTITIES) die("%lu entities were drawn", (unsigned long)count);
 
-            MUST(nr_interpolator_advance(interpolator, now, &shown_tick, NULL));
-            int64_t pair = (int64_t)(shown_tick / TICKS_PER_SNAPSHOT);
-            float t = (float)(shown_tick / TICKS_PER_SNAPSHOT - (double)pair);
+            MUST(nr_interpolator_advance(interpolator, now, &moment, NULL));
+            int64_t pair = (int64_t)(moment / TICKS_PER_SNAPSHOT);
+            float t = (float)(moment / TICKS_PER_SNAPSHOT - (double)pair);
             start = cpu_ns();
             plain_loop(snapshots[pair % 3], snapshots[(pair + 1) % 3], t, TICKS_PER_SNAPSHOT / 60.0f, plainly_drawn);
             sum.plain_ns += cpu_ns() - start;

@@ -214,7 +214,7 @@ static void history(int size) {
         MUST(nr_history_record(past, tick, ids, state, 4, ENTITIES));
     }
     for (int i = 0; i < 100; i++) {
-        MUST(nr_history_sample(past, size * (1 + i / 100.0), ids, state, 4, ENTITIES, &count));
+        MUST(nr_history_sample_all(past, size * (1 + i / 100.0), ids, state, 4, ENTITIES, &count));
     }
     heap_at_peak = heap_bytes();
     MUST(nr_history_destroy(past));

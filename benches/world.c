@@ -83,7 +83,7 @@ static double run_snapshot(World *world, void (*write)(World *), clockid_t clock
         while (MUST(nr_server_next_tick(server, now(world), NULL)) == NR_OK) {
             MUST(nr_server_get_clients(server, clients, CLIENTS, &connected));
             for (size_t c = 0; c < connected; c++) place_view(world, clients[c]);
-            MUST(nr_server_set_states(server, 0, world->ids, world->poses, sizeof(Pose), world->count));
+            MUST(nr_server_set_state_batch(server, 0, world->ids, world->poses, sizeof(Pose), world->count));
         }
         const double write_start = seconds(clock);
         write(world);

@@ -10,7 +10,12 @@
  * Handles  Zero is the null handle. A null, destroyed or wrong-kind handle is an error, never a crash.
  *          Destroying null succeeds. An object keeps alive what it was made from, so destroy in any order.
  * Time     Seconds as a double, from any monotonic clock with any origin. The library reads no clock,
- *          and owns no socket, file or thread.
+ *          and owns no socket, file or thread. `now` is the caller's clock, and other times end in _s.
+ * Ticks    A tick is a whole step of the simulation, as an int64_t. A moment is a time in ticks, with a
+ *          fraction, as a double.
+ * States   A state or an input is the game's own struct, passed with its sizeof. A call that "writes the
+ *          fields" leaves the bytes outside the schema alone. A batch is `count` states that start
+ *          `stride` bytes apart. To "sample" is to get a state between ticks, as it is drawn.
  * Memory   The caller owns it all. Buffers may be unaligned. No pointer or callback is kept after a
  *          call returns. NaN and infinity are refused.
  * Structs  A struct that starts with struct_size only ever grows at its end. Fill a config with its
@@ -547,7 +552,7 @@ typedef struct {
   /** How long it is held back. Default 0.1. */
   double reorder_delay_s;
   /** Datagrams queue to leave at this rate. 0, the default, is no limit. */
-  double bytes_per_s;
+  double bytes_per_second;
 } nr_link_config;
 
 /** One direction of a simulated network, for tests and demos. The same seed and calls give the same deliveries. */
@@ -606,10 +611,10 @@ int32_t nr_link_set_trace(nr_link link,
 int32_t nr_link_send(nr_link link, double now, const void *bytes, size_t length);
 
 /**
- * Takes the next datagram that has arrived by `now`, or gives `NR_EMPTY` and a `length` of 0. `arrived_at`, which
+ * Takes the next datagram that has arrived by `now`, or gives `NR_EMPTY` and a `length` of 0. `arrived_s`, which
  * may be null, gets the time at which it did. `now` must not be before that of an earlier receive.
  */
-int32_t nr_link_receive(nr_link link, double now, void *buffer, size_t capacity, size_t *length, double *arrived_at);
+int32_t nr_link_receive(nr_link link, double now, void *buffer, size_t capacity, size_t *length, double *arrived_s);
 
 /** Gives the link's counts. */
 int32_t nr_link_get_stats(nr_link link, nr_link_stats *stats, size_t stats_size);
@@ -903,11 +908,11 @@ typedef struct {
   /** Server states dropped as repeats. */
   uint64_t duplicate_states;
   /** Unconfirmed inputs dropped at `max_inputs`. */
-  uint64_t inputs_dropped;
+  uint64_t dropped_inputs;
   /** Ticks that the self-test found to come out differently. */
   uint64_t self_test_failures;
   /** Entries that found the correction log full. */
-  uint64_t corrections_dropped;
+  uint64_t dropped_corrections;
   /** 1 while a correction is easing out. */
   uint32_t easing;
   /** Always 0. */
@@ -1118,11 +1123,11 @@ int32_t nr_interpolator_despawn(nr_interpolator interpolator, int64_t tick, uint
 int32_t nr_interpolator_remove(nr_interpolator interpolator, uint32_t id);
 
 /**
- * Moves playback on to the frame at `now`, as sampling also does. `shown_tick` gets the moment that is drawn, in
+ * Moves playback on to the frame at `now`, as sampling also does. `moment` gets the moment that is drawn, in
  * the sender's ticks: use it to time effects, and send it with a shot as its view time. `count` gets the number of
- * entities drawn. Either may be null. Gives `NR_EMPTY`, and no `shown_tick`, before the first snapshot.
+ * entities drawn. Either may be null. Gives `NR_EMPTY`, and no `moment`, before the first snapshot.
  */
-int32_t nr_interpolator_advance(nr_interpolator interpolator, double now, double *shown_tick, size_t *count);
+int32_t nr_interpolator_advance(nr_interpolator interpolator, double now, double *moment, size_t *count);
 
 /**
  * Writes the fields of one entity as it is drawn at `now`. Gives `NR_EMPTY`, and leaves `state` alone, if the
@@ -1147,7 +1152,7 @@ int32_t nr_interpolator_sample_all(nr_interpolator interpolator,
  * Gives the moment that one entity's drawing stood for in the latest frame, or `NR_EMPTY` if it was not drawn. This
  * is earlier than the frame's own for an entity that is left out of snapshots.
  */
-int32_t nr_interpolator_get_shown_tick(nr_interpolator interpolator, uint32_t id, double *shown_tick);
+int32_t nr_interpolator_get_moment(nr_interpolator interpolator, uint32_t id, double *moment);
 
 /** Gives the interpolator's stats. */
 int32_t nr_interpolator_get_stats(nr_interpolator interpolator, nr_interpolator_stats *stats, size_t stats_size);
@@ -1216,7 +1221,7 @@ typedef struct {
   /** Inputs that are still being sent. */
   uint32_t unacknowledged;
   /** How long before it was due the last acknowledged input arrived. Negative if it was late. */
-  double earliness_s;
+  double input_lead_s;
   /** The lead that is kept for jitter, on top of the link's least delay. */
   double headroom_s;
   /** How far the clock was ahead of the last report when that arrived: the span that the game predicts. */
@@ -1365,7 +1370,7 @@ typedef struct {
   /** What the client's clock has gained beyond the tolerance, up to 3 s. Above 1.5 s it is judged fast. */
   double clock_gain_s;
   /** How long before it was due the newest input arrived. Negative if it was late. */
-  double earliness_s;
+  double input_lead_s;
   /** Inputs that wait to be taken. */
   uint64_t buffered;
   /** The client's own inputs that were taken. */
@@ -1607,19 +1612,19 @@ int32_t nr_history_despawn(nr_history history, int64_t tick, uint32_t id);
  * Writes the fields of an entity at a moment, on the curve that an interpolator draws between the recorded ticks.
  * Gives `NR_EMPTY` if it did not exist then.
  */
-int32_t nr_history_get_state(nr_history history, double moment, uint32_t id, void *state, size_t state_size);
+int32_t nr_history_sample(nr_history history, double moment, uint32_t id, void *state, size_t state_size);
 
 /**
  * Gives every entity that existed at a moment, for a game that tests hits with its own physics. `ids` may be null.
  * `count` gets their number, also with `NR_ERROR_BUFFER_TOO_SMALL`.
  */
-int32_t nr_history_sample(nr_history history,
-                          double moment,
-                          uint32_t *ids,
-                          void *states,
-                          size_t stride,
-                          size_t capacity,
-                          size_t *count);
+int32_t nr_history_sample_all(nr_history history,
+                              double moment,
+                              uint32_t *ids,
+                              void *states,
+                              size_t stride,
+                              size_t capacity,
+                              size_t *count);
 
 /** Gives the first shape that a ray meets at a moment, or `NR_EMPTY`. `filter` may be null. */
 int32_t nr_history_raycast(nr_history history,
@@ -2109,12 +2114,12 @@ int32_t nr_server_despawn(nr_server server, uint32_t id);
 int32_t nr_server_set_state(nr_server server, uint32_t id, const void *state, size_t state_size);
 
 /** As `nr_server_set_state`, for `count` entities of one type, with their states `stride` bytes apart. */
-int32_t nr_server_set_states(nr_server server,
-                             uint32_t entity_type,
-                             const uint32_t *ids,
-                             const void *states,
-                             size_t stride,
-                             size_t count);
+int32_t nr_server_set_state_batch(nr_server server,
+                                  uint32_t entity_type,
+                                  const uint32_t *ids,
+                                  const void *states,
+                                  size_t stride,
+                                  size_t count);
 
 /**
  * Sets a state that the entity jumps to. Nothing is drawn or hit along the way, and it overrules a client that has
@@ -2198,7 +2203,7 @@ typedef struct {
   double max_reckoning_s;
   /** Prediction stops this far ahead of the server's last word, which bounds a replay: 0.1 to 10. Default 2. */
   double max_prediction_s;
-  /** Input lead on top of what the measured delays ask for, 0 to 1. Default 0.004. */
+  /** The least lead that inputs keep for jitter, on top of the link's least delay, 0 to 1. Default 0.005. */
   double input_margin_s;
 } nr_client_config;
 

@@ -24,7 +24,7 @@ pub struct Conditions {
     pub reorder: f64,
     pub reorder_delay_s: f64,
     /// 0 for no limit.
-    pub bytes_per_s: f64,
+    pub bytes_per_second: f64,
 }
 
 impl Conditions {
@@ -36,8 +36,8 @@ impl Conditions {
         in_range("duplicate", self.duplicate, 0.0, 1.0)?;
         in_range("reorder", self.reorder, 0.0, 1.0)?;
         in_range("reorder_delay_s", self.reorder_delay_s, 0.0, MAX_DELAY_S)?;
-        if self.bytes_per_s != 0.0 {
-            in_range("bytes_per_s", self.bytes_per_s, 1.0, 1e15)?;
+        if self.bytes_per_second != 0.0 {
+            in_range("bytes_per_second", self.bytes_per_second, 1.0, 1e15)?;
         }
         Ok(self)
     }
@@ -263,8 +263,8 @@ impl Link {
             self.counts.lost += 1;
             return Ok(());
         }
-        let limited = conditions.bytes_per_s > 0.0;
-        let leaves = if limited { self.busy_until.max(now) + length as f64 / conditions.bytes_per_s } else { now };
+        let limited = conditions.bytes_per_second > 0.0;
+        let leaves = if limited { self.busy_until.max(now) + length as f64 / conditions.bytes_per_second } else { now };
         let mut in_turn = leaves + recorded_s + conditions.delay_s + conditions.jitter_s * jitter;
         if self.trace.is_none() {
             in_turn = in_turn.max(self.last_due);
@@ -296,11 +296,11 @@ impl Link {
         ensure!(length <= capacity, BufferTooSmall, "the buffer has {capacity} bytes, and {length} are needed");
         self.receiver_time.set(now);
         let Some(next) = waiting.and(self.queue.datagrams.peek()) else { return Ok(None) };
-        let arrived_at = next.due.min(now);
+        let arrived_s = next.due.min(now);
         self.queue.pop(&mut buffer[..length]);
         self.counts.delivered += 1;
         self.counts.bytes_delivered += length as u64;
-        Ok(Some(arrived_at))
+        Ok(Some(arrived_s))
     }
 
     pub fn in_flight(&self) -> usize {

@@ -80,7 +80,7 @@ static void draw(Way *way, const Motion *motion, const Drawing *newest, double n
         if (way->interpolator.id) {
             drawn.is_drawn =
                 MUST(nr_interpolator_sample(way->interpolator, now, i, &drawn.pose, sizeof(Pose))) == NR_OK;
-            MUST(nr_interpolator_get_shown_tick(way->interpolator, i, &drawn.tick));
+            MUST(nr_interpolator_get_moment(way->interpolator, i, &drawn.tick));
         }
         int counts = tick >= motion->first_tick + WARM_UP_TICKS && body_pose(&motion->bodies[i], tick);
         if (counts && drawn.is_drawn && way->drawings[i].is_drawn) {

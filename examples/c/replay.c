@@ -55,11 +55,11 @@ static void draw(nr_interpolator interpolator, double now, uint32_t *ids, Pose *
     size_t count;
     MUST(nr_interpolator_sample_all(interpolator, now, ids, poses, sizeof *poses, capacity, &count));
     for (size_t i = 0; i < count; i++) {
-        double shown_tick;
+        double moment;
         const float *at = poses[i].position;
-        MUST(nr_interpolator_get_shown_tick(interpolator, ids[i], &shown_tick));
+        MUST(nr_interpolator_get_moment(interpolator, ids[i], &moment));
         fprintf(frames, "%.4f,%lu,%.4f,%.5f,%.5f,%.5f\n", now * 1000, (unsigned long)ids[i],
-                shown_tick * 1000 / MOTION_TICK_RATE, at[0], at[1], at[2]);
+                moment * 1000 / MOTION_TICK_RATE, at[0], at[1], at[2]);
     }
 }
 

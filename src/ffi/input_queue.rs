@@ -100,7 +100,7 @@ pub struct nr_input_queue_stats {
     /// What the client's clock has gained beyond the tolerance, up to 3 s. Above 1.5 s it is judged fast.
     pub clock_gain_s: f64,
     /// How long before it was due the newest input arrived. Negative if it was late.
-    pub earliness_s: f64,
+    pub input_lead_s: f64,
     /// Inputs that wait to be taken.
     pub buffered: u64,
     /// The client's own inputs that were taken.
@@ -261,7 +261,7 @@ pub unsafe extern "C" fn nr_input_queue_get_stats(
             struct_size: 0,
             fast_clock: stats.fast_clock.into(),
             clock_gain_s: stats.clock_gain_s,
-            earliness_s: stats.earliness_s,
+            input_lead_s: stats.earliness_s,
             buffered: stats.buffered,
             taken: stats.taken,
             missing: stats.missing,

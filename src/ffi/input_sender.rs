@@ -97,7 +97,7 @@ pub struct nr_input_sender_stats {
     /// Inputs that are still being sent.
     pub unacknowledged: u32,
     /// How long before it was due the last acknowledged input arrived. Negative if it was late.
-    pub earliness_s: f64,
+    pub input_lead_s: f64,
     /// The lead that is kept for jitter, on top of the link's least delay.
     pub headroom_s: f64,
     /// How far the clock was ahead of the last report when that arrived: the span that the game predicts.
@@ -297,7 +297,7 @@ pub unsafe extern "C" fn nr_input_sender_get_stats(
         out.set(nr_input_sender_stats {
             struct_size: 0,
             unacknowledged: stats.unacknowledged as u32,
-            earliness_s: stats.earliness_s,
+            input_lead_s: stats.earliness_s,
             headroom_s: stats.headroom_s,
             ahead_s: stats.ahead_s,
             held_s: stats.held_s,

@@ -242,23 +242,23 @@ pub extern "C" fn nr_interpolator_remove(interpolator: nr_interpolator, id: u32)
     guard(|| Ok(found(interpolator.lock()?.tracks.remove(id))))
 }
 
-/// Moves playback on to the frame at `now`, as sampling also does. `shown_tick` gets the moment that is drawn, in
+/// Moves playback on to the frame at `now`, as sampling also does. `moment` gets the moment that is drawn, in
 /// the sender's ticks: use it to time effects, and send it with a shot as its view time. `count` gets the number of
-/// entities drawn. Either may be null. Gives `NR_EMPTY`, and no `shown_tick`, before the first snapshot.
+/// entities drawn. Either may be null. Gives `NR_EMPTY`, and no `moment`, before the first snapshot.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_interpolator_advance(
     interpolator: nr_interpolator,
     now: f64,
-    shown_tick: *mut f64,
+    moment: *mut f64,
     count: *mut usize,
 ) -> i32 {
     guard(|| {
         // SAFETY: the caller's contract.
-        let (shown_tick, count) = unsafe { (Out::optional(shown_tick), Out::optional(count)) };
+        let (moment, count) = unsafe { (Out::optional(moment), Out::optional(count)) };
         let mut interpolator = interpolator.lock()?;
-        let moment = interpolator.advance(now)?;
+        let drawn = interpolator.advance(now)?;
         count.set(interpolator.tracks.count());
-        Ok(found(moment.map(|moment| shown_tick.set(moment)).is_some()))
+        Ok(found(drawn.map(|drawn| moment.set(drawn)).is_some()))
     })
 }
 
@@ -314,15 +314,11 @@ pub unsafe extern "C" fn nr_interpolator_sample_all(
 /// Gives the moment that one entity's drawing stood for in the latest frame, or `NR_EMPTY` if it was not drawn. This
 /// is earlier than the frame's own for an entity that is left out of snapshots.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn nr_interpolator_get_shown_tick(
-    interpolator: nr_interpolator,
-    id: u32,
-    shown_tick: *mut f64,
-) -> i32 {
+pub unsafe extern "C" fn nr_interpolator_get_moment(interpolator: nr_interpolator, id: u32, moment: *mut f64) -> i32 {
     guard(|| {
         // SAFETY: the caller's contract.
-        let shown_tick = unsafe { Out::required("shown_tick", shown_tick) }?;
-        Ok(found(interpolator.lock()?.tracks.drawn_moment(id).map(|moment| shown_tick.set(moment)).is_some()))
+        let moment = unsafe { Out::required("moment", moment) }?;
+        Ok(found(interpolator.lock()?.tracks.drawn_moment(id).map(|drawn| moment.set(drawn)).is_some()))
     })
 }
 

@@ -39,7 +39,7 @@ pub struct nr_link_config {
     /// How long it is held back. Default 0.1.
     pub reorder_delay_s: f64,
     /// Datagrams queue to leave at this rate. 0, the default, is no limit.
-    pub bytes_per_s: f64,
+    pub bytes_per_second: f64,
 }
 growable!(nr_link_config, 80);
 
@@ -56,15 +56,16 @@ impl Default for nr_link_config {
             duplicate: 0.0,
             reorder: 0.0,
             reorder_delay_s: 0.1,
-            bytes_per_s: 0.0,
+            bytes_per_second: 0.0,
         }
     }
 }
 
 impl nr_link_config {
     fn conditions(self) -> Conditions {
-        let Self { delay_s, jitter_s, loss, loss_burst, duplicate, reorder, reorder_delay_s, bytes_per_s, .. } = self;
-        Conditions { delay_s, jitter_s, loss, loss_burst, duplicate, reorder, reorder_delay_s, bytes_per_s }
+        let Self { delay_s, jitter_s, loss, loss_burst, duplicate, reorder, reorder_delay_s, bytes_per_second, .. } =
+            self;
+        Conditions { delay_s, jitter_s, loss, loss_burst, duplicate, reorder, reorder_delay_s, bytes_per_second }
     }
 }
 
@@ -146,7 +147,7 @@ pub unsafe extern "C" fn nr_link_send(link: nr_link, now: f64, bytes: *const c_v
     guard(|| link.lock()?.send(now, unsafe { args::bytes("bytes", bytes, length) }?))
 }
 
-/// Takes the next datagram that has arrived by `now`, or gives `NR_EMPTY` and a `length` of 0. `arrived_at`, which
+/// Takes the next datagram that has arrived by `now`, or gives `NR_EMPTY` and a `length` of 0. `arrived_s`, which
 /// may be null, gets the time at which it did. `now` must not be before that of an earlier receive.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_link_receive(
@@ -155,17 +156,17 @@ pub unsafe extern "C" fn nr_link_receive(
     buffer: *mut c_void,
     capacity: usize,
     length: *mut usize,
-    arrived_at: *mut f64,
+    arrived_s: *mut f64,
 ) -> i32 {
     guard(|| {
         // SAFETY: the caller's contract.
-        let (buffer, length, arrived_at) = unsafe {
-            (args::bytes_mut("buffer", buffer, capacity)?, Out::required("length", length)?, Out::optional(arrived_at))
+        let (buffer, length, arrived_s) = unsafe {
+            (args::bytes_mut("buffer", buffer, capacity)?, Out::required("length", length)?, Out::optional(arrived_s))
         };
         let mut link = link.lock()?;
         length.set(link.waiting(now)?.unwrap_or(0));
         let Some(time) = link.receive(now, buffer)? else { return Ok(Outcome::Empty) };
-        arrived_at.set(time);
+        arrived_s.set(time);
         Ok(Outcome::Done)
     })
 }

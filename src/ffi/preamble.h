@@ -10,7 +10,12 @@
  * Handles  Zero is the null handle. A null, destroyed or wrong-kind handle is an error, never a crash.
  *          Destroying null succeeds. An object keeps alive what it was made from, so destroy in any order.
  * Time     Seconds as a double, from any monotonic clock with any origin. The library reads no clock,
- *          and owns no socket, file or thread.
+ *          and owns no socket, file or thread. `now` is the caller's clock, and other times end in _s.
+ * Ticks    A tick is a whole step of the simulation, as an int64_t. A moment is a time in ticks, with a
+ *          fraction, as a double.
+ * States   A state or an input is the game's own struct, passed with its sizeof. A call that "writes the
+ *          fields" leaves the bytes outside the schema alone. A batch is `count` states that start
+ *          `stride` bytes apart. To "sample" is to get a state between ticks, as it is drawn.
  * Memory   The caller owns it all. Buffers may be unaligned. No pointer or callback is kept after a
  *          call returns. NaN and infinity are refused.
  * Structs  A struct that starts with struct_size only ever grows at its end. Fill a config with its

@@ -76,11 +76,11 @@ pub struct nr_predictor_stats {
     /// Server states dropped as repeats.
     pub duplicate_states: u64,
     /// Unconfirmed inputs dropped at `max_inputs`.
-    pub inputs_dropped: u64,
+    pub dropped_inputs: u64,
     /// Ticks that the self-test found to come out differently.
     pub self_test_failures: u64,
     /// Entries that found the correction log full.
-    pub corrections_dropped: u64,
+    pub dropped_corrections: u64,
     /// 1 while a correction is easing out.
     pub easing: u32,
     /// Always 0.
@@ -252,9 +252,9 @@ pub unsafe extern "C" fn nr_predictor_get_stats(
             snaps: counters.snaps,
             late_states: counters.late_states,
             duplicate_states: counters.duplicate_states,
-            inputs_dropped: counters.inputs_dropped,
+            dropped_inputs: counters.dropped_inputs,
             self_test_failures: counters.self_test_failures,
-            corrections_dropped: predictor.log().dropped(),
+            dropped_corrections: predictor.log().dropped(),
             easing: predictor.is_easing().into(),
             reserved: 0,
         });

@@ -47,7 +47,7 @@ pub struct Counters {
     pub snaps: u64,
     pub late_states: u64,
     pub duplicate_states: u64,
-    pub inputs_dropped: u64,
+    pub dropped_inputs: u64,
     pub self_test_failures: u64,
 }
 
@@ -187,7 +187,7 @@ impl Predictor {
             self.self_test(tick, &step)?;
         }
         self.previous.copy_from_slice(newest(&self.states).1);
-        self.counters.inputs_dropped += u64::from(self.inputs.len() == self.settings.max_inputs as usize);
+        self.counters.dropped_inputs += u64::from(self.inputs.len() == self.settings.max_inputs as usize);
         self.inputs.record(tick, self.scratch_input.get(0));
         self.states.record(tick, self.scratch.get(0));
         self.drawn_fraction = 0.0;

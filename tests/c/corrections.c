@@ -82,7 +82,7 @@ static void a_full_log_keeps_its_oldest_entries_and_an_absent_one_keeps_none(voi
         const nr_predictor predictor = create(WHOLE, room, 0);
         run(predictor, 10, NULL);
         for (int tick = 1; tick <= 5; tick++) reconcile(predictor, tick, (Player){0}, 0);
-        CHECK_EQ(runner_predictor_stats(predictor).corrections_dropped, room ? 3 : 0);
+        CHECK_EQ(runner_predictor_stats(predictor).dropped_corrections, room ? 3 : 0);
         for (uint32_t tick = 1; tick <= room; tick++) next(predictor, NR_CORRECTION_SERVER, tick, "position", 0);
         check_empty_and_destroy(predictor);
     }

@@ -42,7 +42,7 @@ static int64_t hit_at(double moment, double x, double y) {
 /* NaN if the entity did not exist. */
 static double x_at(double moment, uint32_t id) {
     Runner runner = {{NAN}, {0}, 0};
-    CHECK(nr_history_get_state(history, moment, id, &runner, sizeof runner) >= 0);
+    CHECK(nr_history_sample(history, moment, id, &runner, sizeof runner) >= 0);
     return runner.position[0];
 }
 
@@ -214,7 +214,7 @@ static void random_lives_match_a_table(void) {
             }
             Runner all[IDS];
             uint32_t ids[IDS];
-            OK(nr_history_sample(history, tick, ids, all, sizeof *all, IDS, &count));
+            OK(nr_history_sample_all(history, tick, ids, all, sizeof *all, IDS, &count));
             CHECK_EQ(count, alive);
             for (size_t i = 0; i < count; i++) CHECK_NEAR(all[i].position[0], x_at(tick, ids[i]), 0);
         }
@@ -236,8 +236,8 @@ static void bad_calls_are_named_and_change_nothing(void) {
     CHECK_ERROR(nr_history_record(history, 11, ids, runners, 4, 1), invalid, "stride");
     CHECK_ERROR(nr_history_teleport(history, 11, 1, runners, 4), invalid, "4 bytes");
     CHECK_ERROR(nr_history_despawn(history, 9, 1), invalid, "at 10");
-    CHECK_ERROR(nr_history_get_state(history, NAN, 1, runners, sizeof *runners), invalid, "moment");
-    CHECK_STATUS(nr_history_sample(history, 10, NULL, runners, sizeof *runners, 1, &count), NR_ERROR_BUFFER_TOO_SMALL);
+    CHECK_ERROR(nr_history_sample(history, NAN, 1, runners, sizeof *runners), invalid, "moment");
+    CHECK_STATUS(nr_history_sample_all(history, 10, NULL, runners, sizeof *runners, 1, &count), NR_ERROR_BUFFER_TOO_SMALL);
     CHECK(count == 2 && runners[0].position[0] == 9);
     OK(nr_history_despawn(history, 20, 2));
     runners[1] = runners[0];

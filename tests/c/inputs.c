@@ -200,7 +200,7 @@ static void a_game_that_takes_one_input_a_tick_has_the_client_slow_down(void) {
     for (int64_t tick = 32; tick < 35; tick++) CHECK_EQ(rig_take(&rig, tick, &info).serial, tick - 30);
     rig_make(&rig, 35, (Controls){0}, 0);
     OK(rig_deliver(&rig));
-    CHECK_NEAR(rig_queue_stats(&rig).earliness_s, 31 / 60.0, 1e-9);
+    CHECK_NEAR(rig_queue_stats(&rig).input_lead_s, 31 / 60.0, 1e-9);
     rig_destroy(&rig);
 }
 

@@ -64,14 +64,14 @@ static void push_on_time(int tick, double x) {
 
 static void nothing_is_drawn_before_the_first_sample_and_that_is_drawn_at_once(void) {
     begin();
-    double shown_tick = -1;
+    double moment = -1;
     size_t count = 9;
-    CHECK_STATUS(nr_interpolator_advance(interpolator, 0, &shown_tick, &count), NR_EMPTY);
-    CHECK(count == 0 && shown_tick == -1 && draw() == ABSENT);
+    CHECK_STATUS(nr_interpolator_advance(interpolator, 0, &moment, &count), NR_EMPTY);
+    CHECK(count == 0 && moment == -1 && draw() == ABSENT);
     OK(push(0, 3));
     CHECK(draw() == 3);
-    OK(nr_interpolator_advance(interpolator, 0, &shown_tick, &count));
-    CHECK(count == 1 && shown_tick == 0);
+    OK(nr_interpolator_advance(interpolator, 0, &moment, &count));
+    CHECK(count == 1 && moment == 0);
 }
 
 static void a_teleport_whose_packet_is_lost_does_not_smear(void) {

@@ -21,7 +21,7 @@ static void bad_handles_are_refused(void) {
         BAD_HANDLE(nr_interpolator_advance(handles[i], 0, NULL, NULL));
         BAD_HANDLE(nr_interpolator_sample(handles[i], 0, 1, &x, sizeof x));
         BAD_HANDLE(nr_interpolator_sample_all(handles[i], 0, NULL, &x, sizeof x, 1, &count));
-        BAD_HANDLE(nr_interpolator_get_shown_tick(handles[i], 1, &x));
+        BAD_HANDLE(nr_interpolator_get_moment(handles[i], 1, &x));
         BAD_HANDLE(nr_interpolator_get_stats(handles[i], &stats, sizeof stats));
     }
     CHECK_ERROR(nr_interpolator_create((nr_schema){0}, NULL, &made), NR_ERROR_INVALID_HANDLE, "schema");

@@ -64,7 +64,7 @@ static void the_delay_recovers_when_the_senders_clock_jumps(void) {
         CHECK_AT_MOST(rig.most_move, 0.7);
         playback_run(&rig, 0.1);
         CHECK_NEAR(rig.lag_s, normal_s, 0.02);
-        CHECK_NEAR(rig.x, rig.speed * (rig.shown_tick - (double)rig.tick_origin) / 60, 1e-6);
+        CHECK_NEAR(rig.x, rig.speed * (rig.moment - (double)rig.tick_origin) / 60, 1e-6);
         playback_destroy(&rig);
     }
 }

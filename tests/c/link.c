@@ -124,7 +124,7 @@ static void a_trace_gives_each_row_its_delay_and_wraps(void) {
 
 static void a_byte_rate_queues_and_a_full_queue_drops(void) {
     nr_link_config config = perfect();
-    config.bytes_per_s = 100, config.queue_bytes = 1280;
+    config.bytes_per_second = 100, config.queue_bytes = 1280;
     CHECK_EQ(exercise(create(config), 25).overflowed, 15);
     for (int i = 0; i < 10; i++) CHECK_NEAR(arrivals[i].at, 0.04 * (i + 1), 1e-9);
 }

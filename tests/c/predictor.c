@@ -201,7 +201,7 @@ static void history_and_replays_are_bounded(void) {
     const nr_predictor predictor = create(&config);
     Steps steps = {0};
     run_to(predictor, 100, ONE_A_TICK);
-    CHECK_EQ(runner_predictor_stats(predictor).inputs_dropped, 92);
+    CHECK_EQ(runner_predictor_stats(predictor).dropped_inputs, 92);
     CHECK_STATUS(runner_reconcile(predictor, 91, 0, 0, &steps), NR_LATE);
     OK(runner_reconcile(predictor, 92, 0, 0, &steps));
     CHECK(steps.replays == 8 && runner_predicted(predictor).x == 8);

@@ -186,7 +186,7 @@ static void a_manifest_a_server_and_a_client_lose_no_call(void) {
 static int32_t read_only(int thread) {
     float state;
     const int32_t status = nr_schema_blend(schema, &one, &one, thread, &state, 4);
-    return status != NR_OK ? status : nr_history_get_state(history, 0, id, &state, 4);
+    return status != NR_OK ? status : nr_history_sample(history, 0, id, &state, 4);
 }
 
 static void calls_that_only_read_a_schema_or_a_history_overlap(void) {

@@ -338,8 +338,8 @@ static void bad_arguments_are_named_and_change_nothing(void) {
     CHECK_ERROR(nr_server_spawn(SERVER, UNIT, 1, 0, units, sizeof *units), NR_ERROR_ALREADY_EXISTS, "entity 1");
     CHECK_ERROR(nr_server_spawn(SERVER, 2, 3, 0, units, sizeof *units), NR_ERROR_NOT_FOUND, "entity_type is 2");
     REFUSED(nr_server_spawn(SERVER, UNIT, 3, 0, units, 4), "4 bytes");
-    REFUSED(nr_server_set_states(SERVER, UNIT, (const uint32_t[]){1, 2}, units, sizeof *units, 2), "entity 2: state: field 'position'");
-    REFUSED(nr_server_set_states(SERVER, MARKER, (const uint32_t[]){1}, units, sizeof *units, 1), "not a 'Marker'");
+    REFUSED(nr_server_set_state_batch(SERVER, UNIT, (const uint32_t[]){1, 2}, units, sizeof *units, 2), "entity 2: state: field 'position'");
+    REFUSED(nr_server_set_state_batch(SERVER, MARKER, (const uint32_t[]){1}, units, sizeof *units, 1), "not a 'Marker'");
     CHECK(server_unit(1).position[0] == 1);
     CHECK_ERROR(nr_server_despawn(SERVER, 3), NR_ERROR_NOT_FOUND, "entity 3");
     REFUSED(nr_server_set_view(SERVER, 0, (const double[3]){NAN}, 1), "center");

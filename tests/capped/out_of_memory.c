@@ -61,7 +61,7 @@ static void an_interpolator_and_a_history_stop_growing(void) {
     id = 0;
     OK(nr_history_create(large, NULL, &history));
     UNTIL_NO_MEMORY(id, nr_history_record(history, 0, &id, bytes, LARGEST_STATE, 1));
-    OK(nr_history_get_state(history, 0, id - 1, bytes, LARGEST_STATE));
+    OK(nr_history_sample(history, 0, id - 1, bytes, LARGEST_STATE));
     OK(nr_history_destroy(history));
 }
 

@@ -272,7 +272,7 @@ static void play_back(void) {
     MUST(nr_history_set_default_shapes(history, &hull, 1));
     for (uint32_t id = 0; id < DRONES; id++) ids[id] = id;
     for (int frame = 0; frame < FRAMES; frame++) {
-        double now = time_of(frame), shown_tick;
+        double now = time_of(frame), moment;
         int64_t tick = frame / FRAMES_PER_TICK;
         size_t count;
         nr_hit hit;
@@ -293,10 +293,10 @@ static void play_back(void) {
             }
             MUST(nr_interpolator_push_batch(interpolator, now, tick, ids, drones, sizeof(Drone), DRONES, NULL, NULL));
         }
-        if (MUST(nr_interpolator_advance(interpolator, now, &shown_tick, NULL)) != NR_OK) continue;
+        if (MUST(nr_interpolator_advance(interpolator, now, &moment, NULL)) != NR_OK) continue;
         MUST(nr_interpolator_sample_all(interpolator, now, drawn_ids, drones, sizeof(Drone), DRONES, &count));
         hash_drones(drawn_ids, drones, count);
-        if (MUST(nr_history_raycast(history, shown_tick, &ray, NULL, &hit, sizeof hit)) == NR_OK) hash_hit(&hit);
+        if (MUST(nr_history_raycast(history, moment, &ray, NULL, &hit, sizeof hit)) == NR_OK) hash_hit(&hit);
     }
     nr_interpolator_destroy(interpolator), nr_history_destroy(history), nr_link_destroy(link);
 }

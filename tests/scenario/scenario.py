@@ -168,9 +168,9 @@ def play_back():
             send(link, now, packet)
         for packet in packets(link, now):
             interpolator.push_batch(now, packet.read_i64(), ids, [drone_schema.read(packet) for _ in ids])
-        if (shown_tick := interpolator.advance(now)) is not None:
+        if (moment := interpolator.advance(now)) is not None:
             digest.drones(interpolator.sample_all(now))
-            if hit := history.raycast(shown_tick, RAY):
+            if hit := history.raycast(moment, RAY):
                 digest.numbers(hit.id, hit.distance)
 
 

@@ -61,16 +61,16 @@ namespace Netreckon
         public void Despawn(long tick, uint id) => Native.HistoryDespawn(this, tick, id);
 
         /// <summary>Gives an entity at a moment, on the curve that an interpolator draws, if it existed then.</summary>
-        public bool TryGetState(double moment, uint id, out TState state) => Native.HistoryGetState(this, moment, id, out state) == Outcome.Ok;
+        public bool TrySample(double moment, uint id, out TState state) => Native.HistorySample(this, moment, id, out state) == Outcome.Ok;
 
         /// <summary>Writes every entity that existed at a moment, and returns their number. The span of ids may be empty.</summary>
-        public int Sample(double moment, Span<uint> ids, Span<TState> states)
+        public int SampleAll(double moment, Span<uint> ids, Span<TState> states)
         {
             fixed (uint* firstId = ids)
             fixed (TState* first = states)
             {
                 int capacity = Bytes.Capacity(states.Length, ids.Length);
-                Native.HistorySample(this, moment, firstId, first, sizeof(TState), capacity, out int count);
+                Native.HistorySampleAll(this, moment, firstId, first, sizeof(TState), capacity, out int count);
                 return count;
             }
         }

@@ -81,10 +81,10 @@ namespace Netreckon
         }
 
         /// <summary>The moment that one entity's drawing stood for in the latest frame, or null if it was not drawn.</summary>
-        public double? GetShownTick(uint id)
+        public double? GetMoment(uint id)
         {
             double tick;
-            return Native.InterpolatorGetShownTick(this, id, &tick) == Outcome.Ok ? tick : null;
+            return Native.InterpolatorGetMoment(this, id, &tick) == Outcome.Ok ? tick : null;
         }
     }
 }

@@ -23,7 +23,7 @@ namespace Netreckon
             fixed (uint* firstId = ids)
             fixed (TState* first = states)
             {
-                Native.ServerSetStates(this, type.Index, firstId, first, sizeof(TState), count);
+                Native.ServerSetStateBatch(this, type.Index, firstId, first, sizeof(TState), count);
             }
         }
 

@@ -54,15 +54,15 @@ class History(Object[c.nr_history], Generic[State]):
 
     def sample(self, moment: float, id: int) -> State | None:
         """One entity at a moment, if it existed then."""
-        return self._states.poll(c.nr_history_get_state, self._handle, moment, id)
+        return self._states.poll(c.nr_history_sample, self._handle, moment, id)
 
     def sample_all(self, moment: float) -> dict[int, State]:
         """Every entity that existed at a moment, by id."""
-        return collect(self._states, c.nr_history_sample, self._handle, moment)
+        return collect(self._states, c.nr_history_sample_all, self._handle, moment)
 
     def sample_into(self, moment: float, ids: Buffer | None, states: Buffer) -> int:
         """As `sample_all`, straight into buffers. Gives the count, or raises `BufferTooSmallError`."""
-        return fill(self._states, ids, states, c.nr_history_sample, self._handle, moment)
+        return fill(self._states, ids, states, c.nr_history_sample_all, self._handle, moment)
 
     def raycast(self, moment: float, ray: Ray, *, layers: int = 0, ignore: int | None = None) -> Hit | None:
         """The first shape that a ray meets."""

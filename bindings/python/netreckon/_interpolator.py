@@ -76,8 +76,8 @@ class Interpolator(Object[c.nr_interpolator], Generic[State]):
 
     def advance(self, now: float) -> float | None:
         """Moves playback on, as sampling also does. Gives the tick that is drawn, or None before the first snapshot."""
-        shown_tick = ctypes.c_double()
-        return shown_tick.value if c.nr_interpolator_advance(self._handle, now, shown_tick, None) == c.NR_OK else None
+        moment = ctypes.c_double()
+        return moment.value if c.nr_interpolator_advance(self._handle, now, moment, None) == c.NR_OK else None
 
     def count(self, now: float) -> int:
         """The number of entities that are drawn at `now`."""
@@ -97,9 +97,9 @@ class Interpolator(Object[c.nr_interpolator], Generic[State]):
         """As `sample_all`, straight into buffers. Gives the count, or raises `BufferTooSmallError`."""
         return fill(self._states, ids, states, c.nr_interpolator_sample_all, self._handle, now)
 
-    def shown_tick(self, id: int) -> float | None:
+    def moment(self, id: int) -> float | None:
         """The moment that one entity's drawing stood for in the latest frame, if it was drawn."""
-        return number(c.nr_interpolator_get_shown_tick, self._handle, id)
+        return number(c.nr_interpolator_get_moment, self._handle, id)
 
     def stats(self) -> InterpolatorStats:
         return fetch(InterpolatorStats, c.nr_interpolator_get_stats, self._handle)

@@ -52,15 +52,15 @@ class Link(Object[c.nr_link]):
 
     def arrivals(self, now: float) -> Iterator[tuple[float, bytes]]:
         """As `receive`, with the time at which each datagram arrived."""
-        buffer, length, arrived_at = ctypes.create_string_buffer(_USUAL_DATAGRAM), ctypes.c_size_t(), ctypes.c_double()
+        buffer, length, arrived_s = ctypes.create_string_buffer(_USUAL_DATAGRAM), ctypes.c_size_t(), ctypes.c_double()
         while True:
             try:
-                if c.nr_link_receive(self._handle, now, buffer, len(buffer), length, arrived_at) != c.NR_OK:
+                if c.nr_link_receive(self._handle, now, buffer, len(buffer), length, arrived_s) != c.NR_OK:
                     return
             except BufferTooSmallError:
                 buffer = ctypes.create_string_buffer(length.value)
             else:
-                yield arrived_at.value, ctypes.string_at(buffer, length.value)
+                yield arrived_s.value, ctypes.string_at(buffer, length.value)
 
     def stats(self) -> LinkStats:
         return fetch(LinkStats, c.nr_link_get_stats, self._handle)

@@ -105,7 +105,7 @@ class Server(Object[c.nr_server], Generic[Input]):
     def set_states(self, entity_type: type[State], ids: Iterable[int], states: Iterable[State] | Buffer) -> None:
         """As `set_state`, for many entities of one type."""
         number, layout = self._types.find(entity_type)
-        c.nr_server_set_states(self._handle, number, *batch(layout, ids, states))
+        c.nr_server_set_state_batch(self._handle, number, *batch(layout, ids, states))
 
     def teleport(self, id: int, state: object) -> None:
         """Sets a state that the entity jumps to. It overrules a client that has authority."""

@@ -51,7 +51,7 @@ pub struct nr_client_config {
     pub max_reckoning_s: f64,
     /// Prediction stops this far ahead of the server's last word, which bounds a replay: 0.1 to 10. Default 2.
     pub max_prediction_s: f64,
-    /// Input lead on top of what the measured delays ask for, 0 to 1. Default 0.004.
+    /// The least lead that inputs keep for jitter, on top of the link's least delay, 0 to 1. Default 0.005.
     pub input_margin_s: f64,
 }
 growable!(nr_client_config, 88);

@@ -198,7 +198,7 @@ pub extern "C" fn nr_history_despawn(history: nr_history, tick: i64, id: u32) ->
 /// Writes the fields of an entity at a moment, on the curve that an interpolator draws between the recorded ticks.
 /// Gives `NR_EMPTY` if it did not exist then.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn nr_history_get_state(
+pub unsafe extern "C" fn nr_history_sample(
     history: nr_history,
     moment: f64,
     id: u32,
@@ -217,7 +217,7 @@ pub unsafe extern "C" fn nr_history_get_state(
 /// Gives every entity that existed at a moment, for a game that tests hits with its own physics. `ids` may be null.
 /// `count` gets their number, also with `NR_ERROR_BUFFER_TOO_SMALL`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn nr_history_sample(
+pub unsafe extern "C" fn nr_history_sample_all(
     history: nr_history,
     moment: f64,
     ids: *mut u32,

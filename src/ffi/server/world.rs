@@ -64,7 +64,7 @@ pub unsafe extern "C" fn nr_server_set_state(
 
 /// As `nr_server_set_state`, for `count` entities of one type, with their states `stride` bytes apart.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn nr_server_set_states(
+pub unsafe extern "C" fn nr_server_set_state_batch(
     server: nr_server,
     entity_type: u32,
     ids: *const u32,

@@ -81,10 +81,10 @@ void playback_run(PlaybackRig *rig, double seconds) {
         receive_snapshots(rig);
         CHECK(nr_interpolator_sample(rig->interpolator, rig->local_origin + rig->now, MOVER_ID, &rig->x,
                                      sizeof rig->x) >= 0);
-        CHECK(nr_interpolator_get_shown_tick(rig->interpolator, MOVER_ID, &rig->shown_tick) >= 0);
+        CHECK(nr_interpolator_get_moment(rig->interpolator, MOVER_ID, &rig->moment) >= 0);
         rig->least_move = fmin(rig->least_move, rig->x - before);
         rig->most_move = fmax(rig->most_move, rig->x - before);
         rig->lag_s +=
-            (rig->now * rig->sender_speed - (rig->shown_tick - (double)rig->tick_origin) / rig->tick_rate) / frames;
+            (rig->now * rig->sender_speed - (rig->moment - (double)rig->tick_origin) / rig->tick_rate) / frames;
     }
 }

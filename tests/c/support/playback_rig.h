@@ -20,7 +20,7 @@ typedef struct {
     int snapshots_per_sample;
     int64_t frame, next_tick;
     /* The latest frame: the true time, what was drawn, and the sender's moment that it stands for. */
-    double now, x, shown_tick;
+    double now, x, moment;
     /* Over the latest `playback_run`: the least and most that x moved in a frame, and the mean lag. */
     double least_move, most_move, lag_s;
 } PlaybackRig;

@@ -471,13 +471,13 @@ namespace Netreckon.Interop
             }
         }
 
-        internal static Outcome LinkReceive(NativeObject? link, double now, Span<byte> buffer, out int length, double* arrivedAt)
+        internal static Outcome LinkReceive(NativeObject? link, double now, Span<byte> buffer, out int length, double* arrivedSeconds)
         {
             using var linkLease = new Lease(link);
             nuint lengthWide = 0;
             fixed (byte* bufferPinned = buffer)
             {
-                var outcome = Status.Check(Raw.nr_link_receive(linkLease.Id, now, bufferPinned, (nuint)buffer.Length, &lengthWide, arrivedAt));
+                var outcome = Status.Check(Raw.nr_link_receive(linkLease.Id, now, bufferPinned, (nuint)buffer.Length, &lengthWide, arrivedSeconds));
                 length = checked((int)lengthWide);
                 return outcome;
             }
@@ -769,11 +769,11 @@ namespace Netreckon.Interop
             return Status.Check(Raw.nr_interpolator_remove(interpolatorLease.Id, id));
         }
 
-        internal static Outcome InterpolatorAdvance(NativeObject? interpolator, double now, double* shownTick, out int count)
+        internal static Outcome InterpolatorAdvance(NativeObject? interpolator, double now, double* moment, out int count)
         {
             using var interpolatorLease = new Lease(interpolator);
             nuint countWide = 0;
-            var outcome = Status.Check(Raw.nr_interpolator_advance(interpolatorLease.Id, now, shownTick, &countWide));
+            var outcome = Status.Check(Raw.nr_interpolator_advance(interpolatorLease.Id, now, moment, &countWide));
             count = checked((int)countWide);
             return outcome;
         }
@@ -798,10 +798,10 @@ namespace Netreckon.Interop
             return outcome;
         }
 
-        internal static Outcome InterpolatorGetShownTick(NativeObject? interpolator, uint id, double* shownTick)
+        internal static Outcome InterpolatorGetMoment(NativeObject? interpolator, uint id, double* moment)
         {
             using var interpolatorLease = new Lease(interpolator);
-            return Status.Check(Raw.nr_interpolator_get_shown_tick(interpolatorLease.Id, id, shownTick));
+            return Status.Check(Raw.nr_interpolator_get_moment(interpolatorLease.Id, id, moment));
         }
 
         internal static Outcome InterpolatorGetStats(NativeObject? interpolator, out InterpolatorStats stats)
@@ -1029,22 +1029,22 @@ namespace Netreckon.Interop
             return Status.Check(Raw.nr_history_despawn(historyLease.Id, tick, id));
         }
 
-        internal static Outcome HistoryGetState<TState>(NativeObject? history, double moment, uint id, out TState state)
+        internal static Outcome HistorySample<TState>(NativeObject? history, double moment, uint id, out TState state)
             where TState : unmanaged
         {
             using var historyLease = new Lease(history);
             state = default;
             fixed (TState* statePinned = &state)
             {
-                return Status.Check(Raw.nr_history_get_state(historyLease.Id, moment, id, statePinned, (nuint)Bytes.SizeOf<TState>()));
+                return Status.Check(Raw.nr_history_sample(historyLease.Id, moment, id, statePinned, (nuint)Bytes.SizeOf<TState>()));
             }
         }
 
-        internal static Outcome HistorySample(NativeObject? history, double moment, uint* ids, void* states, int stride, int capacity, out int count)
+        internal static Outcome HistorySampleAll(NativeObject? history, double moment, uint* ids, void* states, int stride, int capacity, out int count)
         {
             using var historyLease = new Lease(history);
             nuint countWide = 0;
-            var outcome = Status.Check(Raw.nr_history_sample(historyLease.Id, moment, ids, states, Bytes.Size(stride, nameof(stride)), Bytes.Size(capacity, nameof(capacity)), &countWide));
+            var outcome = Status.Check(Raw.nr_history_sample_all(historyLease.Id, moment, ids, states, Bytes.Size(stride, nameof(stride)), Bytes.Size(capacity, nameof(capacity)), &countWide));
             count = checked((int)countWide);
             return outcome;
         }
@@ -1326,10 +1326,10 @@ namespace Netreckon.Interop
             }
         }
 
-        internal static Outcome ServerSetStates(NativeObject? server, uint entityType, uint* ids, void* states, int stride, int count)
+        internal static Outcome ServerSetStateBatch(NativeObject? server, uint entityType, uint* ids, void* states, int stride, int count)
         {
             using var serverLease = new Lease(server);
-            return Status.Check(Raw.nr_server_set_states(serverLease.Id, entityType, ids, states, Bytes.Size(stride, nameof(stride)), Bytes.Size(count, nameof(count))));
+            return Status.Check(Raw.nr_server_set_state_batch(serverLease.Id, entityType, ids, states, Bytes.Size(stride, nameof(stride)), Bytes.Size(count, nameof(count))));
         }
 
         internal static Outcome ServerTeleport<TState>(NativeObject? server, uint id, in TState state)

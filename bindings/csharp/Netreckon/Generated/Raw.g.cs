@@ -64,7 +64,7 @@ namespace Netreckon.Interop
         public double duplicate;
         public double reorder;
         public double reorder_delay_s;
-        public double bytes_per_s;
+        public double bytes_per_second;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -160,9 +160,9 @@ namespace Netreckon.Interop
         public ulong snaps;
         public ulong late_states;
         public ulong duplicate_states;
-        public ulong inputs_dropped;
+        public ulong dropped_inputs;
         public ulong self_test_failures;
-        public ulong corrections_dropped;
+        public ulong dropped_corrections;
         public uint easing;
         public uint reserved;
     }
@@ -240,7 +240,7 @@ namespace Netreckon.Interop
     {
         public uint struct_size;
         public uint unacknowledged;
-        public double earliness_s;
+        public double input_lead_s;
         public double headroom_s;
         public double ahead_s;
         public double held_s;
@@ -281,7 +281,7 @@ namespace Netreckon.Interop
         public uint struct_size;
         public uint fast_clock;
         public double clock_gain_s;
-        public double earliness_s;
+        public double input_lead_s;
         public ulong buffered;
         public ulong taken;
         public ulong missing;
@@ -871,7 +871,7 @@ namespace Netreckon.Interop
         internal static extern int nr_link_send(ulong link, double now, void* bytes, nuint length);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nr_link_receive(ulong link, double now, void* buffer, nuint capacity, nuint* length, double* arrived_at);
+        internal static extern int nr_link_receive(ulong link, double now, void* buffer, nuint capacity, nuint* length, double* arrived_s);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nr_link_get_stats(ulong link, nr_link_stats* stats, nuint stats_size);
@@ -979,7 +979,7 @@ namespace Netreckon.Interop
         internal static extern int nr_interpolator_remove(ulong interpolator, uint id);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nr_interpolator_advance(ulong interpolator, double now, double* shown_tick, nuint* count);
+        internal static extern int nr_interpolator_advance(ulong interpolator, double now, double* moment, nuint* count);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nr_interpolator_sample(ulong interpolator, double now, uint id, void* state, nuint state_size);
@@ -988,7 +988,7 @@ namespace Netreckon.Interop
         internal static extern int nr_interpolator_sample_all(ulong interpolator, double now, uint* ids, void* states, nuint stride, nuint capacity, nuint* count);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nr_interpolator_get_shown_tick(ulong interpolator, uint id, double* shown_tick);
+        internal static extern int nr_interpolator_get_moment(ulong interpolator, uint id, double* moment);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nr_interpolator_get_stats(ulong interpolator, nr_interpolator_stats* stats, nuint stats_size);
@@ -1075,10 +1075,10 @@ namespace Netreckon.Interop
         internal static extern int nr_history_despawn(ulong history, long tick, uint id);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nr_history_get_state(ulong history, double moment, uint id, void* state, nuint state_size);
+        internal static extern int nr_history_sample(ulong history, double moment, uint id, void* state, nuint state_size);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nr_history_sample(ulong history, double moment, uint* ids, void* states, nuint stride, nuint capacity, nuint* count);
+        internal static extern int nr_history_sample_all(ulong history, double moment, uint* ids, void* states, nuint stride, nuint capacity, nuint* count);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nr_history_raycast(ulong history, double moment, nr_ray* ray, nr_hit_filter* filter, nr_hit* hit, nuint hit_size);
@@ -1177,7 +1177,7 @@ namespace Netreckon.Interop
         internal static extern int nr_server_set_state(ulong server, uint id, void* state, nuint state_size);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nr_server_set_states(ulong server, uint entity_type, uint* ids, void* states, nuint stride, nuint count);
+        internal static extern int nr_server_set_state_batch(ulong server, uint entity_type, uint* ids, void* states, nuint stride, nuint count);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nr_server_teleport(ulong server, uint id, void* state, nuint state_size);

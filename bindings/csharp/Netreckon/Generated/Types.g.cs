@@ -402,7 +402,7 @@ namespace Netreckon
         public double ReorderDelaySeconds { get { return Raw.reorder_delay_s; } set { Raw.reorder_delay_s = value; } }
 
         /// <summary>Datagrams queue to leave at this rate. 0, the default, is no limit.</summary>
-        public double BytesPerSecond { get { return Raw.bytes_per_s; } set { Raw.bytes_per_s = value; } }
+        public double BytesPerSecond { get { return Raw.bytes_per_second; } set { Raw.bytes_per_second = value; } }
     }
 
     /// <summary>Counts of datagrams since the link was created.</summary>
@@ -668,19 +668,19 @@ namespace Netreckon
         public ulong DuplicateStates { get { return raw.duplicate_states; } }
 
         /// <summary>Unconfirmed inputs dropped at <c>MaxInputs</c>.</summary>
-        public ulong InputsDropped { get { return raw.inputs_dropped; } }
+        public ulong DroppedInputs { get { return raw.dropped_inputs; } }
 
         /// <summary>Ticks that the self-test found to come out differently.</summary>
         public ulong SelfTestFailures { get { return raw.self_test_failures; } }
 
         /// <summary>Entries that found the correction log full.</summary>
-        public ulong CorrectionsDropped { get { return raw.corrections_dropped; } }
+        public ulong DroppedCorrections { get { return raw.dropped_corrections; } }
 
         /// <summary>True while a correction is easing out.</summary>
         public bool Easing { get { return raw.easing != 0; } }
 
         /// <inheritdoc/>
-        public override string ToString() => FormattableString.Invariant($"PendingInputs = {PendingInputs}, Tick = {Tick}, ConfirmedTick = {ConfirmedTick}, ServerStates = {ServerStates}, Corrections = {Corrections}, ReplayedInputs = {ReplayedInputs}, Snaps = {Snaps}, LateStates = {LateStates}, DuplicateStates = {DuplicateStates}, InputsDropped = {InputsDropped}, SelfTestFailures = {SelfTestFailures}, CorrectionsDropped = {CorrectionsDropped}, Easing = {Easing}");
+        public override string ToString() => FormattableString.Invariant($"PendingInputs = {PendingInputs}, Tick = {Tick}, ConfirmedTick = {ConfirmedTick}, ServerStates = {ServerStates}, Corrections = {Corrections}, ReplayedInputs = {ReplayedInputs}, Snaps = {Snaps}, LateStates = {LateStates}, DuplicateStates = {DuplicateStates}, DroppedInputs = {DroppedInputs}, SelfTestFailures = {SelfTestFailures}, DroppedCorrections = {DroppedCorrections}, Easing = {Easing}");
     }
 
     /// <summary>Most games set only <c>TickRate</c> and <c>SendRate</c>. Times are at most 60 s.</summary>
@@ -891,7 +891,7 @@ namespace Netreckon
         public uint Unacknowledged { get { return raw.unacknowledged; } }
 
         /// <summary>How long before it was due the last acknowledged input arrived. Negative if it was late.</summary>
-        public double EarlinessSeconds { get { return raw.earliness_s; } }
+        public double InputLeadSeconds { get { return raw.input_lead_s; } }
 
         /// <summary>The lead that is kept for jitter, on top of the link's least delay.</summary>
         public double HeadroomSeconds { get { return raw.headroom_s; } }
@@ -914,7 +914,7 @@ namespace Netreckon
         public ulong TruncatedWrites { get { return raw.truncated_writes; } }
 
         /// <inheritdoc/>
-        public override string ToString() => FormattableString.Invariant($"Unacknowledged = {Unacknowledged}, EarlinessSeconds = {EarlinessSeconds}, HeadroomSeconds = {HeadroomSeconds}, AheadSeconds = {AheadSeconds}, HeldSeconds = {HeldSeconds}, ClockJumps = {ClockJumps}, SkippedTicks = {SkippedTicks}, TruncatedWrites = {TruncatedWrites}");
+        public override string ToString() => FormattableString.Invariant($"Unacknowledged = {Unacknowledged}, InputLeadSeconds = {InputLeadSeconds}, HeadroomSeconds = {HeadroomSeconds}, AheadSeconds = {AheadSeconds}, HeldSeconds = {HeldSeconds}, ClockJumps = {ClockJumps}, SkippedTicks = {SkippedTicks}, TruncatedWrites = {TruncatedWrites}");
     }
 
     /// <summary>The settings of an input queue.</summary>
@@ -1015,7 +1015,7 @@ namespace Netreckon
         public double ClockGainSeconds { get { return raw.clock_gain_s; } }
 
         /// <summary>How long before it was due the newest input arrived. Negative if it was late.</summary>
-        public double EarlinessSeconds { get { return raw.earliness_s; } }
+        public double InputLeadSeconds { get { return raw.input_lead_s; } }
 
         /// <summary>Inputs that wait to be taken.</summary>
         public ulong Buffered { get { return raw.buffered; } }
@@ -1047,7 +1047,7 @@ namespace Netreckon
         public ulong ForfeitedTicks { get { return raw.forfeited_ticks; } }
 
         /// <inheritdoc/>
-        public override string ToString() => FormattableString.Invariant($"FastClock = {FastClock}, ClockGainSeconds = {ClockGainSeconds}, EarlinessSeconds = {EarlinessSeconds}, Buffered = {Buffered}, Taken = {Taken}, Missing = {Missing}, Late = {Late}, Carried = {Carried}, TooEarly = {TooEarly}, Refused = {Refused}, ClampedViews = {ClampedViews}, ForfeitedTicks = {ForfeitedTicks}");
+        public override string ToString() => FormattableString.Invariant($"FastClock = {FastClock}, ClockGainSeconds = {ClockGainSeconds}, InputLeadSeconds = {InputLeadSeconds}, Buffered = {Buffered}, Taken = {Taken}, Missing = {Missing}, Late = {Late}, Carried = {Carried}, TooEarly = {TooEarly}, Refused = {Refused}, ClampedViews = {ClampedViews}, ForfeitedTicks = {ForfeitedTicks}");
     }
 
     /// <summary>The settings of a history.</summary>
@@ -1506,7 +1506,9 @@ namespace Netreckon
         /// </summary>
         public double MaxPredictionSeconds { get { return Raw.max_prediction_s; } set { Raw.max_prediction_s = value; } }
 
-        /// <summary>Input lead on top of what the measured delays ask for, 0 to 1. Default 0.004.</summary>
+        /// <summary>
+        /// The least lead that inputs keep for jitter, on top of the link's least delay, 0 to 1. Default 0.005.
+        /// </summary>
         public double InputMarginSeconds { get { return Raw.input_margin_s; } set { Raw.input_margin_s = value; } }
     }
 

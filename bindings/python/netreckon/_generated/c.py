@@ -246,7 +246,7 @@ class nr_link_config(ctypes.Structure):
         ("duplicate", ctypes.c_double),
         ("reorder", ctypes.c_double),
         ("reorder_delay_s", ctypes.c_double),
-        ("bytes_per_s", ctypes.c_double),
+        ("bytes_per_second", ctypes.c_double),
     ]
 
 
@@ -342,9 +342,9 @@ class nr_predictor_stats(ctypes.Structure):
         ("snaps", ctypes.c_uint64),
         ("late_states", ctypes.c_uint64),
         ("duplicate_states", ctypes.c_uint64),
-        ("inputs_dropped", ctypes.c_uint64),
+        ("dropped_inputs", ctypes.c_uint64),
         ("self_test_failures", ctypes.c_uint64),
-        ("corrections_dropped", ctypes.c_uint64),
+        ("dropped_corrections", ctypes.c_uint64),
         ("easing", ctypes.c_uint32),
         ("reserved", ctypes.c_uint32),
     ]
@@ -422,7 +422,7 @@ class nr_input_sender_stats(ctypes.Structure):
     _fields_ = [
         ("struct_size", ctypes.c_uint32),
         ("unacknowledged", ctypes.c_uint32),
-        ("earliness_s", ctypes.c_double),
+        ("input_lead_s", ctypes.c_double),
         ("headroom_s", ctypes.c_double),
         ("ahead_s", ctypes.c_double),
         ("held_s", ctypes.c_double),
@@ -463,7 +463,7 @@ class nr_input_queue_stats(ctypes.Structure):
         ("struct_size", ctypes.c_uint32),
         ("fast_clock", ctypes.c_uint32),
         ("clock_gain_s", ctypes.c_double),
-        ("earliness_s", ctypes.c_double),
+        ("input_lead_s", ctypes.c_double),
         ("buffered", ctypes.c_uint64),
         ("taken", ctypes.c_uint64),
         ("missing", ctypes.c_uint64),
@@ -842,7 +842,7 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "nr_interpolator_advance": (ctypes.c_int32, [nr_interpolator, ctypes.c_double, ctypes.POINTER(ctypes.c_double), ctypes.POINTER(ctypes.c_size_t)]),
     "nr_interpolator_sample": (ctypes.c_int32, [nr_interpolator, ctypes.c_double, ctypes.c_uint32, ctypes.c_void_p, ctypes.c_size_t]),
     "nr_interpolator_sample_all": (ctypes.c_int32, [nr_interpolator, ctypes.c_double, ctypes.POINTER(ctypes.c_uint32), ctypes.c_void_p, ctypes.c_size_t, ctypes.c_size_t, ctypes.POINTER(ctypes.c_size_t)]),
-    "nr_interpolator_get_shown_tick": (ctypes.c_int32, [nr_interpolator, ctypes.c_uint32, ctypes.POINTER(ctypes.c_double)]),
+    "nr_interpolator_get_moment": (ctypes.c_int32, [nr_interpolator, ctypes.c_uint32, ctypes.POINTER(ctypes.c_double)]),
     "nr_interpolator_get_stats": (ctypes.c_int32, [nr_interpolator, ctypes.POINTER(nr_interpolator_stats), ctypes.c_size_t]),
     "nr_input_sender_config_init": (ctypes.c_int32, [ctypes.POINTER(nr_input_sender_config), ctypes.c_size_t]),
     "nr_input_sender_create": (ctypes.c_int32, [nr_schema, ctypes.POINTER(nr_input_sender_config), ctypes.POINTER(nr_input_sender)]),
@@ -871,8 +871,8 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "nr_history_record": (ctypes.c_int32, [nr_history, ctypes.c_int64, ctypes.POINTER(ctypes.c_uint32), ctypes.c_void_p, ctypes.c_size_t, ctypes.c_size_t]),
     "nr_history_teleport": (ctypes.c_int32, [nr_history, ctypes.c_int64, ctypes.c_uint32, ctypes.c_void_p, ctypes.c_size_t]),
     "nr_history_despawn": (ctypes.c_int32, [nr_history, ctypes.c_int64, ctypes.c_uint32]),
-    "nr_history_get_state": (ctypes.c_int32, [nr_history, ctypes.c_double, ctypes.c_uint32, ctypes.c_void_p, ctypes.c_size_t]),
-    "nr_history_sample": (ctypes.c_int32, [nr_history, ctypes.c_double, ctypes.POINTER(ctypes.c_uint32), ctypes.c_void_p, ctypes.c_size_t, ctypes.c_size_t, ctypes.POINTER(ctypes.c_size_t)]),
+    "nr_history_sample": (ctypes.c_int32, [nr_history, ctypes.c_double, ctypes.c_uint32, ctypes.c_void_p, ctypes.c_size_t]),
+    "nr_history_sample_all": (ctypes.c_int32, [nr_history, ctypes.c_double, ctypes.POINTER(ctypes.c_uint32), ctypes.c_void_p, ctypes.c_size_t, ctypes.c_size_t, ctypes.POINTER(ctypes.c_size_t)]),
     "nr_history_raycast": (ctypes.c_int32, [nr_history, ctypes.c_double, ctypes.POINTER(nr_ray), ctypes.POINTER(nr_hit_filter), ctypes.POINTER(nr_hit), ctypes.c_size_t]),
     "nr_history_raycast_all": (ctypes.c_int32, [nr_history, ctypes.c_double, ctypes.POINTER(nr_ray), ctypes.POINTER(nr_hit_filter), ctypes.POINTER(nr_hit), ctypes.c_size_t, ctypes.c_size_t, ctypes.POINTER(ctypes.c_size_t)]),
     "nr_history_overlap": (ctypes.c_int32, [nr_history, ctypes.c_double, ctypes.POINTER(nr_shape), ctypes.POINTER(nr_hit_filter), ctypes.POINTER(nr_hit), ctypes.c_size_t, ctypes.c_size_t, ctypes.POINTER(ctypes.c_size_t)]),
@@ -905,7 +905,7 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "nr_server_spawn": (ctypes.c_int32, [nr_server, ctypes.c_uint32, ctypes.c_uint32, ctypes.c_uint32, ctypes.c_void_p, ctypes.c_size_t]),
     "nr_server_despawn": (ctypes.c_int32, [nr_server, ctypes.c_uint32]),
     "nr_server_set_state": (ctypes.c_int32, [nr_server, ctypes.c_uint32, ctypes.c_void_p, ctypes.c_size_t]),
-    "nr_server_set_states": (ctypes.c_int32, [nr_server, ctypes.c_uint32, ctypes.POINTER(ctypes.c_uint32), ctypes.c_void_p, ctypes.c_size_t, ctypes.c_size_t]),
+    "nr_server_set_state_batch": (ctypes.c_int32, [nr_server, ctypes.c_uint32, ctypes.POINTER(ctypes.c_uint32), ctypes.c_void_p, ctypes.c_size_t, ctypes.c_size_t]),
     "nr_server_teleport": (ctypes.c_int32, [nr_server, ctypes.c_uint32, ctypes.c_void_p, ctypes.c_size_t]),
     "nr_server_get_state": (ctypes.c_int32, [nr_server, ctypes.c_uint32, ctypes.c_void_p, ctypes.c_size_t]),
     "nr_server_get_replica_info": (ctypes.c_int32, [nr_server, ctypes.c_uint32, ctypes.c_uint32, ctypes.POINTER(nr_replica_info), ctypes.c_size_t]),
@@ -1242,8 +1242,8 @@ def nr_link_send(link: nr_link, now: float, bytes: object, length: int) -> int:
     return checked(library.nr_link_send(link, real("now", now), bytes, integer("length", length, ctypes.c_size_t)))
 
 
-def nr_link_receive(link: nr_link, now: float, buffer: object, capacity: int, length: object, arrived_at: object) -> int:
-    return checked(library.nr_link_receive(link, real("now", now), buffer, integer("capacity", capacity, ctypes.c_size_t), length, arrived_at))
+def nr_link_receive(link: nr_link, now: float, buffer: object, capacity: int, length: object, arrived_s: object) -> int:
+    return checked(library.nr_link_receive(link, real("now", now), buffer, integer("capacity", capacity, ctypes.c_size_t), length, arrived_s))
 
 
 def nr_link_get_stats(link: nr_link, stats: object, stats_size: int) -> int:
@@ -1386,8 +1386,8 @@ def nr_interpolator_remove(interpolator: nr_interpolator, id: int) -> int:
     return checked(library.nr_interpolator_remove(interpolator, integer("id", id, ctypes.c_uint32)))
 
 
-def nr_interpolator_advance(interpolator: nr_interpolator, now: float, shown_tick: object, count: object) -> int:
-    return checked(library.nr_interpolator_advance(interpolator, real("now", now), shown_tick, count))
+def nr_interpolator_advance(interpolator: nr_interpolator, now: float, moment: object, count: object) -> int:
+    return checked(library.nr_interpolator_advance(interpolator, real("now", now), moment, count))
 
 
 def nr_interpolator_sample(interpolator: nr_interpolator, now: float, id: int, state: object, state_size: int) -> int:
@@ -1398,8 +1398,8 @@ def nr_interpolator_sample_all(interpolator: nr_interpolator, now: float, ids: o
     return checked(library.nr_interpolator_sample_all(interpolator, real("now", now), ids, states, integer("stride", stride, ctypes.c_size_t), integer("capacity", capacity, ctypes.c_size_t), count))
 
 
-def nr_interpolator_get_shown_tick(interpolator: nr_interpolator, id: int, shown_tick: object) -> int:
-    return checked(library.nr_interpolator_get_shown_tick(interpolator, integer("id", id, ctypes.c_uint32), shown_tick))
+def nr_interpolator_get_moment(interpolator: nr_interpolator, id: int, moment: object) -> int:
+    return checked(library.nr_interpolator_get_moment(interpolator, integer("id", id, ctypes.c_uint32), moment))
 
 
 def nr_interpolator_get_stats(interpolator: nr_interpolator, stats: object, stats_size: int) -> int:
@@ -1514,12 +1514,12 @@ def nr_history_despawn(history: nr_history, tick: int, id: int) -> int:
     return checked(library.nr_history_despawn(history, integer("tick", tick, ctypes.c_int64), integer("id", id, ctypes.c_uint32)))
 
 
-def nr_history_get_state(history: nr_history, moment: float, id: int, state: object, state_size: int) -> int:
-    return checked(library.nr_history_get_state(history, real("moment", moment), integer("id", id, ctypes.c_uint32), state, integer("state_size", state_size, ctypes.c_size_t)))
+def nr_history_sample(history: nr_history, moment: float, id: int, state: object, state_size: int) -> int:
+    return checked(library.nr_history_sample(history, real("moment", moment), integer("id", id, ctypes.c_uint32), state, integer("state_size", state_size, ctypes.c_size_t)))
 
 
-def nr_history_sample(history: nr_history, moment: float, ids: object, states: object, stride: int, capacity: int, count: object) -> int:
-    return checked(library.nr_history_sample(history, real("moment", moment), ids, states, integer("stride", stride, ctypes.c_size_t), integer("capacity", capacity, ctypes.c_size_t), count))
+def nr_history_sample_all(history: nr_history, moment: float, ids: object, states: object, stride: int, capacity: int, count: object) -> int:
+    return checked(library.nr_history_sample_all(history, real("moment", moment), ids, states, integer("stride", stride, ctypes.c_size_t), integer("capacity", capacity, ctypes.c_size_t), count))
 
 
 def nr_history_raycast(history: nr_history, moment: float, ray: object, filter: object, hit: object, hit_size: int) -> int:
@@ -1650,8 +1650,8 @@ def nr_server_set_state(server: nr_server, id: int, state: object, state_size: i
     return checked(library.nr_server_set_state(server, integer("id", id, ctypes.c_uint32), state, integer("state_size", state_size, ctypes.c_size_t)))
 
 
-def nr_server_set_states(server: nr_server, entity_type: int, ids: object, states: object, stride: int, count: int) -> int:
-    return checked(library.nr_server_set_states(server, integer("entity_type", entity_type, ctypes.c_uint32), ids, states, integer("stride", stride, ctypes.c_size_t), integer("count", count, ctypes.c_size_t)))
+def nr_server_set_state_batch(server: nr_server, entity_type: int, ids: object, states: object, stride: int, count: int) -> int:
+    return checked(library.nr_server_set_state_batch(server, integer("entity_type", entity_type, ctypes.c_uint32), ids, states, integer("stride", stride, ctypes.c_size_t), integer("count", count, ctypes.c_size_t)))
 
 
 def nr_server_teleport(server: nr_server, id: int, state: object, state_size: int) -> int:

@@ -190,11 +190,11 @@ class PredictorStats:
     """Server states dropped as too old."""
     duplicate_states: int
     """Server states dropped as repeats."""
-    inputs_dropped: int
+    dropped_inputs: int
     """Unconfirmed inputs dropped at `max_inputs`."""
     self_test_failures: int
     """Ticks that the self-test found to come out differently."""
-    corrections_dropped: int
+    dropped_corrections: int
     """Entries that found the correction log full."""
     easing: bool
     """1 while a correction is easing out."""
@@ -213,9 +213,9 @@ class PredictorStats:
             raw.snaps,
             raw.late_states,
             raw.duplicate_states,
-            raw.inputs_dropped,
+            raw.dropped_inputs,
             raw.self_test_failures,
-            raw.corrections_dropped,
+            raw.dropped_corrections,
             bool(raw.easing),
         )
 
@@ -331,7 +331,7 @@ class InputSenderStats:
 
     unacknowledged: int
     """Inputs that are still being sent."""
-    earliness_s: float
+    input_lead_s: float
     """How long before it was due the last acknowledged input arrived. Negative if it was late."""
     headroom_s: float
     """The lead that is kept for jitter, on top of the link's least delay."""
@@ -352,7 +352,7 @@ class InputSenderStats:
     def _read(cls, raw: c.nr_input_sender_stats) -> "InputSenderStats":
         return cls(
             raw.unacknowledged,
-            raw.earliness_s,
+            raw.input_lead_s,
             raw.headroom_s,
             raw.ahead_s,
             raw.held_s,
@@ -399,7 +399,7 @@ class InputQueueStats:
     """1 while the client's clock is judged to run fast. Lag does not set it. The client gains nothing either way."""
     clock_gain_s: float
     """What the client's clock has gained beyond the tolerance, up to 3 s. Above 1.5 s it is judged fast."""
-    earliness_s: float
+    input_lead_s: float
     """How long before it was due the newest input arrived. Negative if it was late."""
     buffered: int
     """Inputs that wait to be taken."""
@@ -427,7 +427,7 @@ class InputQueueStats:
         return cls(
             bool(raw.fast_clock),
             raw.clock_gain_s,
-            raw.earliness_s,
+            raw.input_lead_s,
             raw.buffered,
             raw.taken,
             raw.missing,

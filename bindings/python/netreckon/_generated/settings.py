@@ -55,7 +55,7 @@ class LinkConfig(TypedDict, total=False):
     """The chance that a datagram is held back while later ones pass it."""
     reorder_delay_s: float
     """How long it is held back. Default 0.1."""
-    bytes_per_s: float
+    bytes_per_second: float
     """Datagrams queue to leave at this rate. 0, the default, is no limit."""
 
 
@@ -264,4 +264,4 @@ class ClientConfig(TypedDict, total=False):
     max_prediction_s: float
     """Prediction stops this far ahead of the server's last word, which bounds a replay: 0.1 to 10. Default 2."""
     input_margin_s: float
-    """Input lead on top of what the measured delays ask for, 0 to 1. Default 0.004."""
+    """The least lead that inputs keep for jitter, on top of the link's least delay, 0 to 1. Default 0.005."""
