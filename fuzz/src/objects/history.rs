@@ -43,8 +43,8 @@ fn query(history: nr_history, layout: &Layout, dice: &mut Dice, moment: f64) {
         0 => nr_history_raycast(history, moment, &ray(dice), &filter, out, hit_size),
         1 => nr_history_raycast_all(history, moment, &ray(dice), null(), out, hit_size, room, &mut count),
         2 => nr_history_overlap(history, moment, &shape(dice), null(), out, hit_size, room, &mut count),
-        3 => nr_history_get_state(history, moment, dice.id(), target(&mut states), size),
-        _ => nr_history_sample(history, moment, null_mut(), target(&mut states), size, room, &mut count),
+        3 => nr_history_sample(history, moment, dice.id(), target(&mut states), size),
+        _ => nr_history_sample_all(history, moment, null_mut(), target(&mut states), size, room, &mut count),
     });
     let count = count.clamp(1, MOST);
     layout.assert_finite("a rewound state", &states[..count * size]);

@@ -19,7 +19,7 @@ fn draw(interpolator: nr_interpolator, layout: &Layout, now: f64) {
         let (mut alone, mut moment) = (layout.room(1), 0.0);
         assert_eq!(must!(nr_interpolator_sample(interpolator, now, id, target(&mut alone), size)), NR_OK);
         assert!(alone == states[index * size..][..size], "entity {id} differs alone and in the batch");
-        must!(nr_interpolator_get_shown_tick(interpolator, id, &mut moment));
+        must!(nr_interpolator_get_moment(interpolator, id, &mut moment));
         assert_finite("a shown tick", &[moment]);
     }
 }

@@ -34,7 +34,7 @@ pub fn clock(dice: &mut Dice) -> Option<()> {
 fn conditions(dice: &mut Dice) -> nr_link_config {
     let mut config = defaults(nr_link_config_init);
     vary!(dice, config, delay_s: [0.05, 3600.0], jitter_s: [0.02, 3600.0], loss: [0.3, 1.0], loss_burst: [0.0, 5.0]);
-    vary!(dice, config, duplicate: [0.5, 1.0], reorder: [0.5, 1.0], bytes_per_s: [1e-300, 1.0, 5000.0]);
+    vary!(dice, config, duplicate: [0.5, 1.0], reorder: [0.5, 1.0], bytes_per_second: [1e-300, 1.0, 5000.0]);
     nr_link_config { queue_bytes: dice.pick(&[4096, 0, 128, 700]), seed: dice.word(1), ..config }
 }
 

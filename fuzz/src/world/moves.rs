@@ -65,7 +65,7 @@ impl World {
                     self.spawn(dice, id);
                 }
             }
-            2 => _ = call!(nr_server_set_states(server, thing.entity_type, &id, source(&state), state.len(), 1)),
+            2 => _ = call!(nr_server_set_state_batch(server, thing.entity_type, &id, source(&state), state.len(), 1)),
             3 => _ = call!(nr_server_teleport(server, id, source(&state), state.len())),
             4 => _ = must!(nr_server_set_owner(server, id, anyone(dice))),
             5 | 6 => _ = call!(nr_server_set_mode(server, anyone(dice), id, dice.below(6) as u32)),
