@@ -197,7 +197,7 @@ static void a_client_decodes_the_servers_packets(void) {
 /* Gives 1 if the tick's input arrived, in which case it must be the one that the client made. */
 static int check_input(const Game *game, int64_t tick) {
     Input input = {0}, expected = input_at(game, inputs[tick].frame);
-    nr_input_info info;
+    nr_input_info info = {0};
     if (nr_server_take_input(game->server, CLIENT, &input, sizeof input, &info, sizeof info) != NR_OK) return 0;
     if (!info.real || info.carried || inputs[tick].frame == 0) return 0;
     expected.buttons = (uint16_t)inputs[tick].buttons;
