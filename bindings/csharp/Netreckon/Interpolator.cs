@@ -61,8 +61,8 @@ namespace Netreckon
         /// <returns>The moment that is drawn, in the sender's ticks, or null before the first snapshot.</returns>
         public double? Advance(double now, out int count)
         {
-            double tick;
-            return Native.InterpolatorAdvance(this, now, &tick, out count) == Outcome.Ok ? tick : null;
+            double moment;
+            return Native.InterpolatorAdvance(this, now, &moment, out count) == Outcome.Ok ? moment : null;
         }
 
         /// <summary>Gives one entity as it is drawn now, if it is.</summary>
@@ -83,8 +83,8 @@ namespace Netreckon
         /// <summary>The moment that one entity's drawing stood for in the latest frame, or null if it was not drawn.</summary>
         public double? GetMoment(uint id)
         {
-            double tick;
-            return Native.InterpolatorGetMoment(this, id, &tick) == Outcome.Ok ? tick : null;
+            double moment;
+            return Native.InterpolatorGetMoment(this, id, &moment) == Outcome.Ok ? moment : null;
         }
     }
 }

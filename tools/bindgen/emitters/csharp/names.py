@@ -51,7 +51,7 @@ _KEYWORDS = {"base", "checked", "default", "event", "fixed", "in", "lock", "obje
 
 
 def pascal(name: str) -> str:
-    name = re.sub(r"_s$", "_seconds", re.sub(r"_per_s$", "_per_second", name.lower()))
+    name = re.sub(r"_s$", "_seconds", name.lower())
     return "".join(word.capitalize() for word in name.split("_"))
 
 

@@ -1,0 +1,339 @@
+using System;
+using System.Globalization;
+using System.Numerics;
+
+namespace Netreckon.Tests
+{
+    /// <summary>The port of scenario.c, which explains it. It must give the hash in expected.txt.</summary>
+    internal sealed class Scenario : IDisposable
+    {
+        private const int Frames = 360, FramesPerTick = 2, TickRate = 30, Drones = 12, Mtu = 1200;
+        private const uint Player = 7, ShipId = 100;
+
+        private readonly Schema<Input> inputSchema = new();
+        private readonly Schema<Ship> shipSchema = new();
+        private readonly Schema<Drone> droneSchema = new();
+        private readonly PacketWriter writer = new(Mtu);
+        private readonly PacketReader reader = new(Mtu);
+        private readonly HitShape[] hull = { HitShape.Sphere(3) };
+        private readonly HitRay ray = new(new Double3(-50, 0.5), new Double3(1, 0), 500);
+        private readonly byte[] datagram = new byte[Mtu];
+        private readonly uint[] drawnIds = new uint[Drones];
+        private readonly Drone[] drones = new Drone[Drones];
+        private ulong hash = 14695981039346656037;
+        private uint seed = 1;
+
+        private struct Pair
+        {
+            public double X, Y;
+        }
+
+        private struct Input
+        {
+            [NetField(Precision = 0.015625, Min = -1, Max = 1)] public Pair Move;
+            [NetField(InputRole = InputRole.OneShot)] public bool Fire;
+        }
+
+        private struct Ship
+        {
+            [NetField(Precision = 0.001)] public Pair Position;
+            [NetField(Precision = 0.001, RateOf = nameof(Position))] public Pair Velocity;
+            [NetField(FieldKind.Angle, Precision = 0.001)] public double Heading;
+            public int Shots;
+        }
+
+        private struct Drone
+        {
+            [NetField(Precision = 0.01)] public Vector3 Position;
+            [NetField(Precision = 0.002)] public Quaternion Rotation;
+        }
+
+        public string Run()
+        {
+            Reckon();
+            Predict();
+            PlayBack();
+            Replicate();
+            return hash.ToString("x16", CultureInfo.InvariantCulture);
+        }
+
+        public void Dispose() =>
+            Array.ForEach(new NativeObject[] { inputSchema, shipSchema, droneSchema, writer, reader }, each => each.Dispose());
+
+        private void HashByte(byte value) => hash = (hash ^ value) * 1099511628211;
+
+        private void Hash(params double[] numbers) =>
+            Array.ForEach(numbers, number => Array.ForEach(BitConverter.GetBytes(number), HashByte));
+
+        private void Hash(Ship ship) => Hash(ship.Position.X, ship.Position.Y, ship.Velocity.X, ship.Velocity.Y, ship.Heading, ship.Shots);
+
+        private void HashDrones(int count)
+        {
+            for (int n = 0; n < count; n++)
+            {
+                var (p, q) = (drones[n].Position, drones[n].Rotation);
+                Hash(drawnIds[n], p.X, p.Y, p.Z, q.X, q.Y, q.Z, q.W);
+            }
+        }
+
+        private double RandomAxis()
+        {
+            seed = seed * 1664525 + 1013904223;
+            return (seed >> 16) / 32768.0 - 1;
+        }
+
+        private void Steer(ref Input input, int frame)
+        {
+            if (frame % 20 == 0)
+            {
+                input.Move = new Pair { X = RandomAxis(), Y = RandomAxis() };
+            }
+            input.Fire = frame % 25 == 0;
+        }
+
+        private static void Fly(ref Ship ship, in Input input, in StepInfo info)
+        {
+            ship.Velocity.X = ship.Velocity.X * 0.9 + input.Move.X;
+            ship.Velocity.Y = ship.Velocity.Y * 0.9 + input.Move.Y;
+            ship.Position.X += ship.Velocity.X / TickRate;
+            ship.Position.Y += ship.Velocity.Y / TickRate;
+            ship.Heading += input.Move.X / 8;
+            ship.Shots += input.Fire ? 1 : 0;
+        }
+
+        private static void FlyOnServer(ref Ship ship, in Input input, long tick)
+        {
+            Fly(ref ship, input, default);
+            if (tick % 40 == 0)
+            {
+                ship.Velocity.Y += 3;
+            }
+        }
+
+        private static Drone DroneAt(uint id, long tick)
+        {
+            double t = (double)tick / 60 - id / 4.0, c = (1 - t * t) / (1 + t * t), s = 2 * t / (1 + t * t);
+            return new Drone
+            {
+                Position = new Vector3((float)(id * 8.0 + c), (float)(s * 4), (float)t),
+                Rotation = new Quaternion(0, (float)(s * 0.6), (float)(s * 0.8), (float)c),
+            };
+        }
+
+        private static Link BadLink(ulong linkSeed) =>
+            new(new LinkConfig { Seed = linkSeed, DelaySeconds = 0.04, JitterSeconds = 0.02, Loss = 0.1, Duplicate = 0.05, Reorder = 0.05 });
+
+        private void SendDatagram(Link link, double now, int length)
+        {
+            Array.ForEach(datagram.AsSpan(0, length).ToArray(), HashByte);
+            link.Send(now, datagram.AsSpan(0, length));
+        }
+
+        private void SendPacket(Link link, double now)
+        {
+            SendDatagram(link, now, writer.CopyTo(datagram));
+            writer.Clear();
+        }
+
+        private bool ReceivePacket(Link link, double now)
+        {
+            bool found = link.TryReceive(now, datagram, out int length);
+            reader.Load(datagram.AsSpan(0, length));
+            return found;
+        }
+
+        private void Reckon()
+        {
+            var config = new EntityConfig { TickRate = TickRate };
+            using Link link = BadLink(1);
+            using Entity<Ship, Input> mine = new(Fly, config), theirs = new(Fly, config);
+            using var clock = new Clock();
+            Input input = default;
+            clock.SetRoundTrip(0.1);
+            for (int frame = 0; frame < Frames; frame++)
+            {
+                double now = frame / 60.0;
+                Steer(ref input, frame);
+                mine.UpdateLocal(now, input);
+                if (frame % 6 == 0)
+                {
+                    writer.Write(now);
+                    inputSchema.Write(writer, input);
+                    mine.WritePacket(writer);
+                    SendPacket(link, now);
+                }
+                while (ReceivePacket(link, now))
+                {
+                    double sent = reader.ReadDouble();
+                    Input heard = inputSchema.Read(reader);
+                    theirs.ReadPacket(now, reader, sent, clock.AddPacket(now, sent), heard);
+                }
+                theirs.UpdateRemote(now);
+                Hash(theirs.Display);
+            }
+        }
+
+        private void Predict()
+        {
+            using Link up = BadLink(2), down = BadLink(3);
+            using var sender = new InputSender<Input>(new InputSenderConfig { TickRate = TickRate });
+            using var queue = new InputQueue<Input>(new InputQueueConfig { TickRate = TickRate });
+            using var predictor = new Predictor<Ship, Input>(Fly, new PredictorConfig { TickRate = TickRate });
+            Input input = default;
+            Ship truth = default;
+            sender.Start(0, 0, 0.1);
+            queue.Start(0, 0);
+            for (int frame = 1; frame < Frames; frame++)
+            {
+                double now = frame / 60.0;
+                long tick = frame / FramesPerTick;
+                while (ReceivePacket(up, now))
+                {
+                    queue.Read(now, reader);
+                }
+                if (frame % FramesPerTick == 0 && queue.TryTake(now, tick, out Input used, out _))
+                {
+                    FlyOnServer(ref truth, used, tick);
+                    queue.WriteReport(writer);
+                    shipSchema.Write(writer, truth, FieldScope.Owner);
+                    SendPacket(down, now);
+                }
+                while (ReceivePacket(down, now))
+                {
+                    if (sender.ReadReport(reader, out InputReport report) == Outcome.Ok)
+                    {
+                        predictor.Reconcile(report.InputTick, shipSchema.Read(reader, FieldScope.Owner));
+                    }
+                }
+                Steer(ref input, frame);
+                InputTicks due = sender.Sample(now, input);
+                for (long made = due.FirstTick; made < due.FirstTick + due.Count; made++)
+                {
+                    predictor.Predict(made, sender.GetInput(made));
+                }
+                sender.Write(writer);
+                SendPacket(up, now);
+                Hash(predictor.Sample(now, due.Moment - (long)due.Moment));
+            }
+        }
+
+        private void PlayBack()
+        {
+            using Link link = BadLink(4);
+            using var interpolator = new Interpolator<Drone>(new InterpolatorConfig { TickRate = TickRate });
+            using var history = new History<Drone>(new HistoryConfig { TickRate = TickRate });
+            history.SetDefaultShapes(hull);
+            var ids = new uint[Drones];
+            for (int frame = 0; frame < Frames; frame++)
+            {
+                double now = frame / 60.0;
+                long tick = frame / FramesPerTick;
+                if (frame % 4 == 0)
+                {
+                    writer.Write(tick);
+                    for (uint id = 0; id < Drones; id++)
+                    {
+                        (ids[id], drones[id]) = (id, DroneAt(id, tick));
+                        droneSchema.Write(writer, drones[id]);
+                    }
+                    history.Record(tick, ids, drones);
+                    SendPacket(link, now);
+                }
+                while (ReceivePacket(link, now))
+                {
+                    tick = reader.ReadInt64();
+                    Array.ForEach(ids, id => drones[id] = droneSchema.Read(reader));
+                    interpolator.Push(now, tick, ids, drones);
+                }
+                if (interpolator.Advance(now, out _) is double moment)
+                {
+                    HashDrones(interpolator.SampleAll(now, drawnIds, drones));
+                    if (history.Raycast(moment, ray, out Hit hit))
+                    {
+                        Hash(hit.Id, hit.Distance);
+                    }
+                }
+            }
+        }
+
+        private void ServeTick(Server<Input> server, long tick, ref Ship ship)
+        {
+            for (uint id = 0; id < Drones; id++)
+            {
+                server.SetState(id, DroneAt(id, tick));
+            }
+            if (server.GetClients(stackalloc uint[1]) == 0 || !server.TryTakeInput(Player, out Input input, out _))
+            {
+                return;
+            }
+            FlyOnServer(ref ship, input, tick);
+            server.SetState(ShipId, ship);
+            if (input.Fire && server.Raycast(Player, ray, out Hit hit))
+            {
+                Hash(hit.Id, hit.Distance);
+                server.SendMessage(Player, hit.Id, new[] { (byte)'h', (byte)'i', (byte)'t' });
+            }
+        }
+
+        private void Replicate()
+        {
+            using Link up = BadLink(5), down = BadLink(6);
+            using var manifest = new Manifest<Input>(new ManifestConfig { TickRate = TickRate, SendRate = 15 });
+            EntityType<Ship> shipType = manifest.AddType<Ship>();
+            EntityType<Drone> droneType = manifest.AddType<Drone>(shapes: hull);
+            using var server = new Server<Input>(manifest);
+            using var client = new Client<Input>(manifest);
+            Input input = default;
+            Ship truth = default;
+            server.Spawn(shipType, ShipId, truth, owner: Player);
+            for (uint id = 0; id < Drones; id++)
+            {
+                server.Spawn(droneType, id, DroneAt(id, 0));
+            }
+            for (int frame = 0; frame < Frames; frame++)
+            {
+                double now = frame / 60.0;
+                while (up.TryReceive(now, datagram, out int length))
+                {
+                    server.Receive(now, Player, datagram.AsSpan(0, length));
+                }
+                while (server.TryNextTick(now, out long tick))
+                {
+                    ServeTick(server, tick, ref truth);
+                }
+                while (server.TryWritePacket(now, Player, datagram, out int length))
+                {
+                    SendDatagram(down, now, length);
+                }
+
+                while (down.TryReceive(now, datagram, out int length))
+                {
+                    client.Receive(now, datagram.AsSpan(0, length));
+                }
+                Steer(ref input, frame);
+                client.Advance(now, input);
+                while (client.TryNextStep(out Input used, out _))
+                {
+                    if (client.TryGetPredicted(ShipId, out Ship predicted))
+                    {
+                        Fly(ref predicted, used, default);
+                        client.SetPredicted(ShipId, predicted);
+                    }
+                }
+                while (client.TryWritePacket(now, datagram, out int length))
+                {
+                    SendDatagram(up, now, length);
+                }
+                while (client.TryGetEvent(out NetEvent happened, out _))
+                {
+                    Hash((int)happened.Kind, happened.Tick);
+                }
+                if (client.TrySample(shipType, ShipId, out Ship ship))
+                {
+                    Hash(ship);
+                }
+                HashDrones(client.SampleAll(droneType, drawnIds, drones));
+            }
+        }
+    }
+}

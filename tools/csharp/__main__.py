@@ -1,0 +1,21 @@
+import argparse
+import subprocess
+import sys
+
+from . import checks, packages
+
+JOBS = {
+    "samples": checks.samples,
+    "coverage": checks.coverage,
+    "mono": checks.mono,
+    "pack": packages.pack,
+    "nuget": checks.nuget,
+    "unity": checks.unity,
+}
+
+parser = argparse.ArgumentParser(prog="python -m tools.csharp")
+parser.add_argument("job", choices=JOBS)
+try:
+    JOBS[parser.parse_args().job]()
+except subprocess.CalledProcessError as error:
+    sys.exit(f"{error.stdout}{' '.join(map(str, error.cmd[:3]))} ended with {error.returncode}")

@@ -1,0 +1,127 @@
+"""Uses the binding as its users do: from the docs, under Mono, and from each package outside the checkout."""
+
+import json
+import re
+import shutil
+import subprocess
+import tempfile
+import zipfile
+from pathlib import Path
+
+from .. import doc_samples
+from .packages import HOST, NUGET, UNITY, native_libraries
+from .runtimes import BINDING, DOTNET, ROOT, VERSION, FullAot, built, compile_csharp, run
+
+_MANAGED = built("Netreckon") / "Netreckon.Managed.dll"
+
+
+def _require(condition: object, fault: str) -> None:
+    if not condition:
+        raise SystemExit(fault)
+
+
+def _doc_programs() -> list[doc_samples.Sample]:
+    return [sample for sample in doc_samples.samples() if sample.language == "csharp" and sample.source is None]
+
+
+def _xna_sample(*flags: str) -> list[float]:
+    """The errors of the tank, the ship and the avatar, then the tank's largest move."""
+    summary = run(DOTNET, built("NetworkPrediction") / "NetworkPrediction.dll", *flags).splitlines()[-1]
+    return [float(number) for number in re.findall(r"\d+\.\d+", summary)]
+
+
+def samples() -> None:
+    usual, unpredicted, unsmoothed = _xna_sample(), _xna_sample("--no-prediction"), _xna_sample("--no-smoothing")
+    _require(all(usual[i] < unpredicted[i] / 3 for i in range(3)), f"prediction gives {usual}, and none {unpredicted}")
+    _require(usual[3] < unsmoothed[3], f"smoothing gives {usual}, and none {unsmoothed}")
+    perfect = _xna_sample("--link", "perfect", "--send-interval", "1")
+    _require(perfect[0] < _xna_sample("--link", "poor")[0], f"a perfect link gives {perfect}")
+    programs = _doc_programs()
+    _require(programs, "the docs have no C# program")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(shutil.copytree(built("Netreckon"), name, dirs_exist_ok=True))
+        shutil.copy(built("Tests") / "Tests.runtimeconfig.json", folder / "Sample.runtimeconfig.json")
+        for sample in programs:
+            (folder / "Sample.cs").write_text(sample.code)
+            # A field that only the library writes looks unassigned to the compiler.
+            options = (f"-reference:{_MANAGED}", "-nullable", "-nowarn:0649")
+            try:
+                compile_csharp(folder / "Sample.exe", [folder / "Sample.cs"], *options, as_unity=False)
+                run(DOTNET, folder / "Sample.exe")
+            except subprocess.CalledProcessError as error:
+                raise SystemExit(f"{sample.place} failed:\n{error.stdout}") from None
+    print(f"C# samples: {3 + len(programs)} passed, 0 failed")
+
+
+def coverage() -> None:
+    """Every function of the header must be called by the hand-written layer, or by a config's constructor."""
+    library = BINDING / "Netreckon"
+    callers = "".join(path.read_text() for path in library.rglob("*.cs") if path.name != "Native.g.cs")
+    used = {name.removeprefix("nr_").replace("_", "").lower() for name in re.findall(r"(?:Native|Raw)\.(\w+)", callers)}
+    declared = re.findall(r"static extern \S+ nr_(\w+)", callers)
+    missing = [f"nr_{name}" for name in declared if name.replace("_", "") not in used]
+    _require(declared and not missing, f"C# cannot reach {', '.join(missing)}")
+
+
+def mono() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        shutil.copy(_MANAGED, folder)
+        shutil.copy(native_libraries()[HOST], folder)
+        sources = [*BINDING.glob("Tests/*.cs"), ROOT / "tests/scenario/Scenario.cs"]
+        compile_csharp(folder / "Tests.exe", sources, f"-reference:{_MANAGED}", "-unsafe", "-nullable", as_unity=True)
+        aot = FullAot(folder)
+        print(f"C# under Mono's full AOT: {aot.run('Tests.exe')}", end="")
+        scenario = aot.run("Tests.exe", "--scenario")
+        _require(scenario == (ROOT / "tests/scenario/expected.txt").read_text(), f"the scenario gives {scenario}")
+        print("scenario under Mono's full AOT: 1 passed, 0 failed")
+
+
+def nuget() -> None:
+    with zipfile.ZipFile(NUGET) as package:
+        wanted = {f"runtimes/{rid}/native/{path.name}" for rid, path in native_libraries().items()}
+        missing = (wanted | {"lib/netstandard2.1/Netreckon.Managed.xml"}) - set(package.namelist())
+    _require(not missing, f"{NUGET.name} lacks {missing}")
+    quick_start = next(sample for sample in _doc_programs() if sample.place.startswith("docs/csharp.md"))
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name) / "Game"
+        folder.mkdir()
+        for settings in ("global.json", "nuget.config"):
+            shutil.copy(ROOT / settings, folder)
+        (folder / "Program.cs").write_text(quick_start.code)
+        (folder / "Game.csproj").write_text(
+            '<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><OutputType>Exe</OutputType><NuGetAudit>false</NuGetAudit>'
+            f"<TargetFramework>net8.0</TargetFramework><RestoreSources>{NUGET.parent}</RestoreSources></PropertyGroup>"
+            f'<ItemGroup><PackageReference Include="Netreckon" Version="{VERSION}" /></ItemGroup></Project>'
+        )
+        # A cache of its own, or an earlier package of this version would be used.
+        run(DOTNET, "build", "--output", "out", cwd=folder, NUGET_PACKAGES=f"{name}/packages")
+        print(f"The quick start from {NUGET.name}: {run(DOTNET, 'out/Game.dll', cwd=folder).splitlines()[-1]}")
+
+
+def unity() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        run("tar", "-xzf", UNITY, "-C", name)
+        package, player = Path(name) / "package", Path(name) / "player"
+        _check_layout(package)
+        player.mkdir()
+        shutil.copy(package / "Runtime/Plugins" / HOST / native_libraries()[HOST].name, player)
+        assembly = json.loads(next(package.glob("Runtime/*.asmdef")).read_text())
+        engine, runtime = player / "UnityEngine.dll", player / f"{assembly['name']}.dll"
+        compile_csharp(engine, [BINDING / "Unity/StandIn/UnityEngine.cs"], as_unity=True)
+        options = [f"-reference:{engine}", f"@{package}/Runtime/csc.rsp", *["-unsafe"] * assembly["allowUnsafeCode"]]
+        compile_csharp(runtime, package.glob("Runtime/**/*.cs"), *options, as_unity=True)
+        game = [*package.glob("Samples~/**/*.cs"), BINDING / "Unity/StandIn/Player.cs", BINDING / "Tests/Check.cs"]
+        compile_csharp(player / "Player.exe", game, f"-reference:{engine},{runtime}", as_unity=True)
+        print(f"The sample from {UNITY.name}, under Mono's full AOT: {FullAot(player).run('Player.exe')}", end="")
+
+
+def _check_layout(package: Path) -> None:
+    """Unity ignores a package's asset if it has no meta file, or shares its GUID."""
+    assets = [
+        path for path in package.rglob("*") if path.suffix != ".meta" and "~" not in str(path.relative_to(package))
+    ]
+    guids = {re.findall(r"guid: (\w{32})\n", Path(f"{asset}.meta").read_text())[0] for asset in assets}
+    _require(len(guids) == len(assets), "two assets share a GUID")
+    for sample in json.loads((package / "package.json").read_text())["samples"]:
+        _require((package / sample["path"]).is_dir(), f"there is no {sample['path']}")

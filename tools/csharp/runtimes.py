@@ -1,0 +1,70 @@
+"""The C# compiler without MSBuild, which is several times quicker, and Mono in full-AOT mode."""
+
+import functools
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Iterable
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BINDING = ROOT / "bindings/csharp"
+DOTNET = ROOT / "tools/dotnet"
+VERSION = re.findall(r'(?m)^version = "(.+)"', (ROOT / "Cargo.toml").read_text())[0]
+
+
+def built(project: str) -> Path:
+    return ROOT / "build/csharp/bin" / project / "release"
+
+
+def run(*command: str | Path, cwd: Path = ROOT, **environment: str) -> str:
+    env = os.environ | environment
+    return subprocess.run(command, cwd=cwd, env=env, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+@functools.cache
+def _sdk() -> Path:
+    version, folder = re.findall(r"(?m)^(8\.\S+) \[(.+)\]", run(DOTNET, "--list-sdks"))[-1]
+    return Path(folder, version)
+
+
+def compile_csharp(output: Path, sources: Iterable[Path], *options: str, as_unity: bool) -> None:
+    """Compiles as Unity would, in C# 9 against .NET Standard 2.1, or else as a .NET 8 project would."""
+    packs = _sdk().parents[1] / "packs"
+    pack = max(packs.glob("NETStandard.Library.Ref/2.1.*/ref/*" if as_unity else "Microsoft.NETCore.App.Ref/8.*/ref/*"))
+    run(
+        DOTNET,
+        _sdk() / "Roslyn/bincore/csc.dll",
+        *("-nologo", "-optimize", "-warnaserror", f"-langversion:{9 if as_unity else 12}", f"-out:{output}"),
+        f"-target:{'exe' if output.suffix == '.exe' else 'library'}",
+        *(f"-reference:{reference}" for reference in pack.glob("*.dll")),
+        *options,
+        *sources,
+    )
+
+
+class FullAot:
+    """A folder of assemblies, compiled ahead of time. Mono then has no JIT to fall back on, as under IL2CPP."""
+
+    _FRAMEWORK = ("mscorlib", "System", "System.Core", "System.Numerics", "Facades/netstandard")
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._mono = Path(run(ROOT / "tools/find-runtime", "mono").strip()).resolve()
+        # The framework takes a while to compile, so it is kept for as long as Mono is the same.
+        self._framework = ROOT / f"build/csharp/mono-{self._mono.stat().st_mtime_ns}"
+        self._framework.mkdir(parents=True, exist_ok=True)
+        for name in self._FRAMEWORK:
+            copy = self._framework / f"{Path(name).name}.dll"
+            if not copy.exists():
+                shutil.copy(self._mono.parents[1] / f"lib/mono/4.5/{name}.dll", copy)
+        missing = [each for each in self._framework.glob("*.dll") if not Path(f"{each}.so").exists()]
+        for assembly in (*missing, *folder.glob("*.dll"), *folder.glob("*.exe")):
+            self._run("--aot=full", assembly)
+
+    def run(self, program: str, *arguments: str) -> str:
+        return self._run("--full-aot", self._folder / program, *arguments)
+
+    def _run(self, *arguments: str | Path) -> str:
+        return run(self._mono, *arguments, cwd=self._folder, MONO_PATH=f"{self._framework}:{self._folder}")
