@@ -10,7 +10,6 @@ use crate::schema::{Element, Schema, Scope};
 use crate::time::check_tick_rate;
 use crate::wire::bits::bit_length;
 use crate::wire::delta::Layout;
-use crate::wire::residual::MAX_EXTRA_BITS;
 use crate::wire::state::max_state_bits;
 use glam::DVec3;
 use std::sync::Arc;
@@ -85,8 +84,10 @@ pub struct EntityType {
     pub index: usize,
     pub schema: Arc<Schema>,
     pub hash: u32,
-    /// Where its lanes start, if those of all types are counted in a row.
-    pub first_lane: usize,
+    /// For everyone, and for the owner.
+    layouts: [Layout; 2],
+    /// Where its groups of lanes start, if those of all types are counted in a row.
+    pub first_group: usize,
     pub owner_mode: Mode,
     pub other_mode: Mode,
     pub visibility: Visibility,
@@ -120,9 +121,8 @@ impl EntityType {
     }
 
     #[inline]
-    pub fn layout(&self, audience: Scope) -> Layout<'_> {
-        let quantiser = self.schema.quantiser();
-        Layout { lanes: quantiser.lanes(audience), units: quantiser.units() }
+    pub fn layout(&self, audience: Scope) -> &Layout {
+        &self.layouts[usize::from(audience != Scope::Everyone)]
     }
 
     pub fn placement(&self) -> PlacementConfig<'_> {
@@ -170,8 +170,8 @@ impl Manifest {
             InvalidArgument,
             "other_mode: only an owner can have authority"
         );
-        let lanes = schema.quantiser().lanes(Scope::Owner).len();
-        let bytes = (max_state_bits(&schema, Scope::Owner) + lanes * MAX_EXTRA_BITS).div_ceil(8);
+        let layouts = [Scope::Everyone, Scope::Owner].map(|audience| Layout::new(schema.quantiser(), audience));
+        let bytes = layouts[1].max_bits().div_ceil(8);
         let most = mtu - HEADER_ALLOWANCE - record::MAX_HEAD_BYTES;
         ensure!(bytes <= most, Limit, "a '{name}' can take {bytes} bytes, and an mtu of {mtu} allows {most}");
 
@@ -189,7 +189,8 @@ impl Manifest {
         self.types.push(EntityType {
             index,
             hash: handshake::short_hash(StableHash::new().name(name).number(schema.hash()).finish()),
-            first_lane: self.total_lanes(),
+            layouts,
+            first_group: self.total_groups(),
             owner_mode: settings.owner_mode,
             other_mode: settings.other_mode,
             visibility: if is_placeless { Visibility::Always } else { settings.visibility },
@@ -216,16 +217,16 @@ impl Manifest {
         bit_length(self.types.len().saturating_sub(1) as u64)
     }
 
-    fn lane_counts(&self) -> impl Iterator<Item = usize> {
-        self.types.iter().map(|entity_type| entity_type.layout(Scope::Owner).lanes.len())
+    fn group_counts(&self) -> impl Iterator<Item = usize> {
+        self.types.iter().map(|entity_type| entity_type.layout(Scope::Owner).groups())
     }
 
-    pub fn total_lanes(&self) -> usize {
-        self.lane_counts().sum()
+    pub fn total_groups(&self) -> usize {
+        self.group_counts().sum()
     }
 
-    pub fn most_lanes(&self) -> usize {
-        self.lane_counts().max().unwrap_or(0)
+    pub fn most_groups(&self) -> usize {
+        self.group_counts().max().unwrap_or(0)
     }
 
     /// A buffer that fits a state of any type.

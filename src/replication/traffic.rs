@@ -3,7 +3,7 @@
 use super::manifest::{EntityType, Manifest};
 use crate::error::Result;
 use crate::schema::Scope;
-use crate::wire::residual::COST_PARTS;
+use crate::wire::delta::{Draft, GROUP_LANES};
 
 #[derive(Clone, Copy, Default)]
 pub struct Flow {
@@ -25,21 +25,23 @@ pub struct Traffic {
     pub late: u64,
     /// Whole records, heads included, by type.
     record_bits: Vec<u64>,
-    /// For every lane of every type, in `COST_PARTS`.
-    lane_costs: Vec<u64>,
+    /// For every lane of every type.
+    lane_bits: Vec<[u64; GROUP_LANES]>,
 }
 
 impl Traffic {
     pub fn new(manifest: &Manifest) -> Self {
-        let (record_bits, lane_costs) = (vec![0; manifest.types.len()], vec![0; manifest.total_lanes()]);
-        Self { sent: Flow::default(), received: Flow::default(), late: 0, record_bits, lane_costs }
+        let (record_bits, lane_bits) = (vec![0; manifest.types.len()], vec![[0; GROUP_LANES]; manifest.total_groups()]);
+        Self { sent: Flow::default(), received: Flow::default(), late: 0, record_bits, lane_bits }
     }
 
     #[inline]
-    pub fn count_record(&mut self, entity_type: &EntityType, bits: usize, costs: &[u16]) {
-        self.record_bits[entity_type.index] += bits as u64;
-        let totals = &mut self.lane_costs[entity_type.first_lane..];
-        totals.iter_mut().zip(costs).for_each(|(total, &cost)| *total += u64::from(cost));
+    pub fn count_record(&mut self, entity_type: &EntityType, bits: u32, drafts: &[Draft]) {
+        self.record_bits[entity_type.index] += u64::from(bits);
+        for (group, draft) in drafts.iter().enumerate() {
+            let totals = &mut self.lane_bits[entity_type.first_group + group];
+            *totals = std::array::from_fn(|lane| totals[lane] + u64::from(draft.costs[lane]));
+        }
     }
 
     /// The bytes of one field, or with `None` of the type's whole records.
@@ -47,8 +49,9 @@ impl Traffic {
         let Some(field) = field else { return Ok(self.record_bits[entity_type.index] as f64 / 8.0) };
         let fields = entity_type.schema.fields().len();
         ensure!(field < fields, NotFound, "field is {field}, and '{}' has {fields} fields", entity_type.name());
-        let lanes = entity_type.layout(Scope::Owner).lanes.iter().zip(&self.lane_costs[entity_type.first_lane..]);
+        let lanes =
+            entity_type.layout(Scope::Owner).lanes.iter().zip(self.lane_bits[entity_type.first_group..].as_flattened());
         let cost: u64 = lanes.filter(|(lane, _)| lane.field == field).map(|(_, cost)| cost).sum();
-        Ok(cost as f64 / (8 * COST_PARTS) as f64)
+        Ok(cost as f64 / 8.0)
     }
 }

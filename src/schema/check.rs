@@ -1,7 +1,7 @@
 //! Refusing a state that cannot be blended or sent, before anything is changed.
 
 use super::element::Element;
-use super::{Field, Kind, Real, Schema};
+use super::{Field, Kind, Real, Schema, Scope};
 use crate::error::Result;
 use glam::DVec4;
 
@@ -22,6 +22,7 @@ pub struct Checker {
     float_quaternions: Vec<usize>,
     /// Indices of the elements that the above do not cover.
     others: Vec<usize>,
+    has_local_reals: bool,
 }
 
 /// A quaternion's squared length may be this many times too large or too small.
@@ -34,7 +35,9 @@ fn largest(field: &Field, real: Real) -> f64 {
 
 impl Checker {
     pub(super) fn new(fields: &[Field], elements: &[Element]) -> Self {
-        let mut checker = Self::default();
+        let has_local_reals =
+            elements.iter().any(|element| element.scope == Scope::Local && element.kind.reals().is_some());
+        let mut checker = Self { has_local_reals, ..Self::default() };
         for (index, element) in elements.iter().enumerate() {
             match element.kind.reals() {
                 Some((Real::F32, _)) if matches!(element.kind, Kind::Quaternion(_)) => {
@@ -70,7 +73,7 @@ impl Checker {
 }
 
 #[inline]
-fn is_unit_enough(length_squared: f64) -> bool {
+pub(super) fn is_unit_enough(length_squared: f64) -> bool {
     (1.0 / QUATERNION_SLOP..=QUATERNION_SLOP).contains(&length_squared)
 }
 
@@ -108,6 +111,19 @@ impl Schema {
             return self.elements.iter().try_for_each(|element| self.check_element(name, element, state));
         }
         self.checker.others.iter().try_for_each(|&index| self.check_element(name, &self.elements[index], state))
+    }
+
+    /// As `check`, and then fills the owner's lanes. Quantising the usual kinds shows them valid at no extra cost.
+    #[inline]
+    pub fn check_and_quantise(&self, name: &str, state: &[u8], lanes: &mut [i32]) -> Result {
+        self.check_size(name, state.len())?;
+        let is_shown_valid = self.quantiser.quantise(state, Scope::Owner, lanes) && !self.checker.has_local_reals;
+        if is_shown_valid { Ok(()) } else { self.check_closely(name, state) }
+    }
+
+    #[inline(never)]
+    fn check_closely(&self, name: &str, state: &[u8]) -> Result {
+        self.check(name, state)
     }
 
     #[inline(never)]

@@ -30,8 +30,9 @@ pub enum Kind {
 }
 
 /// Who receives a field. The order is that of the lanes on the wire.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Scope {
+    #[default]
     Everyone,
     Owner,
     /// Rolled back, but never sent.

@@ -66,3 +66,61 @@ impl Grid {
         }
     }
 }
+
+/// A grid of single-precision vectors that fits one lane a component: the common case, and worth its own fast path.
+#[derive(Clone, Copy, Debug)]
+pub struct FloatGrid {
+    grid: Grid,
+    /// Strictly between these, a value needs no clamping.
+    inner: (f32, f32),
+    /// The steps that are not an end: the first, and how many.
+    inner_steps: (i32, u32),
+}
+
+impl FloatGrid {
+    pub fn new(grid: Grid) -> Self {
+        let ends = (grid.min.max(grid.first as f64 * grid.step), grid.max.min(grid.last as f64 * grid.step));
+        Self {
+            grid,
+            inner: (ends.0 as f32, ends.1 as f32),
+            inner_steps: (grid.first as i32 + 1, (grid.last - grid.first - 1) as u32),
+        }
+    }
+
+    /// Gives false if any component was at or beyond an end, or not a number.
+    #[inline]
+    pub fn quantise<const N: usize>(&self, bytes: &[u8], lanes: &mut [i32]) -> bool {
+        let (bytes, lanes, mut is_inside) = (&bytes.as_chunks().0[..N], &mut lanes[..N], true);
+        for i in 0..N {
+            let value = f32::from_ne_bytes(bytes[i]);
+            lanes[i] = if value > self.inner.0 && value < self.inner.1 {
+                nearest(f64::from(value) * self.grid.scale) as i32
+            } else {
+                is_inside = false;
+                self.steps_at_an_end(value)
+            };
+        }
+        is_inside
+    }
+
+    #[cold]
+    fn steps_at_an_end(&self, value: f32) -> i32 {
+        self.grid.steps(value.into()) as i32
+    }
+
+    #[inline]
+    pub fn dequantise<const N: usize>(&self, lanes: &[i32], bytes: &mut [u8]) {
+        let (bytes, lanes) = (&mut bytes.as_chunks_mut().0[..N], &lanes[..N]);
+        for i in 0..N {
+            let is_inside = (lanes[i].wrapping_sub(self.inner_steps.0) as u32) < self.inner_steps.1;
+            let value =
+                if is_inside { (f64::from(lanes[i]) * self.grid.step) as f32 } else { self.value_at_an_end(lanes[i]) };
+            bytes[i] = value.to_ne_bytes();
+        }
+    }
+
+    #[cold]
+    fn value_at_an_end(&self, steps: i32) -> f32 {
+        self.grid.value(steps.into()) as f32
+    }
+}

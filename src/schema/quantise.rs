@@ -2,16 +2,20 @@
 
 use super::element::{Element, load_real, short_way, store_real};
 use super::field::{Field, Kind, Real, Scope};
-use super::grid::{Grid, nearest};
+use super::grid::{FloatGrid, Grid, nearest};
 use super::lane::{Lane, LaneFormat, UnitLanes, order_float_bits};
 use super::unit::NO_DIRECTION;
 use glam::DVec4;
 
 /// How one element maps to its lanes.
 #[derive(Clone, Copy, Debug)]
+#[repr(u8)]
 enum Codec {
-    /// Floats on a grid, a lane each: the common case, kept apart from the general `Grid` for speed.
-    FloatGrid(Grid),
+    // The common cases are kept apart from `Grid` and `Unit` for speed.
+    Float(FloatGrid),
+    Float2(FloatGrid),
+    Float3(FloatGrid),
+    FloatQuaternion(UnitLanes),
     Grid(Real, Grid),
     /// One lane for each 32 bits.
     Exact(Real),
@@ -86,7 +90,7 @@ impl Quantiser {
                 add(0, if components == 4 { 3 } else { NO_DIRECTION }, Bounded, false);
                 (1..components).for_each(|_| add(-unit.most_steps(), unit.most_steps(), Bounded, true));
                 self.units.push(unit);
-                Codec::Unit(unit)
+                if field.kind == Kind::Quaternion(Real::F32) { Codec::FloatQuaternion(unit) } else { Codec::Unit(unit) }
             }
             (Kind::Angle(real), _) if field.range.is_none() => {
                 // A multiple of four keeps the quarter turns exact.
@@ -104,10 +108,11 @@ impl Quantiser {
                         add(i32::MIN, i32::MAX, Open, true);
                     }
                 }
-                if matches!(kind, Kind::Vector(Real::F32, _)) {
-                    Codec::FloatGrid(grid)
-                } else {
-                    Codec::Grid(real, grid)
+                match kind {
+                    Kind::Vector(Real::F32, 1) => Codec::Float(FloatGrid::new(grid)),
+                    Kind::Vector(Real::F32, 2) => Codec::Float2(FloatGrid::new(grid)),
+                    Kind::Vector(Real::F32, 3) => Codec::Float3(FloatGrid::new(grid)),
+                    _ => Codec::Grid(real, grid),
                 }
             }
             (Kind::Bytes, None) => {
@@ -147,19 +152,20 @@ impl Quantiser {
         if audience == Scope::Everyone { &self.coded[..self.public_elements] } else { &self.coded }
     }
 
-    /// Fills the lanes that `audience` receives, from a state that has passed `Schema::check`.
+    /// Fills the lanes that `audience` receives. They mean nothing unless the state passes `Schema::check`; a result of
+    /// true says that these fields do.
     #[inline]
-    pub fn quantise(&self, state: &[u8], audience: Scope, lanes: &mut [i32]) {
-        for coded in self.coded(audience) {
-            coded.quantise(state, &mut lanes[coded.first_lane..coded.end_lane]);
-        }
+    pub fn quantise(&self, state: &[u8], audience: Scope, lanes: &mut [i32]) -> bool {
+        self.coded(audience)
+            .iter()
+            .fold(true, |is_valid, coded| coded.quantise(state, &mut lanes[coded.first_lane..]) & is_valid)
     }
 
     /// Writes the fields that `audience` receives. Lanes within their bounds give a valid state.
     #[inline]
     pub fn dequantise(&self, lanes: &[i32], audience: Scope, state: &mut [u8]) {
         for coded in self.coded(audience) {
-            coded.dequantise(&lanes[coded.first_lane..coded.end_lane], state);
+            coded.dequantise(&lanes[coded.first_lane..], state);
         }
     }
 
@@ -224,16 +230,19 @@ fn store_word(bytes: &mut [u8], word: i32) {
 }
 
 impl Coded {
-    #[inline]
-    fn quantise(&self, state: &[u8], lanes: &mut [i32]) {
+    /// `lanes` starts at this element's, here and in `dequantise`. Says whether that has shown the value valid.
+    #[inline(always)]
+    fn quantise(&self, state: &[u8], lanes: &mut [i32]) -> bool {
+        let bytes = &state[self.element.offset..];
         match &self.codec {
-            Codec::FloatGrid(grid) => {
-                for (lane, bytes) in lanes.iter_mut().zip(state[self.element.bytes()].as_chunks().0) {
-                    *lane = grid.steps(f32::from_ne_bytes(*bytes).into()) as i32;
-                }
+            Codec::Float(grid) => grid.quantise::<1>(bytes, lanes),
+            Codec::Float2(grid) => grid.quantise::<2>(bytes, lanes),
+            Codec::Float3(grid) => grid.quantise::<3>(bytes, lanes),
+            Codec::FloatQuaternion(unit) => unit.quantise_floats(bytes, lanes),
+            _ => {
+                self.quantise_general(state, &mut lanes[..self.end_lane - self.first_lane]);
+                self.element.kind.reals().is_none()
             }
-            Codec::Unit(unit) => unit.quantise(self.element.load(state), lanes),
-            _ => self.quantise_general(state, lanes),
         }
     }
 
@@ -269,7 +278,7 @@ impl Coded {
             }
             Codec::Turn(real, steps) => {
                 let turns = short_way(load_real(real, state, element.offset), element.period) / element.period;
-                lanes[0] = ((nearest(turns * steps as f64) + steps / 2).rem_euclid(steps) - steps / 2) as i32;
+                lanes[0] = (nearest(turns * steps as f64).wrapping_add(steps / 2).rem_euclid(steps) - steps / 2) as i32;
             }
             Codec::Integer { min, max } => {
                 let value = element.load_integer(state).clamp(min, max);
@@ -278,20 +287,22 @@ impl Coded {
             Codec::Bytes => {
                 lanes.iter_mut().zip(state[element.bytes()].chunks(4)).for_each(|(lane, bytes)| *lane = word(bytes));
             }
-            Codec::FloatGrid(_) | Codec::Unit(_) => unreachable!("`quantise` codes these itself"),
+            Codec::Unit(unit) => unit.quantise(element.load(state), lanes),
+            Codec::Float(_) | Codec::Float2(_) | Codec::Float3(_) | Codec::FloatQuaternion(_) => {
+                unreachable!("`quantise` codes these itself")
+            }
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn dequantise(&self, lanes: &[i32], state: &mut [u8]) {
+        let bytes = &mut state[self.element.offset..];
         match &self.codec {
-            Codec::FloatGrid(grid) => {
-                for (&lane, bytes) in lanes.iter().zip(state[self.element.bytes()].as_chunks_mut().0) {
-                    *bytes = (grid.value(lane.into()) as f32).to_ne_bytes();
-                }
-            }
-            Codec::Unit(unit) => self.element.store(state, unit.dequantise(lanes)),
-            _ => self.dequantise_general(lanes, state),
+            Codec::Float(grid) => grid.dequantise::<1>(lanes, bytes),
+            Codec::Float2(grid) => grid.dequantise::<2>(lanes, bytes),
+            Codec::Float3(grid) => grid.dequantise::<3>(lanes, bytes),
+            Codec::FloatQuaternion(unit) => unit.dequantise_floats(lanes, bytes),
+            _ => self.dequantise_general(&lanes[..self.end_lane - self.first_lane], state),
         }
     }
 
@@ -337,7 +348,10 @@ impl Coded {
                     .zip(state[element.bytes()].chunks_mut(4))
                     .for_each(|(&lane, bytes)| store_word(bytes, lane));
             }
-            Codec::FloatGrid(_) | Codec::Unit(_) => unreachable!("`dequantise` codes these itself"),
+            Codec::Unit(unit) => element.store(state, unit.dequantise(lanes)),
+            Codec::Float(_) | Codec::Float2(_) | Codec::Float3(_) | Codec::FloatQuaternion(_) => {
+                unreachable!("`dequantise` codes these itself")
+            }
         }
     }
 }

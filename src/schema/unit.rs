@@ -1,14 +1,12 @@
 //! Unit quaternions and directions, sent as all components but the largest.
 
+use super::check::is_unit_enough;
 use super::grid::nearest;
 use super::lane::UnitLanes;
 use glam::DVec4;
 
 /// The first lane of a direction of length zero. Other directions use twice the axis, plus one if negative.
 pub const NO_DIRECTION: i32 = 6;
-
-/// For each component left out, the ones that are sent.
-const SENT: [[usize; 3]; 4] = [[1, 2, 3], [0, 2, 3], [0, 1, 3], [0, 1, 2]];
 
 impl UnitLanes {
     /// No component but the largest exceeds the square root of a half.
@@ -22,63 +20,113 @@ impl UnitLanes {
     }
 
     /// `lanes` starts at this value's first lane, here and below.
-    #[inline]
     pub fn quantise(&self, value: DVec4, lanes: &mut [i32]) {
-        let size = value.abs().to_array();
-        let largest = (1..4).fold(0, |best, i| if size[i] > size[best] { i } else { best });
         let length = value.length();
         if !(length > 1e-150 && length < 1e150) {
             lanes[..self.components].fill(0);
             lanes[0] = if self.is_quaternion() { 3 } else { NO_DIRECTION };
             return;
         }
-        let negative = value[largest] < 0.0;
-        lanes[0] = if self.is_quaternion() { largest as i32 } else { 2 * largest as i32 + i32::from(negative) };
-        self.project(value, self.scale / length, lanes);
+        let (largest, left_out, sent) = split_largest(value);
+        lanes[0] = if self.is_quaternion() { largest } else { 2 * largest + i32::from(left_out < 0.0) };
+        self.project(left_out, sent, length, lanes);
     }
 
-    /// Fills the other lanes, for the component that the first lane leaves out.
+    /// As `quantise`, for a single-precision quaternion. Gives false, and no lanes, if it is not a rotation.
     #[inline]
-    fn project(&self, value: DVec4, scale: f64, lanes: &mut [i32]) {
-        let (value, left_out) = (value.to_array(), self.left_out(lanes[0]));
-        // A quaternion and its negation are the same rotation.
-        let scale = if self.is_quaternion() && value[left_out] < 0.0 { -scale } else { scale };
-        for (lane, &i) in lanes[1..self.components].iter_mut().zip(&SENT[left_out]) {
-            *lane = nearest(value[i & 3] * scale) as i32;
+    pub fn quantise_floats(&self, bytes: &[u8], lanes: &mut [i32]) -> bool {
+        let bytes = &bytes.as_chunks().0[..4];
+        let value = DVec4::from_array(std::array::from_fn(|i| f32::from_ne_bytes(bytes[i]).into()));
+        let length_squared = value.length_squared();
+        if is_unit_enough(length_squared) {
+            let (largest, left_out, sent) = split_largest(value);
+            let [x, y, z] = sent
+                .map(|component| nearest(component * (self.scale / length_squared.sqrt()).copysign(left_out)) as i32);
+            lanes[..4].copy_from_slice(&[largest, x, y, z]);
         }
+        is_unit_enough(length_squared)
     }
 
-    #[inline]
-    fn left_out(&self, first_lane: i32) -> usize {
-        (if self.is_quaternion() { first_lane } else { first_lane >> 1 }) as usize & 3
+    /// Fills the lanes after the first.
+    fn project(&self, left_out: f64, sent: [f64; 3], length: f64, lanes: &mut [i32]) {
+        // A quaternion and its negation are the same rotation.
+        let scale = if self.is_quaternion() && left_out < 0.0 { -self.scale / length } else { self.scale / length };
+        lanes[1..self.components]
+            .iter_mut()
+            .zip(sent)
+            .for_each(|(lane, component)| *lane = nearest(component * scale) as i32);
     }
 
-    #[inline]
+    fn left_out(&self, first_lane: i32) -> i32 {
+        (if self.is_quaternion() { first_lane } else { first_lane >> 1 }) & 3
+    }
+
     pub fn dequantise(&self, lanes: &[i32]) -> DVec4 {
         if lanes[0] == NO_DIRECTION {
             return DVec4::ZERO;
         }
-        let left_out = self.left_out(lanes[0]);
-        let (mut value, mut remaining) = ([0.0; 4], 1.0);
-        for (&lane, &i) in lanes[1..self.components].iter().zip(&SENT[left_out]) {
-            let component = f64::from(lane) / self.scale;
-            value[i & 3] = component;
-            remaining -= component * component;
+        let (left_out, sent) = self.complete([lanes[1], lanes[2], if self.is_quaternion() { lanes[3] } else { 0 }]);
+        let is_negative = !self.is_quaternion() && lanes[0] & 1 == 1;
+        DVec4::from_array(join(self.left_out(lanes[0]), if is_negative { -left_out } else { left_out }, sent))
+    }
+
+    /// As `dequantise`, for a single-precision quaternion.
+    #[inline]
+    pub fn dequantise_floats(&self, lanes: &[i32], bytes: &mut [u8]) {
+        let lanes = &lanes[..4];
+        let (left_out, sent) = self.complete([lanes[1], lanes[2], lanes[3]]);
+        let value = join(lanes[0], left_out as f32, sent.map(|component| component as f32));
+        bytes[..16].copy_from_slice(value.map(f32::to_ne_bytes).as_flattened());
+    }
+
+    /// The size of the component that was left out, and the others.
+    #[inline]
+    fn complete(&self, lanes: [i32; 3]) -> (f64, [f64; 3]) {
+        let [a, b, c] = lanes.map(|lane| f64::from(lane) / self.scale);
+        let taken = a * a + b * b + c * c;
+        // No sender writes lanes that leave nothing, but the result must still be of length one.
+        if taken <= 1.0 {
+            ((1.0 - taken).sqrt(), [a, b, c])
+        } else {
+            (0.0, [a, b, c].map(|component| component / taken.sqrt()))
         }
-        if remaining < 0.0 {
-            // No sender writes these lanes, but the result must still be of length one.
-            return DVec4::from_array(value).normalize();
-        }
-        let negative = !self.is_quaternion() && lanes[0] & 1 == 1;
-        value[left_out] = if negative { -remaining.sqrt() } else { remaining.sqrt() };
-        DVec4::from_array(value)
     }
 
     /// Rewrites the lanes as if another component had been left out, so that a delta coder can compare
     /// values across the point where the largest component changes.
     pub fn rebase(&self, lanes: &mut [i32], first_lane: i32) {
-        let value = self.dequantise(lanes);
+        let (left_out, sent) = split(self.left_out(first_lane), self.dequantise(lanes));
         lanes[0] = first_lane;
-        self.project(value, self.scale, lanes);
+        self.project(left_out, sent, 1.0, lanes);
+    }
+}
+
+/// One component, and the others in order.
+#[inline]
+fn split(index: i32, DVec4 { x, y, z, w }: DVec4) -> (f64, [f64; 3]) {
+    match index {
+        0 => (x, [y, z, w]),
+        1 => (y, [x, z, w]),
+        2 => (z, [x, y, w]),
+        _ => (w, [x, y, z]),
+    }
+}
+
+#[inline]
+fn split_largest(value: DVec4) -> (i32, f64, [f64; 3]) {
+    let DVec4 { x, y, z, w } = value * value;
+    let (low, high) = (if y > x { (1, y) } else { (0, x) }, if w > z { (3, w) } else { (2, z) });
+    let index = if high.1 > low.1 { high.0 } else { low.0 };
+    let (largest, others) = split(index, value);
+    (index, largest, others)
+}
+
+#[inline]
+fn join<T>(index: i32, left_out: T, [a, b, c]: [T; 3]) -> [T; 4] {
+    match index {
+        0 => [left_out, a, b, c],
+        1 => [a, left_out, b, c],
+        2 => [a, b, left_out, c],
+        _ => [a, b, c, left_out],
     }
 }

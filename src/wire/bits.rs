@@ -2,6 +2,9 @@
 
 use crate::error::Result;
 
+/// The bits that one 8-byte load or store covers, wherever in a byte they start.
+pub const MAX_PEEK_BITS: u32 = 56;
+
 #[inline]
 pub fn zigzag(value: i32) -> u32 {
     ((value << 1) ^ (value >> 31)) as u32
@@ -24,6 +27,7 @@ fn low_bits(value: u64, count: u32) -> u64 {
 }
 
 /// Writes never fail one by one: past the end they only count, so `finish` can report the size needed.
+/// A write may clear up to 7 bytes after its own.
 pub struct BitWriter<'a> {
     bytes: &'a mut [u8],
     position: usize,
@@ -44,6 +48,17 @@ impl<'a> BitWriter<'a> {
     pub fn bits(&mut self, value: u64, count: u32) {
         let (first, used) = (self.position / 8, (self.position % 8) as u32);
         self.position += count as usize;
+        match self.bytes.get_mut(first..).and_then(<[u8]>::first_chunk_mut::<8>).filter(|_| count <= MAX_PEEK_BITS) {
+            Some(word) => {
+                let kept = u64::from(word[0]) & ((1 << used) - 1);
+                *word = ((value & ((1 << count) - 1)) << used | kept).to_le_bytes();
+            }
+            None => self.store_bytewise(first, used, value, count),
+        }
+    }
+
+    #[inline(never)]
+    fn store_bytewise(&mut self, first: usize, used: u32, value: u64, count: u32) {
         if let Some(target) = self.bytes.get_mut(first..self.position.div_ceil(8)) {
             let kept = if used > 0 { low_bits(target[0].into(), used) } else { 0 };
             let merged = u128::from(low_bits(value, count)) << used | u128::from(kept);
@@ -60,7 +75,7 @@ impl<'a> BitWriter<'a> {
         bytes.iter().for_each(|&byte| self.bits(byte.into(), 8));
     }
 
-    /// Exp-Golomb: 1 bit for 0, 3 for 1 and 2, 5 for 3 to 6, and so on. `value` is below 2^63.
+    /// Exp-Golomb: 1 bit for 0, 3 for 1 and 2, 5 for 3 to 6, and so on. `value` is below 2^55.
     pub fn gamma(&mut self, value: u64) {
         let extra = bit_length(value + 1) - 1;
         self.bits(1 << extra, extra + 1);
@@ -94,6 +109,11 @@ impl<'a> BitWriter<'a> {
     }
 }
 
+#[cold]
+fn last_bytes(bytes: &[u8]) -> u64 {
+    bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
+}
+
 #[derive(Clone)]
 pub struct BitReader<'a> {
     bytes: &'a [u8],
@@ -115,12 +135,34 @@ impl<'a> BitReader<'a> {
     /// Reads `count` bits; `count` is at most 64.
     #[inline]
     pub fn bits(&mut self, count: u32) -> Result<u64> {
-        self.require(count as usize)?;
-        let (first, used) = (self.position / 8, self.position % 8);
-        self.position += count as usize;
-        let source = &self.bytes[first..self.position.div_ceil(8)];
-        let merged = source.iter().rev().fold(0u128, |merged, &byte| merged << 8 | u128::from(byte));
-        Ok(low_bits((merged >> used) as u64, count))
+        if count > MAX_PEEK_BITS {
+            self.require(count as usize)?;
+            return Ok(self.short_bits(32)? | self.short_bits(count - 32)? << 32);
+        }
+        self.short_bits(count)
+    }
+
+    #[inline]
+    fn short_bits(&mut self, count: u32) -> Result<u64> {
+        let bits = self.peek();
+        self.skip(count as usize).map(|()| bits & ((1 << count) - 1))
+    }
+
+    /// At least the next `MAX_PEEK_BITS`, without consuming them. Those past the end mean nothing.
+    #[inline]
+    pub fn peek(&self) -> u64 {
+        let rest = &self.bytes[self.position / 8..];
+        let word = match rest.first_chunk() {
+            Some(&word) => u64::from_le_bytes(word),
+            None => last_bytes(rest),
+        };
+        word >> (self.position % 8)
+    }
+
+    /// Fails if a whole byte is left over.
+    pub fn expect_end(&self) -> Result {
+        ensure!(self.remaining() < 8, BadPacket, "the packet has {} bytes too many", self.remaining() / 8);
+        Ok(())
     }
 
     #[inline]
@@ -135,14 +177,13 @@ impl<'a> BitReader<'a> {
     }
 
     pub fn gamma(&mut self) -> Result<u64> {
-        let mut extra = 0;
-        while !self.flag()? {
-            extra += 1;
-            ensure!(extra < 63, BadPacket, "a number in the packet is too long");
-        }
+        let extra = self.peek().trailing_zeros();
+        self.skip(extra.min(MAX_PEEK_BITS) as usize + 1)?;
+        ensure!(extra < MAX_PEEK_BITS, BadPacket, "a number in the packet is too long");
         Ok((1 << extra | self.bits(extra)?) - 1)
     }
 
+    #[inline]
     pub fn skip(&mut self, count: usize) -> Result {
         self.require(count).map(|()| self.position += count)
     }
@@ -184,13 +225,13 @@ mod tests {
             let mut writer = BitWriter::new(&mut bytes);
             for &(value, count) in &values {
                 writer.bits(value, count);
-                writer.gamma(low_bits(value, count) >> 2);
+                writer.gamma(low_bits(value, count) >> 10);
             }
             let length = writer.finish().unwrap();
             let mut reader = BitReader::new(&bytes[..length]);
             for &(value, count) in &values {
                 prop_assert_eq!(reader.bits(count).unwrap(), low_bits(value, count));
-                prop_assert_eq!(reader.gamma().unwrap(), low_bits(value, count) >> 2);
+                prop_assert_eq!(reader.gamma().unwrap(), low_bits(value, count) >> 10);
             }
             prop_assert!(reader.bits(8).is_err());
         }

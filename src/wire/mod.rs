@@ -4,6 +4,5 @@ pub mod bits;
 pub mod delta;
 pub mod input;
 pub mod packet;
-pub mod range;
 pub mod residual;
 pub mod state;

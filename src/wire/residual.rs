@@ -1,181 +1,138 @@
-//! Coding how far a lane is from its prediction: the size of the miss, given the size of an earlier one, and then
-//! its sign and lower bits plainly.
+//! Coding how far a lane is from its prediction: a prefix code for the size of the miss, chosen by the size of an
+//! earlier one, and then the miss's other bits plainly.
+//!
+//! A miss is folded to 1, 2, 3, 4, 5... for 0, -1, 1, -2, 2... Its size is the position of that number's leading one.
 
-use super::bits::bit_length;
-use super::range::{MAX_PLAIN_BITS, RangeDecoder, RangeEncoder, SHARE_BITS, WHOLE};
+use super::bits::zigzag;
 
-/// A residual's size is the bit length of its magnitude: 0 to 32.
 const SIZES: usize = 33;
-/// How long a lane has moved exactly as predicted: not at all, briefly, or for a while.
-pub const CALM_LEVELS: usize = 3;
-/// The context of a lane with no earlier residual.
-pub const NO_HISTORY: u8 = (SIZES * CALM_LEVELS) as u8;
-/// Costs are counted in this many parts of a bit.
-pub const COST_PARTS: u64 = 256;
+/// Contexts after those that are an earlier size: for a lane with no earlier miss, and for one that should have none.
+pub const NO_HISTORY: u8 = SIZES as u8;
+pub const CALM: u8 = NO_HISTORY + 1;
+const CONTEXTS: usize = CALM as usize + 1;
 
-/// The most that a residual takes beyond the width of its lane: the least likely size, and a sign.
-pub const MAX_EXTRA_BITS: usize = SHARE_BITS as usize + 2;
+/// A code is at most this long. The last of that length is an escape, which the size follows.
+const CODE_BITS: u32 = 8;
+const ESCAPED_SIZE_BITS: u32 = 6;
+/// The most that a miss takes beyond its size.
+pub const MAX_EXTRA_BITS: usize = (CODE_BITS + ESCAPED_SIZE_BITS) as usize;
 
-const CONTEXTS: usize = NO_HISTORY as usize + 1;
-const SHORTCUT_BITS: u32 = 6;
-
-#[inline]
-pub fn context(earlier_size: u8, calm_level: u8) -> u8 {
-    calm_level * SIZES as u8 + earlier_size
-}
-
-#[derive(Clone, Copy, Default)]
-#[repr(align(8))]
-struct Symbol {
-    start: u16,
-    share: u16,
-    /// Of the symbol and its plain bits, in `COST_PARTS`.
-    cost: u16,
-}
+/// The code lengths of a context's likeliest sizes, likeliest first.
+const LENGTHS: [u32; 10] = [2, 2, 3, 3, 3, 4, 5, 6, 7, 8];
+const CALM_LENGTHS: [u32; 10] = [1, 3, 3, 4, 4, 4, 5, 6, 7, 8];
+/// Those sizes, from the earlier one. A miss shrinks more often than it grows, since its cause has since been seen.
+const LIKELY_CHANGES: [i32; 15] = [0, -1, 1, -2, -3, 2, -4, -5, 3, -6, 4, 5, 6, 7, 8];
+/// What is taken as the earlier size when there is none.
+const USUAL_SIZE: i32 = 6;
 
 #[derive(Clone, Copy)]
-struct Model {
-    symbols: [Symbol; SIZES],
-    /// For each slice of `0..WHOLE`, the first size that it touches.
-    shortcuts: [u8; 1 << SHORTCUT_BITS],
+struct Code {
+    /// Turns a folded miss, shifted past the code, into the bits to write: it adds the code and drops the leading one.
+    bias: i64,
+    length: u8,
+    /// With the plain bits.
+    total: u8,
 }
 
-static MODELS: [Model; CONTEXTS] = {
-    let mut models = [model(0); CONTEXTS];
-    let mut context = 1;
+/// The size and the code length that the next `CODE_BITS` stand for. An escape has the length 0.
+#[derive(Clone, Copy)]
+struct Entry {
+    size: u8,
+    length: u8,
+}
+
+struct Tables {
+    codes: [[Code; SIZES]; CONTEXTS],
+    entries: [[Entry; 1 << CODE_BITS]; CONTEXTS],
+}
+
+static TABLES: Tables = {
+    let (code, escape) = (Code { bias: 0, length: 0, total: 0 }, Entry { size: 0, length: 0 });
+    let mut tables = Tables { codes: [[code; SIZES]; CONTEXTS], entries: [[escape; 1 << CODE_BITS]; CONTEXTS] };
+    let mut context = 0;
     while context < CONTEXTS {
-        models[context] = model(context);
+        fill(context as u8, &mut tables.codes[context], &mut tables.entries[context]);
         context += 1;
     }
-    models
+    tables
 };
 
-/// How likely each size is. A miss tends to be about as large as the last; it shrinks more often than it grows,
-/// since what caused it has since been seen; and rounding alone causes misses of a step or two.
-const fn weight(context: usize, size: usize) -> u64 {
-    let (centre, shrink, grow) = match context % SIZES {
-        _ if context == NO_HISTORY as usize => (6, 90, 80),
-        0 | 1 => (1, 60, 62),
-        earlier => (earlier - 1, 62, 40),
-    };
-    let (mut weight, mut distance) = (1 << 32, size.abs_diff(centre));
-    if size > centre {
-        distance -= 1;
+const fn code(bits: u32, length: u32, size: usize) -> Code {
+    Code {
+        bias: bits as i64 - (1 << (length as usize + size)),
+        length: length as u8,
+        total: (length as usize + size) as u8,
     }
-    while distance > 0 {
-        weight = weight * if size < centre { shrink } else { grow } / 100;
-        distance -= 1;
-    }
-    weight
 }
 
-const fn model(context: usize) -> Model {
-    // The share set aside for "as predicted", before the rest is dealt out by weight.
-    let calm_share: u64 = match (context / SIZES, context % SIZES) {
-        (1, 0) => 2600,
-        (1, _) => 1800,
-        (2, 0) => 3850,
-        (2, _) => 3000,
-        _ => 128,
-    };
-    let (mut total, mut size) = (0, 0);
+/// Deals out canonical codes, first bit first.
+const fn fill(context: u8, codes: &mut [Code; SIZES], entries: &mut [Entry; 1 << CODE_BITS]) {
+    let mut size = 0;
     while size < SIZES {
-        total += weight(context, size);
+        codes[size] = code(((size as u32 + 1) << CODE_BITS) - 1, CODE_BITS + ESCAPED_SIZE_BITS, size);
         size += 1;
     }
-    let mut model =
-        Model { symbols: [Symbol { start: 0, share: 0, cost: 0 }; SIZES], shortcuts: [0; 1 << SHORTCUT_BITS] };
-    let mut end = WHOLE as u64;
-    while size > 0 {
-        size -= 1;
-        let dealt = 1 + (WHOLE as u64 - SIZES as u64 - calm_share) * weight(context, size) / total;
-        let share = if size == 0 { end } else { dealt };
-        let cost = (SHARE_BITS as u64 + size as u64) * COST_PARTS - log2_in_parts(share);
-        model.symbols[size] = Symbol { start: (end - share) as u16, share: share as u16, cost: cost as u16 };
-        let mut slice = 0;
-        while slice < model.shortcuts.len() && ((slice as u64) << (SHARE_BITS - SHORTCUT_BITS)) < end {
-            model.shortcuts[slice] = size as u8;
-            slice += 1;
-        }
-        end -= share;
-    }
-    model
-}
-
-/// Each squaring gives one more binary place of the logarithm.
-const fn log2_in_parts(value: u64) -> u64 {
-    let whole = value.ilog2();
-    let (mut log, mut mantissa, mut place) = (whole as u64, (value << 30) >> whole, 1);
-    while place < COST_PARTS {
-        mantissa = (mantissa * mantissa) >> 30;
-        let digit = mantissa >> 31;
-        (log, mantissa) = (log * 2 + digit, mantissa >> digit);
-        place *= 2;
-    }
-    log
-}
-
-/// Writes a residual, and returns its size and its cost.
-#[inline]
-pub fn write(encoder: &mut RangeEncoder, context: u8, residual: i32) -> (u8, u16) {
-    let magnitude = residual.unsigned_abs();
-    let size = bit_length(magnitude.into());
-    let symbol = MODELS[usize::from(context)].symbols[size as usize];
-    // The leading one is implied by the size, so the sign takes its place, at the bottom.
-    let plain = (u64::from(magnitude) << 1 | u64::from(residual < 0)) & ((1 << size) - 1);
-    if size <= MAX_PLAIN_BITS {
-        encoder.symbol(symbol.start.into(), symbol.share.into(), plain as u32, size);
-    } else {
-        encoder.symbol(symbol.start.into(), symbol.share.into(), 0, 0);
-        encoder.bits(plain, size);
-    }
-    (size as u8, symbol.cost)
-}
-
-/// Reads a residual, and returns it with its size and its cost.
-#[inline]
-pub fn read(decoder: &mut RangeDecoder, context: u8) -> (i32, u8, u16) {
-    let (model, point) = (&MODELS[usize::from(context)], decoder.peek());
-    let mut size = u32::from(model.shortcuts[(point >> (SHARE_BITS - SHORTCUT_BITS)) as usize]);
-    let mut symbol = model.symbols[size as usize];
-    while point >= u32::from(symbol.start + symbol.share) {
-        size += 1;
-        symbol = model.symbols[size as usize];
-    }
-    let plain = if size <= MAX_PLAIN_BITS {
-        decoder.symbol(symbol.start.into(), symbol.share.into(), size).into()
-    } else {
-        decoder.symbol(symbol.start.into(), symbol.share.into(), 0);
-        decoder.bits(size)
+    let (earlier, lengths) = match context {
+        CALM => (0, CALM_LENGTHS),
+        NO_HISTORY => (USUAL_SIZE, LENGTHS),
+        earlier => (earlier as i32, LENGTHS),
     };
-    let magnitude = ((1u64 << size | plain) >> 1) as i32;
-    (if plain & 1 == 1 { magnitude.wrapping_neg() } else { magnitude }, size as u8, symbol.cost)
+    let (mut change, mut rank, mut next) = (0, 0, 0u8);
+    while change < LIKELY_CHANGES.len() && rank < lengths.len() {
+        let (size, length) = ((earlier + LIKELY_CHANGES[change]) as usize, lengths[rank]);
+        change += 1;
+        if size < SIZES {
+            let mut index = next.reverse_bits() as usize;
+            codes[size] = code(index as u32, length, size);
+            while index < entries.len() {
+                entries[index] = Entry { size: size as u8, length: length as u8 };
+                index += 1 << length;
+            }
+            (rank, next) = (rank + 1, next + (1 << (CODE_BITS - length)));
+        }
+    }
+}
+
+/// A miss as it is written, with its size and its length in bits.
+#[inline]
+pub fn encode(context: u8, miss: i32) -> (u64, u8, u8) {
+    let folded = u64::from(zigzag(miss)) + 1;
+    let size = folded.ilog2();
+    let code = TABLES.codes[usize::from(context)][size as usize];
+    ((folded << code.length).wrapping_add_signed(code.bias), size as u8, code.total)
+}
+
+/// The miss that `bits` start with, with its size and its length. Any bits give some miss.
+#[inline]
+pub fn decode(context: u8, bits: u64) -> (i32, u8, u8) {
+    let mut entry = TABLES.entries[usize::from(context)][usize::from(bits as u8)];
+    if entry.length == 0 {
+        entry = escaped(bits);
+    }
+    let leading = 1 << entry.size;
+    let unfolded = ((bits >> entry.length & (leading - 1)) + leading - 1) as u32;
+    (super::bits::unzigzag(unfolded), entry.size, entry.length + entry.size)
+}
+
+#[cold]
+fn escaped(bits: u64) -> Entry {
+    let size = (bits >> CODE_BITS) as u8 & ((1 << ESCAPED_SIZE_BITS) - 1);
+    Entry { size: size.min(SIZES as u8 - 1), length: MAX_EXTRA_BITS as u8 }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::seeded;
-    use proptest::prelude::*;
 
-    proptest! {
-        #![proptest_config(seeded(256))]
-
-        #[test]
-        fn any_residual_survives_any_context_at_its_stated_cost(
-            items in prop::collection::vec((0..=NO_HISTORY, prop_oneof![Just(i32::MIN), any::<i32>()], 0..32u32), 0..50),
-        ) {
-            let (mut encoder, mut bytes, mut cost) = (RangeEncoder::default(), [0; 512], 0);
-            encoder.start(bytes.len());
-            for &(context, value, shift) in &items {
-                cost += u64::from(write(&mut encoder, context, value >> shift).1);
-            }
-            prop_assert!((cost / COST_PARTS).abs_diff(encoder.position() as u64) <= 2);
-            let length = encoder.finish(&mut bytes);
-            let mut decoder = RangeDecoder::new(&bytes[..length]);
-            for &(context, value, shift) in &items {
-                prop_assert_eq!(read(&mut decoder, context).0, value >> shift);
-            }
+    #[test]
+    fn misses_of_every_size_survive_every_context_whatever_follows() {
+        let edges =
+            (0..32).flat_map(|shift| [i32::MIN >> shift, i32::MAX >> shift, (i32::MAX >> shift).wrapping_add(1)]);
+        for (context, miss) in (0..=CALM).flat_map(|context| edges.clone().map(move |miss| (context, miss))) {
+            let (bits, size, length) = encode(context, miss);
+            assert_eq!(bits >> length, 0);
+            assert_eq!(decode(context, bits), (miss, size, length));
+            assert_eq!(decode(context, bits | u64::MAX << length), (miss, size, length));
         }
     }
 }

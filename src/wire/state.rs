@@ -8,28 +8,7 @@ use crate::schema::{Lane, LaneFormat, Schema, Scope, order_float_bits};
 /// An open lane is its length in pairs of bits, less one, and then that many pairs.
 const OPEN_LENGTH_BITS: u32 = 4;
 
-/// Takes plain bits: a bit stream, or a range coder.
-pub trait BitSink {
-    fn bits(&mut self, value: u64, count: u32);
-}
-
-pub trait BitSource {
-    fn bits(&mut self, count: u32) -> Result<u64>;
-}
-
-impl BitSink for BitWriter<'_> {
-    fn bits(&mut self, value: u64, count: u32) {
-        self.bits(value, count);
-    }
-}
-
-impl BitSource for BitReader<'_> {
-    fn bits(&mut self, count: u32) -> Result<u64> {
-        self.bits(count)
-    }
-}
-
-pub fn write_lane(writer: &mut impl BitSink, lane: &Lane, value: i32) {
+pub fn write_lane(writer: &mut BitWriter, lane: &Lane, value: i32) {
     match lane.format {
         LaneFormat::Bounded => writer.bits(value as u64, lane.width()),
         LaneFormat::Float => writer.bits(order_float_bits(value) as u64, 32),
@@ -43,7 +22,7 @@ pub fn write_lane(writer: &mut impl BitSink, lane: &Lane, value: i32) {
 }
 
 /// The value may lie outside the lane's bounds; see `check_lane`.
-pub fn read_lane(reader: &mut impl BitSource, lane: &Lane) -> Result<i32> {
+pub fn read_lane(reader: &mut BitReader, lane: &Lane) -> Result<i32> {
     Ok(match lane.format {
         LaneFormat::Bounded => {
             let mask = ((1u64 << lane.width()) - 1) as i32;

@@ -1,13 +1,17 @@
 //! The server's packets, as the client takes them in.
 
-use super::replicas::News;
+use super::prediction::Prediction;
+use super::replicas::{Listener, Occasion, Replica};
+use super::scene::Scene;
 use super::uplink::milliseconds;
 use super::{Client, Phase};
 use crate::error::{Outcome, Result};
 use crate::replication::event::{Event, Reason, What};
+use crate::replication::manifest::Manifest;
 use crate::replication::protocol::frame::{Frame, Kind, NO_SESSION, Sender};
 use crate::replication::protocol::handshake::{Welcome, compare_digest};
 use crate::replication::protocol::header::ServerHeader;
+use crate::replication::protocol::record::Identity;
 use crate::time::check_time;
 use crate::wire::bits::BitReader;
 
@@ -43,7 +47,7 @@ impl Client {
                 self.end(Reason::Closed);
                 Ok(Outcome::Done)
             }
-            _ => self.take_snapshot(now, reader, frame.contents, bytes.len()),
+            _ => self.take_snapshot(now, reader, bytes.len()),
         }
     }
 
@@ -68,7 +72,7 @@ impl Client {
         Ok(Outcome::Done)
     }
 
-    fn take_snapshot(&mut self, now: f64, mut reader: BitReader, contents: &[u8], length: usize) -> Result<Outcome> {
+    fn take_snapshot(&mut self, now: f64, mut reader: BitReader, length: usize) -> Result<Outcome> {
         let header = ServerHeader::read(&mut reader, self.ack.newest, self.server_tick)?;
         let (sequence, tick) = (header.sequence, header.report.server_tick);
         if sequence <= self.ack.newest {
@@ -84,10 +88,11 @@ impl Client {
         }
         let is_sound = tick >= self.server_tick && (self.ack.base..=self.uplink.acknowledged).contains(&header.base);
         ensure!(is_sound, BadPacket, "the packet's tick or base goes back, or was never acknowledged");
+        if header.base < self.replicas.settled() {
+            return Ok(Outcome::Late);
+        }
         let messages = self.channel.check(&mut reader, tick)?;
-        let header_confirms = reader.flag()?;
-        let confirms =
-            self.replicas.decode(&contents[reader.position().div_ceil(8)..], &header)?.unwrap_or(header_confirms);
+        let confirms = self.replicas.decode(reader, &header)?;
 
         if sequence > self.ack.newest {
             self.loss.count_arrival(sequence - self.ack.newest);
@@ -108,43 +113,72 @@ impl Client {
     }
 
     fn apply_records(&mut self, header: &ServerHeader) {
-        let Self { scene, prediction, manifest, .. } = self;
-        let client = self.replicas.client;
-        scene.begin_snapshot(
-            header.report.server_tick,
-            if self.host.is_some() { 1.0 } else { self.timeline.interval_ticks() },
-        );
-        self.replicas.commit(header, self.host.is_some(), &mut self.traffic, |news| {
-            let shown = match news {
-                News::Rested { replica, tick } => scene.push(replica, tick, None),
-                News::Gone { replica, tick, has_last } => {
-                    prediction.bodies.remove(&replica.identity.id);
-                    let pushed = if has_last { scene.push(replica, tick, None) } else { Ok(()) };
-                    scene.leave(replica, tick).and(pushed)
-                }
-                News::State { slot, replica, before, teleported_at } => {
-                    let mode = replica.identity.mode;
-                    let pushed = if before.is_some() {
-                        scene.push(replica, replica.tick, teleported_at)
-                    } else {
-                        scene.enter(replica)
-                    };
-                    if before.is_some_and(|before| before.mode != mode) {
-                        scene.set_mode(replica, true);
-                        if !mode.is_simulated() {
-                            prediction.bodies.remove(&replica.identity.id);
-                        }
-                    }
-                    if mode.is_simulated() {
-                        prediction.hear(manifest, slot, replica, client, teleported_at.is_some()).and(pushed)
-                    } else {
-                        pushed
-                    }
-                }
-            };
-            // The baselines must follow the server's even if there is no room to draw.
-            self.dropped_samples += u64::from(shown.is_err());
-        });
+        let gets_every_tick = self.host.is_some();
+        let interval_ticks = if gets_every_tick { 1.0 } else { self.timeline.interval_ticks() };
+        self.scene.begin_snapshot(header.report.server_tick, interval_ticks);
+        let Self { scene, prediction, manifest, dropped_samples, .. } = self;
+        let mut showing = Showing { scene, prediction, manifest, dropped_samples };
+        self.replicas.commit(Occasion { header, gets_every_tick }, &mut self.traffic, &mut showing);
         self.is_drawn = false;
+    }
+}
+
+/// The parts of the client that draw and predict.
+struct Showing<'a> {
+    scene: &'a mut Scene,
+    prediction: &'a mut Prediction,
+    manifest: &'a Manifest,
+    dropped_samples: &'a mut u64,
+}
+
+impl Showing<'_> {
+    /// The baselines must follow the server's even if there is no room to draw, so this is only counted.
+    #[inline]
+    fn attempt(&mut self, show: impl FnOnce(&mut Self) -> Result) {
+        if show(self).is_err() {
+            *self.dropped_samples += 1;
+        }
+    }
+
+    #[inline]
+    fn predict(&mut self, slot: usize, replica: &Replica, teleported: bool) {
+        if replica.identity.mode.is_simulated() {
+            self.attempt(|this| this.prediction.hear(this.manifest, slot, replica, teleported));
+        }
+    }
+}
+
+impl Listener for Showing<'_> {
+    fn rested(&mut self, replica: &Replica, tick: i64) {
+        self.attempt(|this| this.scene.push(replica, tick, None));
+    }
+
+    #[inline]
+    fn moved(&mut self, slot: usize, replica: &Replica) {
+        self.attempt(|this| this.scene.push(replica, replica.tick, None));
+        self.predict(slot, replica, false);
+    }
+
+    fn identified(&mut self, slot: usize, replica: &Replica, before: Option<Identity>, teleported_at: Option<i64>) {
+        let Identity { id, mode, .. } = replica.identity;
+        match before {
+            Some(_) => self.attempt(|this| this.scene.push(replica, replica.tick, teleported_at)),
+            None => self.attempt(|this| this.scene.enter(replica)),
+        }
+        if before.is_some_and(|before| before.mode != mode) {
+            self.scene.set_mode(replica, true);
+            if !mode.is_simulated() {
+                self.prediction.bodies.remove(&id);
+            }
+        }
+        self.predict(slot, replica, teleported_at.is_some());
+    }
+
+    fn left(&mut self, replica: &Replica, tick: i64, has_last: bool) {
+        self.prediction.bodies.remove(&replica.identity.id);
+        if has_last {
+            self.attempt(|this| this.scene.push(replica, tick, None));
+        }
+        self.attempt(|this| this.scene.leave(replica, tick));
     }
 }

@@ -5,6 +5,7 @@ mod downlink;
 mod prediction;
 mod replicas;
 mod scene;
+mod staging;
 mod uplink;
 
 use super::event::{Event, Reason, What};

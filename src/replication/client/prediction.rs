@@ -136,14 +136,7 @@ impl Prediction {
     }
 
     /// Takes the server's state of an entity that is simulated here.
-    pub fn hear(
-        &mut self,
-        manifest: &Manifest,
-        slot: usize,
-        replica: &Replica,
-        client: u32,
-        teleported: bool,
-    ) -> Result {
+    pub fn hear(&mut self, manifest: &Manifest, slot: usize, replica: &Replica, teleported: bool) -> Result {
         let (identity, schema) = (replica.identity, &manifest.types[replica.identity.entity_type].schema);
         let body = match self.bodies.entry(identity.id) {
             std::collections::btree_map::Entry::Occupied(body) => body.into_mut(),
@@ -165,7 +158,7 @@ impl Prediction {
         let claim = Claim { slot, epoch: identity.epoch, entity_type: identity.entity_type };
         body.claim = (identity.mode == Mode::Authoritative).then_some(claim);
         body.server_state.copy_from_slice(&replica.state);
-        (body.audience, body.heard_at) = (replica.audience(client), replica.tick);
+        (body.audience, body.heard_at) = (replica.audience, replica.tick);
         body.decree = body.decree.or(teleported.then_some(Decree::Teleport));
         Ok(())
     }

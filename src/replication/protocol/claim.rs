@@ -1,7 +1,8 @@
 //! The states that a client sends for the entities that it has authority over.
 
+use super::record::read_type;
 use crate::error::Result;
-use crate::replication::manifest::{EntityType, Manifest};
+use crate::replication::manifest::Manifest;
 use crate::schema::Scope;
 use crate::wire::bits::{BitReader, BitWriter};
 use crate::wire::state::{read_state, write_state};
@@ -32,10 +33,8 @@ pub fn read_all(
 ) -> Result {
     while reader.flag()? {
         let (slot, epoch) = (reader.gamma()?.min(u32::MAX.into()) as usize, reader.bits(8)? as u8);
-        let entity_type = reader.bits(manifest.type_bits())? as usize;
-        let Some(EntityType { schema, .. }) = manifest.types.get(entity_type) else {
-            bail!(BadPacket, "the packet names type {entity_type}, which is not declared");
-        };
+        let entity_type = read_type(reader, manifest)?;
+        let schema = &manifest.types[entity_type].schema;
         let state = &mut room[..schema.size()];
         state.copy_from_slice(schema.neutral());
         read_state(reader, schema, state, Scope::Owner)?;

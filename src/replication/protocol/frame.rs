@@ -12,7 +12,7 @@ pub const NO_SESSION: u32 = 0;
 /// A goodbye is never acknowledged, so it is sent this many times.
 pub const GOODBYE_PACKETS: u8 = 3;
 
-static CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_24_OPENPGP);
+static CRC: crc::Crc<u32, crc::Table<16>> = crc::Crc::<u32, crc::Table<16>>::new(&crc::CRC_24_OPENPGP);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -59,7 +59,7 @@ pub fn write_goodbye(buffer: &mut [u8], sender: Sender, session: u32) -> usize {
 
 /// A datagram whose checksum has not been checked yet.
 pub struct Frame<'a> {
-    pub contents: &'a [u8],
+    contents: &'a [u8],
     checksum: &'a [u8; CHECKSUM_BYTES],
     sender: Sender,
 }

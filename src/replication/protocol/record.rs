@@ -3,10 +3,12 @@
 use super::{fold_sign, unfold_sign};
 use crate::error::Result;
 use crate::replication::manifest::{Manifest, Mode, NO_CLIENT};
-use crate::wire::range::{Odds, RangeDecoder, RangeEncoder};
+use crate::wire::bits::{BitReader, BitWriter};
 
 /// The most that a record adds to its lanes, with the end of the body.
 pub const MAX_HEAD_BYTES: usize = 48;
+/// What the end of a body takes.
+pub const END_BITS: usize = 5;
 /// No age on the wire is larger. Whatever is older happened long enough ago.
 pub const MAX_AGE: i64 = 1 << 20;
 
@@ -25,140 +27,155 @@ pub struct Identity {
 #[derive(Clone, Copy)]
 pub enum Head {
     /// Lanes against the baseline follow.
-    Delta { resting: bool },
+    Delta { resting: bool, calm: bool },
     /// Lanes with no baseline follow. Ages are ticks before the snapshot's.
     Full { identity: Identity, resting: bool, teleport_age: i64 },
     /// The slot is given up. If the entity's last state follows, `last` has its type and whether the owner's
     /// fields are in it.
     Leave { age: i64, last: Option<(usize, bool)> },
+    /// No record follows. `confirms` is set if every entity that the client predicts is in this packet or unchanged.
+    End { confirms: bool },
 }
 
-pub enum Item {
-    Record(usize, Head),
-    /// `confirms` is set if every entity that the client predicts is either in this packet or unchanged.
-    End {
-        confirms: bool,
-    },
-}
+/// A head starts with one of these many zeros, and then a one unless it is the last. The first three are the deltas
+/// of moving entities: calm and not calm in the next slot, and further on.
+const CALM: u32 = 0;
+const NOT_CALM: u32 = 1;
+const SKIP: u32 = 2;
+const OTHER: u32 = 3;
+const END: u32 = 4;
 
-/// What the heads so far in one body have taught.
-#[derive(Clone, Copy)]
+/// The slot and the id that the next head is expected to have.
+#[derive(Clone, Copy, Default)]
 pub struct HeadCoder {
-    ordinary: Odds,
-    end: Odds,
-    jump: Odds,
-    delta: Odds,
-    leave: Odds,
-    resting: Odds,
     next_slot: usize,
     next_id: u32,
 }
 
+#[inline]
+fn write_lead(writer: &mut BitWriter, zeros: u32) {
+    writer.bits(1 << zeros, (zeros + 1).min(END));
+}
+
 impl HeadCoder {
-    pub fn new() -> Self {
-        let (ordinary, rare, even) = (Odds::USUALLY_SET, Odds::USUALLY_CLEAR, Odds::EVEN);
-        Self { ordinary, end: rare, jump: even, delta: ordinary, leave: rare, resting: even, next_slot: 0, next_id: 0 }
-    }
-
     #[inline]
-    pub fn write(&mut self, encoder: &mut RangeEncoder, manifest: &Manifest, slot: usize, head: &Head) {
-        let is_ordinary = slot == self.next_slot && matches!(head, Head::Delta { resting: false });
-        encoder.flag(&mut self.ordinary, is_ordinary);
-        if !is_ordinary {
-            self.write_unusual(encoder, manifest, slot, head);
+    pub fn write_delta(&mut self, writer: &mut BitWriter, manifest: &Manifest, slot: usize, resting: bool, calm: bool) {
+        if slot == self.next_slot && !resting {
+            write_lead(writer, if calm { CALM } else { NOT_CALM });
+            self.next_slot += 1;
+        } else {
+            self.write(writer, manifest, slot, &Head::Delta { resting, calm });
         }
-        self.next_slot = slot + 1;
     }
 
-    fn write_unusual(&mut self, encoder: &mut RangeEncoder, manifest: &Manifest, slot: usize, head: &Head) {
-        encoder.flag(&mut self.end, false);
-        encoder.flag(&mut self.jump, slot != self.next_slot);
-        if slot != self.next_slot {
-            encoder.gamma(fold_sign(self.next_slot as i64 - slot as i64) - 1);
-        }
-        encoder.flag(&mut self.delta, matches!(head, Head::Delta { .. }));
+    pub fn write(&mut self, writer: &mut BitWriter, manifest: &Manifest, slot: usize, head: &Head) {
+        let step = slot as i64 - std::mem::replace(&mut self.next_slot, slot + 1) as i64;
+        let mut other = |kind: u64| {
+            write_lead(writer, OTHER);
+            writer.gamma(fold_sign(-step));
+            writer.gamma(kind);
+        };
         match *head {
-            Head::Delta { resting } => encoder.flag(&mut self.resting, resting),
+            Head::End { confirms } => {
+                write_lead(writer, END);
+                writer.flag(confirms);
+            }
+            Head::Delta { resting: false, calm } if step > 0 => {
+                write_lead(writer, SKIP);
+                writer.gamma(step as u64 - 1);
+                writer.flag(calm);
+            }
+            Head::Delta { resting, calm } => {
+                other(0);
+                writer.flag(resting);
+                writer.flag(calm);
+            }
             Head::Full { identity, resting, teleport_age } => {
-                encoder.flag(&mut self.leave, false);
-                encoder.flag(&mut self.resting, resting);
-                encoder.gamma(fold_sign((identity.id.wrapping_sub(self.next_id) as i32).into()));
+                other(1);
+                writer.flag(resting);
+                writer.gamma(fold_sign((identity.id.wrapping_sub(self.next_id) as i32).into()));
                 self.next_id = identity.id.wrapping_add(1);
-                encoder.bits(identity.entity_type as u64, manifest.type_bits());
-                encoder.gamma(identity.owner.wrapping_sub(NO_CLIENT).into());
-                encoder.bits(identity.mode as u64, 2);
-                encoder.gamma(identity.epoch.into());
-                encoder.gamma(identity.teleports.into());
-                encoder.gamma(teleport_age as u64);
+                writer.bits(identity.entity_type as u64, manifest.type_bits());
+                writer.gamma(identity.owner.wrapping_sub(NO_CLIENT).into());
+                writer.bits(identity.mode as u64, 2);
+                writer.gamma(identity.epoch.into());
+                writer.gamma(identity.teleports.into());
+                writer.gamma(teleport_age as u64);
             }
             Head::Leave { age, last } => {
-                encoder.flag(&mut self.leave, true);
-                encoder.gamma(age as u64);
-                encoder.bits(last.is_some().into(), 1);
+                other(2);
+                writer.gamma(age as u64);
+                writer.flag(last.is_some());
                 if let Some((entity_type, is_owner)) = last {
-                    encoder.bits(entity_type as u64, manifest.type_bits());
-                    encoder.bits(is_owner.into(), 1);
+                    writer.bits(entity_type as u64, manifest.type_bits());
+                    writer.flag(is_owner);
                 }
             }
         }
     }
 
-    pub fn write_end(&mut self, encoder: &mut RangeEncoder, confirms: bool) {
-        encoder.flag(&mut self.ordinary, false);
-        encoder.flag(&mut self.end, true);
-        encoder.bits(confirms.into(), 1);
-    }
-
+    /// Reads a head if it is that of a moving entity in the next slot, and gives the slot and whether it is calm.
     #[inline]
-    pub fn read(&mut self, decoder: &mut RangeDecoder, manifest: &Manifest) -> Result<Item> {
-        if decoder.flag(&mut self.ordinary) {
-            self.next_slot += 1;
-            return Ok(Item::Record(self.next_slot - 1, Head::Delta { resting: false }));
+    pub fn read_usual(&mut self, reader: &mut BitReader) -> Option<(usize, bool)> {
+        let zeros = reader.peek().trailing_zeros();
+        if zeros > NOT_CALM || reader.skip(zeros as usize + 1).is_err() {
+            return None;
         }
-        self.read_unusual(decoder, manifest)
+        self.next_slot += 1;
+        Some((self.next_slot - 1, zeros == CALM))
     }
 
-    fn read_unusual(&mut self, decoder: &mut RangeDecoder, manifest: &Manifest) -> Result<Item> {
-        if decoder.flag(&mut self.end) {
-            return Ok(Item::End { confirms: decoder.bits(1) == 1 });
-        }
-        let back = if decoder.flag(&mut self.jump) { unfold_sign(decoder.gamma()? + 1) } else { 0 };
-        let slot = self.next_slot as i64 - back;
-        let slots = manifest.settings.max_visible_entities as i64;
-        ensure!((0..slots).contains(&slot), BadPacket, "the packet names slot {slot}, and there are {slots}");
-        self.next_slot = slot as usize + 1;
-        let head = if decoder.flag(&mut self.delta) {
-            Head::Delta { resting: decoder.flag(&mut self.resting) }
-        } else if decoder.flag(&mut self.leave) {
-            let age = read_age(decoder)?;
-            let last =
-                if decoder.bits(1) == 1 { Some((read_type(decoder, manifest)?, decoder.bits(1) == 1)) } else { None };
-            Head::Leave { age, last }
-        } else {
-            let resting = decoder.flag(&mut self.resting);
-            let identity = Identity {
-                id: self.next_id.wrapping_add(unfold_sign(decoder.gamma()?) as u32),
-                entity_type: read_type(decoder, manifest)?,
-                owner: (decoder.gamma()? as u32).wrapping_add(NO_CLIENT),
-                mode: Mode::ALL[decoder.bits(2) as usize],
-                epoch: decoder.gamma()? as u8,
-                teleports: decoder.gamma()? as u8,
-            };
-            self.next_id = identity.id.wrapping_add(1);
-            Head::Full { identity, resting, teleport_age: read_age(decoder)? }
+    /// Reads a head that `read_usual` has left. The slot may be beyond the last.
+    pub fn read(&mut self, reader: &mut BitReader, manifest: &Manifest) -> Result<(usize, Head)> {
+        let zeros = reader.peek().trailing_zeros().min(END);
+        reader.skip((zeros + 1).min(END) as usize)?;
+        let (step, head) = match zeros {
+            END => (0, Head::End { confirms: reader.flag()? }),
+            SKIP => (reader.gamma()? as i64 + 1, Head::Delta { resting: false, calm: reader.flag()? }),
+            _ => (-unfold_sign(reader.gamma()?), self.read_other(reader, manifest)?),
         };
-        Ok(Item::Record(slot as usize, head))
+        let slot = (self.next_slot as i64).saturating_add(step);
+        ensure!((0..1 << 30).contains(&slot), BadPacket, "the packet names slot {slot}");
+        self.next_slot = slot as usize + 1;
+        Ok((slot as usize, head))
+    }
+
+    fn read_other(&mut self, reader: &mut BitReader, manifest: &Manifest) -> Result<Head> {
+        Ok(match reader.gamma()? {
+            0 => Head::Delta { resting: reader.flag()?, calm: reader.flag()? },
+            1 => {
+                let resting = reader.flag()?;
+                let identity = Identity {
+                    id: self.next_id.wrapping_add(unfold_sign(reader.gamma()?) as u32),
+                    entity_type: read_type(reader, manifest)?,
+                    owner: (reader.gamma()? as u32).wrapping_add(NO_CLIENT),
+                    mode: Mode::ALL[reader.bits(2)? as usize],
+                    epoch: reader.gamma()? as u8,
+                    teleports: reader.gamma()? as u8,
+                };
+                self.next_id = identity.id.wrapping_add(1);
+                Head::Full { identity, resting, teleport_age: read_age(reader)? }
+            }
+            2 => {
+                let age = read_age(reader)?;
+                Head::Leave {
+                    age,
+                    last: if reader.flag()? { Some((read_type(reader, manifest)?, reader.flag()?)) } else { None },
+                }
+            }
+            kind => bail!(BadPacket, "the packet has a record of the unknown kind {kind}"),
+        })
     }
 }
 
-pub fn read_age(decoder: &mut RangeDecoder) -> Result<i64> {
-    let age = decoder.gamma()?;
+pub fn read_age(reader: &mut BitReader) -> Result<i64> {
+    let age = reader.gamma()?;
     ensure!(age <= MAX_AGE as u64, BadPacket, "the packet holds an age of {age} ticks");
     Ok(age as i64)
 }
 
-fn read_type(decoder: &mut RangeDecoder, manifest: &Manifest) -> Result<usize> {
-    let entity_type = decoder.bits(manifest.type_bits()) as usize;
+pub fn read_type(reader: &mut BitReader, manifest: &Manifest) -> Result<usize> {
+    let entity_type = reader.bits(manifest.type_bits())? as usize;
     ensure!(
         entity_type < manifest.types.len(),
         BadPacket,

@@ -38,14 +38,15 @@ impl Claims {
         self.feeds.remove(&entity);
     }
 
-    /// Gives `set` each entity's state for `tick`, blending over any that were lost. `room` fits any state.
+    /// Gives `set` each entity's state for `tick`, blending over any that were lost. It says whether it took the state.
+    /// `room` fits any state.
     pub fn apply(
         &mut self,
         world: &mut World,
         interest: &Interest,
         tick: i64,
         room: &mut [u8],
-        mut set: impl FnMut(&mut World, u32, &[u8]),
+        mut set: impl FnMut(&mut World, u32, &[u8]) -> bool,
     ) {
         self.feeds.retain(|&entity, feed| {
             if world.entities[entity as usize].teleports != feed.teleports
@@ -62,7 +63,7 @@ impl Claims {
             let fraction = (tick - from_tick) as f64 / (to_tick - from_tick).max(1) as f64;
             let state = &mut room[..from.len()];
             world.type_of(entity).schema.blend(from, to, fraction, state);
-            set(world, entity, state);
+            self.refused += u64::from(!set(world, entity, state));
             feed.states.discard_through(from_tick - 1);
             true
         });

@@ -14,6 +14,7 @@ use crate::replication::protocol::claim::{self, Claim};
 use crate::replication::protocol::events::{Channel, Checked, Limit};
 use crate::replication::protocol::frame::{self, CHECKSUM_BYTES, Kind, Sender};
 use crate::replication::protocol::header::{ClientHeader, ClientStatus, STATUS_INTERVAL_S, ServerHeader, ServerStatus};
+use crate::replication::protocol::record::END_BITS;
 use crate::replication::protocol::{FIRST_SEQUENCE, HEADER_ALLOWANCE};
 use crate::replication::traffic::Traffic;
 use crate::wire::bits::BitReader;
@@ -24,6 +25,8 @@ const MAX_PACKETS_A_SNAPSHOT: u32 = 64;
 const USUAL_HEADER_BYTES: f64 = 16.0;
 /// The furthest ahead that a client's message or state is held for.
 const MAX_HOLD_S: f64 = 1.0;
+/// Room for the ends of the lists of messages, and of the body.
+const TAIL_BITS: usize = 2 + END_BITS;
 const MAX_ROUND_TRIP_S: f64 = 10.0;
 
 /// A token bucket. It goes into debt rather than split a header or a message.
@@ -132,7 +135,7 @@ impl Connection {
         let claims = reader.clone();
         claim::read_all(&mut reader, manifest, room, |_, _| {})?;
         let messages = self.channel.check(&mut reader, header.tick)?;
-        ensure!(reader.remaining() < 8, BadPacket, "the packet has {} bytes too many", reader.remaining() / 8);
+        reader.expect_end()?;
         Ok(Parsed { header, inputs, claims, messages })
     }
 
@@ -250,7 +253,7 @@ impl Connection {
         let has_entities = self.snapshots.has_more();
         let rest = allowance * if has_entities { 4 } else { 8 };
         let first = if has_entities && self.snapshots.was_starved { rest } else { room * 8 };
-        let limit = Limit { first: first.saturating_sub(8), rest: rest.saturating_sub(8) };
+        let limit = Limit { first: first.saturating_sub(TAIL_BITS), rest: rest.saturating_sub(TAIL_BITS) };
         self.channel.write(
             &mut writer,
             now,
@@ -259,12 +262,9 @@ impl Connection {
             manifest.stale_before(tick),
             limit,
         );
-        writer.flag(is_first && self.snapshots.confirms());
+        let occasion = Occasion { world, tick, sequence: header.sequence };
+        self.snapshots.write(&mut self.view, occasion, is_first, &mut self.traffic, &mut writer, allowance * 8);
         let length = writer.byte_length();
-
-        let occasion = Occasion { world, tick, sequence: header.sequence, client: self.view.interest.client };
-        let body = &mut buffer[length..allowance.max(length)];
-        let length = length + self.snapshots.write(&mut self.view, occasion, is_first, &mut self.traffic, body);
         // Only a packet that the MTU cut short is followed by another.
         self.sending.is_open = allowance == room;
         frame::seal(buffer, length, Sender::Server, self.session)

@@ -22,7 +22,7 @@ impl Server {
     pub fn spawn(&mut self, id: u32, entity_type: usize, owner: u32, state: &[u8]) -> Result {
         self.rewind.reserve(self.world.entities.len() + 1)?;
         let entity = self.world.spawn(id, entity_type, owner, state)?;
-        self.rewind.note_change(&self.world, entity, true);
+        self.rewind.note_jump(&self.world, entity);
         Ok(())
     }
 
@@ -39,11 +39,11 @@ impl Server {
 
     pub fn set_state(&mut self, id: u32, state: &[u8], teleport: bool) -> Result {
         let entity = self.world.find(id)?;
-        self.world.type_of(entity).schema.check("state", state)?;
+        self.set_states(self.world.type_of(entity).index, std::iter::once((id, state)))?;
         if teleport {
             self.world.mark_teleport(entity);
+            self.rewind.note_jump(&self.world, entity);
         }
-        self.store(entity, state, teleport);
         Ok(())
     }
 
@@ -51,32 +51,9 @@ impl Server {
     pub fn set_states<'a>(
         &mut self,
         entity_type: usize,
-        states: impl Iterator<Item = (u32, &'a [u8])> + Clone,
+        states: impl ExactSizeIterator<Item = (u32, &'a [u8])> + Clone,
     ) -> Result {
-        let schema = &self.world.manifest.entity_type(entity_type)?.schema;
-        self.found.clear();
-        for (id, state) in states.clone() {
-            let entity = self.world.find(id)?;
-            let is_of_type = usize::from(self.world.entities[entity as usize].entity_type) == entity_type;
-            ensure!(
-                is_of_type,
-                InvalidArgument,
-                "entity {id} is a '{}', not a '{}'",
-                self.world.type_of(entity).name(),
-                schema.name()
-            );
-            schema.check("state", state).map_err(|error| error.within(format_args!("entity {id}")))?;
-            self.found.push(entity);
-        }
-        states.enumerate().for_each(|(i, (_, state))| self.store(self.found[i], state, false));
-        Ok(())
-    }
-
-    #[inline]
-    fn store(&mut self, entity: u32, state: &[u8], jumped: bool) {
-        if self.world.set_state(entity, state) || jumped {
-            self.rewind.note_change(&self.world, entity, jumped);
-        }
+        self.world.set_states(entity_type, states, self.rewind.note_moves(entity_type))
     }
 
     /// Writes the fields that are sent, as they are sent.

@@ -94,9 +94,8 @@ pub struct Server {
     next_speaker: u32,
     views_changed: bool,
     refused_packets: u64,
-    /// Working room: view radii, a batch's entities, and a state of any type.
+    /// Working room: view radii, and a state of any type.
     radii: Vec<f64>,
-    found: Vec<u32>,
     room: Vec<u8>,
 }
 
@@ -134,7 +133,6 @@ impl Server {
             views_changed: false,
             refused_packets: 0,
             radii: Vec::new(),
-            found: Vec::new(),
             room: manifest.room_for_state(),
             world: World::new(manifest, settings.max_entities, settings.first_tick),
         })
@@ -191,9 +189,8 @@ impl Server {
                 self.ticker.tick,
                 &mut self.room,
                 |world, entity, state| {
-                    if world.set_state(entity, state) {
-                        rewind.note_change(world, entity, false);
-                    }
+                    let (id, entity_type) = (world.entities[entity as usize].id, world.type_of(entity).index);
+                    world.set_states(entity_type, std::iter::once((id, state)), rewind.note_moves(entity_type)).is_ok()
                 },
             );
         }

@@ -7,7 +7,7 @@ use crate::authority::shape::Shape;
 use crate::error::{Result, try_reserve};
 use crate::replication::manifest::{Manifest, Mode};
 
-#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Change {
     #[default]
     None,
@@ -64,14 +64,30 @@ impl Rewind {
     }
 
     #[inline]
-    pub fn note_change(&mut self, world: &World, entity: u32, jumped: bool) {
+    fn note(&mut self, entity: u32, change: Change) {
+        self.changes.resize(self.changes.len().max(entity as usize + 1), Change::None);
+        let noted = &mut self.changes[entity as usize];
+        if *noted == Change::None {
+            self.changed.push(entity);
+        }
+        *noted = change.max(*noted);
+    }
+
+    /// For a spawn or a teleport.
+    pub fn note_jump(&mut self, world: &World, entity: u32) {
         if world.type_of(entity).keep_history {
-            self.changes.resize(self.changes.len().max(world.entities.len()), Change::None);
-            let change = &mut self.changes[entity as usize];
-            if *change == Change::None {
-                self.changed.push(entity);
+            self.note(entity, Change::Jumped);
+        }
+    }
+
+    /// Gives a function to call with each entity of one type that moves.
+    #[inline]
+    pub fn note_moves(&mut self, entity_type: usize) -> impl FnMut(u32) {
+        let is_kept = self.histories.get(entity_type).is_some_and(Option::is_some);
+        move |entity| {
+            if is_kept {
+                self.note(entity, Change::Moved);
             }
-            *change = if jumped || *change == Change::Jumped { Change::Jumped } else { Change::Moved };
         }
     }
 

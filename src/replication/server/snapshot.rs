@@ -5,14 +5,11 @@ use super::world::World;
 use crate::replication::manifest::{Manifest, Mode};
 use crate::replication::protocol::acks::SendWindow;
 use crate::replication::protocol::ledger::Stamp;
-use crate::replication::protocol::record::{Head, HeadCoder, MAX_AGE};
+use crate::replication::protocol::record::{END_BITS, Head, HeadCoder, MAX_AGE};
 use crate::replication::traffic::Traffic;
 use crate::schema::Scope;
-use crate::wire::delta::{self, Coded};
-use crate::wire::range::RangeEncoder;
-
-/// Room for the end of a body: its marker at the worst odds, and the coder's last bytes.
-const END_BITS: usize = 18 + 16;
+use crate::wire::bits::BitWriter;
+use crate::wire::delta::Draft;
 
 /// What one packet's records have in common.
 #[derive(Clone, Copy)]
@@ -20,7 +17,6 @@ pub struct Occasion<'a> {
     pub world: &'a World,
     pub tick: i64,
     pub sequence: i64,
-    pub client: u32,
 }
 
 pub struct SnapshotWriter {
@@ -33,10 +29,7 @@ pub struct SnapshotWriter {
     pub deferred: u64,
     /// The last packet had no room for any of the records that were waiting.
     pub was_starved: bool,
-    encoder: RangeEncoder,
-    predicted: Vec<i32>,
-    sizes: Vec<u8>,
-    costs: Vec<u16>,
+    drafts: Vec<Draft>,
 }
 
 fn is_predicted(slot: &Slot) -> bool {
@@ -45,19 +38,8 @@ fn is_predicted(slot: &Slot) -> bool {
 
 impl SnapshotWriter {
     pub fn new(manifest: &Manifest) -> Self {
-        let lanes = manifest.most_lanes();
-        let (predicted, sizes, costs) = (vec![0; lanes], vec![0; lanes], vec![0; lanes]);
-        Self {
-            plan: Vec::new(),
-            next: 0,
-            unconfirmed: 0,
-            deferred: 0,
-            was_starved: false,
-            encoder: RangeEncoder::default(),
-            predicted,
-            sizes,
-            costs,
-        }
+        let drafts = vec![Draft::default(); manifest.most_groups()];
+        Self { plan: Vec::new(), next: 0, unconfirmed: 0, deferred: 0, was_starved: false, drafts }
     }
 
     pub fn has_more(&self) -> bool {
@@ -112,104 +94,103 @@ impl SnapshotWriter {
         self.plan.drain(self.next..).for_each(|index| view.slots[index as usize].is_overdue = true);
     }
 
-    /// Whether the client may take a predicted entity that it has not heard of in this snapshot as unchanged.
-    pub fn confirms(&self) -> bool {
-        self.unconfirmed == 0
-    }
-
-    /// Writes as many planned records as fit `out`. Returns the bytes used, which is 0 if none fitted.
+    /// Writes a body, with as many of the planned records as end before `limit_bits`.
     pub fn write(
         &mut self,
         view: &mut View,
         occasion: Occasion,
         is_first: bool,
         traffic: &mut Traffic,
-        out: &mut [u8],
-    ) -> usize {
-        let (limit, first) = (out.len() * 8, self.next);
-        let mut heads = HeadCoder::new();
-        self.encoder.start(occasion.world.manifest.settings.mtu);
-        while let Some(&index) = self.plan.get(self.next) {
-            let (slot, checkpoint, heads_before) = (&mut view.slots[index as usize], self.encoder.checkpoint(), heads);
-            let start = self.encoder.position();
-            let (stamp, values) = self.write_record(&mut heads, index as usize, slot, occasion);
-            let (count, end) = (values.map_or(0, <[_]>::len), self.encoder.position());
-            slot.bits = (end - start) as u32;
-            if end + END_BITS > limit {
-                self.encoder.rewind(checkpoint);
-                heads = heads_before;
+        writer: &mut BitWriter,
+        limit_bits: usize,
+    ) {
+        let (manifest, first, mut heads) = (&*occasion.world.manifest, self.next, HeadCoder::default());
+        for &index in &self.plan[first..] {
+            let (slot, start) = (&mut view.slots[index as usize], writer.position());
+            let stamp = write_record(writer, &mut heads, index as usize, slot, occasion, &mut self.drafts);
+            slot.bits = (writer.position() - start) as u32;
+            if writer.position() + END_BITS > limit_bits {
+                writer.rewind(start);
                 break;
             }
-            slot.ledger.in_flight.push(stamp, values.unwrap_or_default(), &self.sizes);
+            slot.ledger.push(stamp, &self.drafts);
             if stamp.resting {
                 slot.at_rest_from.get_or_insert(stamp.sequence);
             }
             (slot.priority, slot.is_overdue, slot.was_sent) = (0.0, false, true);
-            let entity_type = &occasion.world.manifest.types[slot.identity.entity_type];
-            traffic.count_record(entity_type, end - start, &self.costs[..count]);
+            traffic.count_record(
+                &manifest.types[slot.identity.entity_type],
+                slot.bits,
+                &self.drafts[..slot.ledger.trends.len()],
+            );
             self.unconfirmed -= usize::from(is_predicted(slot));
             self.next += 1;
         }
         self.was_starved = self.next == first && self.has_more();
-        if self.next == first {
-            return 0;
-        }
-        let confirms = is_first && self.confirms();
-        heads.write_end(&mut self.encoder, confirms);
-        self.encoder.finish(out)
+        heads.write(writer, manifest, 0, &Head::End { confirms: is_first && self.unconfirmed == 0 });
     }
+}
 
-    /// Returns the record's stamp and, for an entity that stays, its lanes.
-    #[inline]
-    fn write_record<'a>(
-        &mut self,
-        heads: &mut HeadCoder,
-        index: usize,
-        slot: &Slot,
-        occasion: Occasion<'a>,
-    ) -> (Stamp, Option<&'a [i32]>) {
-        let Occasion { world, tick, sequence, client } = occasion;
-        let (manifest, audience) = (&*world.manifest, slot.audience(client));
-        let layout = manifest.types[slot.identity.entity_type].layout(audience);
-        let stamp = Stamp { sequence: sequence as u32, tick: tick as u32, full: true, resting: false };
-        let age = |then: i64| (tick - then).clamp(0, MAX_AGE);
-        if let Phase::Leaving { tick: left, has_last } = slot.phase {
-            let last = has_last.then_some((slot.identity.entity_type, audience == Scope::Owner));
-            heads.write(&mut self.encoder, manifest, index, &Head::Leave { age: age(left), last });
-            if has_last {
-                delta::write_full(&mut self.encoder, layout.lanes, &slot.last_lanes, &mut self.costs);
-            }
-            return (stamp, None);
-        }
-
-        let entity = &world.entities[slot.entity as usize];
-        let (values, activity) = (&world.lanes_from(entity)[..layout.lanes.len()], &entity.activity[audience as usize]);
-        let resting = tick - activity.changed_tick >= manifest.rest_ticks;
-        let Some(baseline) = slot.ledger.baseline else {
-            // The jump is drawn at the first snapshot after it, which is also when the server's history has it.
-            let shown_at = entity.teleport_tick + (-entity.teleport_tick).rem_euclid(manifest.send_interval);
-            let teleport_age = if entity.teleports == 0 { 0 } else { age(shown_at) };
-            heads.write(
-                &mut self.encoder,
-                manifest,
-                index,
-                &Head::Full { identity: slot.identity, resting, teleport_age },
-            );
-            delta::write_full(&mut self.encoder, layout.lanes, values, &mut self.costs);
-            return (Stamp { resting, ..stamp }, Some(values));
-        };
-        heads.write(&mut self.encoder, manifest, index, &Head::Delta { resting });
-        if baseline.resting && !resting {
-            self.encoder.gamma(((age(activity.woke_tick) - 1).max(0) / manifest.send_interval) as u64);
-        }
-        delta::predict(
-            &slot.ledger.trends,
-            layout.lanes,
-            baseline.ticks_until(tick, manifest.trend_ticks),
-            &mut self.predicted,
-        );
-        let coded = Coded { sizes: &mut self.sizes, costs: &mut self.costs };
-        delta::write(&mut self.encoder, layout, &slot.ledger.trends, &mut self.predicted, values, coded);
-        (Stamp { full: false, resting, ..stamp }, Some(values))
+#[inline]
+fn write_record(
+    writer: &mut BitWriter,
+    heads: &mut HeadCoder,
+    index: usize,
+    slot: &Slot,
+    occasion: Occasion,
+    drafts: &mut [Draft],
+) -> Stamp {
+    let (Occasion { world, tick, sequence }, Phase::Live, Some(baseline)) =
+        (occasion, slot.phase, slot.ledger.baseline)
+    else {
+        return write_without_baseline(writer, heads, index, slot, occasion, drafts);
+    };
+    let (manifest, entity) = (&*world.manifest, &world.entities[slot.entity as usize]);
+    let (layout, activity) =
+        (manifest.types[slot.identity.entity_type].layout(slot.audience), entity.activity(slot.audience));
+    let resting = activity.is_resting(manifest, tick);
+    let calm = layout.compare(
+        &slot.ledger.trends,
+        baseline.ticks_until(tick, manifest.trend_ticks),
+        world.lanes_from(entity),
+        drafts,
+    );
+    heads.write_delta(writer, manifest, index, resting, calm);
+    if baseline.resting && !resting {
+        writer.gamma(((tick - activity.woke_tick - 1).clamp(0, MAX_AGE) / manifest.send_interval) as u64);
     }
+    layout.write(writer, &slot.ledger.trends, calm, drafts);
+    Stamp { sequence: sequence as u32, tick: tick as u32, full: false, resting }
+}
+
+#[inline(never)]
+fn write_without_baseline(
+    writer: &mut BitWriter,
+    heads: &mut HeadCoder,
+    index: usize,
+    slot: &Slot,
+    occasion: Occasion,
+    drafts: &mut [Draft],
+) -> Stamp {
+    let Occasion { world, tick, sequence } = occasion;
+    let manifest = &*world.manifest;
+    let layout = manifest.types[slot.identity.entity_type].layout(slot.audience);
+    let stamp = Stamp { sequence: sequence as u32, tick: tick as u32, full: true, resting: false };
+    let age = |then: i64| (tick - then).clamp(0, MAX_AGE);
+    if let Phase::Leaving { tick: left, has_last } = slot.phase {
+        let last = has_last.then_some((slot.identity.entity_type, slot.audience == Scope::Owner));
+        heads.write(writer, manifest, index, &Head::Leave { age: age(left), last });
+        if has_last {
+            layout.write_full(writer, &slot.last_lanes, drafts);
+        }
+        return stamp;
+    }
+    let entity = &world.entities[slot.entity as usize];
+    let resting = entity.activity(slot.audience).is_resting(manifest, tick);
+    // The jump is drawn at the first snapshot after it, which is also when the server's history has it.
+    let shown_at = entity.teleport_tick + (-entity.teleport_tick).rem_euclid(manifest.send_interval);
+    let teleport_age = if entity.teleports == 0 { 0 } else { age(shown_at) };
+    heads.write(writer, manifest, index, &Head::Full { identity: slot.identity, resting, teleport_age });
+    layout.write_full(writer, world.lanes_from(entity), drafts);
+    Stamp { resting, ..stamp }
 }

@@ -7,6 +7,7 @@ use crate::replication::protocol::acks::SendWindow;
 use crate::replication::protocol::ledger::Ledger;
 use crate::replication::protocol::record::Identity;
 use crate::schema::Scope;
+use crate::wire::delta::Group;
 use crate::wire::state::max_state_bits;
 use rustc_hash::FxHashMap;
 
@@ -35,8 +36,9 @@ pub struct Slot {
     pub phase: Phase,
     pub entity: u32,
     pub identity: Identity,
+    pub audience: Scope,
     pub ledger: Ledger,
-    pub last_lanes: Vec<i32>,
+    pub last_lanes: Vec<Group>,
     /// The first packet that carried the entity's present state as its last.
     pub at_rest_from: Option<u32>,
     /// Grows while there is news to send, and is zero once it is sent.
@@ -67,17 +69,12 @@ pub struct View {
 }
 
 impl Slot {
-    #[inline]
-    pub fn audience(&self, client: u32) -> Scope {
-        if self.identity.owner == client { Scope::Owner } else { Scope::Everyone }
-    }
-
     fn restart(&mut self, manifest: &Manifest, audience: Scope) {
         let entity_type = &manifest.types[self.identity.entity_type];
         self.identity.epoch = self.identity.epoch.wrapping_add(1);
-        self.ledger.reset(entity_type.layout(audience).lanes.len(), manifest.usual_records_in_flight);
+        self.ledger.reset(entity_type.layout(audience).groups(), manifest.usual_records_in_flight);
         self.bits = (max_state_bits(&entity_type.schema, audience) + FIRST_HEAD_BITS) as u32;
-        self.at_rest_from = None;
+        (self.audience, self.at_rest_from) = (audience, None);
     }
 
     /// Follows a change of owner, mode or priority, or a teleport.
@@ -93,21 +90,11 @@ impl Slot {
         };
         if is_new || identity != self.identity {
             self.identity = identity;
-            self.restart(&world.manifest, self.audience(interest.client));
+            self.restart(&world.manifest, entity.audience(interest.client));
         }
         let boost = if identity.mode == Mode::Predicted { PREDICTED_WEIGHT } else { 1.0 };
         (self.weight, self.identity_revision) =
             (interest.priority(world, self.entity) * boost, entity.identity_revision);
-    }
-
-    /// Brings the baseline up to the window's base.
-    #[inline]
-    fn settle(&mut self, manifest: &Manifest, client: u32, window: &SendWindow) {
-        let mut layout = manifest.types[self.identity.entity_type].layout(self.audience(client));
-        let Ledger { baseline, trends, in_flight } = &mut self.ledger;
-        layout.lanes = &layout.lanes[..trends.len()];
-        let folded = in_flight.fold(window.base(), |sequence| window.arrived(sequence), layout, baseline, trends);
-        in_flight.discard(folded);
     }
 
     /// The weight of its news in this snapshot, if it has any.
@@ -117,13 +104,13 @@ impl Slot {
         if entity.identity_revision != self.identity_revision {
             self.identify(world, interest, false);
         }
-        let revision = entity.activity[self.audience(interest.client) as usize].revision;
+        let revision = entity.activity(self.audience).revision;
         if std::mem::replace(&mut self.revision, revision) != revision {
             self.at_rest_from = None;
         }
         let weight = self.weight * self.nearness;
         let Some(first) = self.at_rest_from else { return Some(weight) };
-        let has_arrived = self.ledger.baseline.is_some_and(|stamp| stamp.sequence.wrapping_sub(first) as i32 >= 0);
+        let has_arrived = self.ledger.baseline.is_some_and(|stamp| stamp.is_after(first.wrapping_sub(1)));
         (!has_arrived).then_some(weight * REPEAT_WEIGHT)
     }
 }
@@ -155,8 +142,9 @@ impl View {
         waiting.clear();
         for index in 0..self.slots.len() {
             let slot = &mut self.slots[index];
-            if !slot.ledger.in_flight.is_empty() {
-                slot.settle(&world.manifest, self.interest.client, window);
+            if slot.ledger.is_behind(window.base()) {
+                let layout = world.manifest.types[slot.identity.entity_type].layout(slot.audience);
+                slot.ledger.settle(window.base(), |sequence| window.arrived(sequence), layout);
             }
             if slot.phase == Phase::Live && slot.survey != self.survey {
                 self.leave(index, tick, false);
@@ -219,8 +207,8 @@ impl View {
         if let Some(&index) = self.by_entity.get(&entity) {
             let (dying, slot) = (&world.entities[entity as usize], &mut self.slots[index as usize]);
             let has_last = self.interest.sight(world, entity).is_some() && dying.teleports == slot.identity.teleports;
-            slot.identity.owner = dying.owner;
-            let count = world.type_of(entity).layout(dying.audience(self.interest.client)).lanes.len();
+            slot.audience = dying.audience(self.interest.client);
+            let count = world.type_of(entity).layout(slot.audience).groups();
             slot.last_lanes.clear();
             slot.last_lanes.extend_from_slice(&world.lanes_from(dying)[..count]);
             self.leave(index as usize, world.tick, has_last);
@@ -233,7 +221,7 @@ impl View {
         self.by_entity.remove(&slot.entity);
         slot.phase = Phase::Leaving { tick, has_last };
         slot.ledger.reset(0, 1);
-        slot.bits = (FIRST_HEAD_BITS + if has_last { 32 * slot.last_lanes.len() } else { 0 }) as u32;
+        slot.bits = (FIRST_HEAD_BITS + if has_last { 8 * size_of_val(&slot.last_lanes[..]) } else { 0 }) as u32;
         if !slot.was_sent {
             self.release(index);
         }

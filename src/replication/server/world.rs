@@ -5,6 +5,7 @@ use crate::error::{Result, try_reserve};
 use crate::replication::manifest::{EntityType, Manifest, NO_CLIENT, Visibility};
 use crate::replication::protocol::FIRST_SEQUENCE;
 use crate::schema::Scope;
+use crate::wire::delta::Group;
 use glam::DVec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
@@ -29,16 +30,16 @@ pub struct Entity {
     pub teleports: u8,
     pub is_alive: bool,
     /// Where its lanes start in its type's table.
-    first_lane: u32,
+    first_group: u32,
     /// Rises whenever any client's view of anything but its state may have changed.
     pub identity_revision: u32,
     pub teleport_tick: i64,
-    pub activity: [Activity; 2],
+    activity: [Activity; 2],
 }
 
 #[derive(Default)]
 struct Table {
-    lanes: Vec<i32>,
+    groups: Vec<Group>,
     /// Dead entities of this type, whose rows can be used again.
     free: Vec<u32>,
 }
@@ -59,10 +60,32 @@ pub struct World {
     /// Rises on every change, and `membership` on those that can change what an unlimited view holds.
     pub revision: u64,
     pub membership: u64,
-    new_lanes: Vec<i32>,
+    /// Working room: the entities of a batch, and their new lanes.
+    batch: Vec<u32>,
+    batch_groups: Vec<Group>,
+}
+
+impl Activity {
+    #[inline]
+    pub fn is_resting(&self, manifest: &Manifest, tick: i64) -> bool {
+        tick - self.changed_tick >= manifest.rest_ticks
+    }
+
+    #[inline]
+    fn note_change(&mut self, rest_ticks: i64, tick: i64) {
+        if tick - self.changed_tick > rest_ticks {
+            self.woke_tick = tick - 1;
+        }
+        (self.revision, self.changed_tick) = (self.revision.wrapping_add(1), tick);
+    }
 }
 
 impl Entity {
+    #[inline]
+    pub fn activity(&self, audience: Scope) -> &Activity {
+        &self.activity[usize::from(audience != Scope::Everyone)]
+    }
+
     #[inline]
     pub fn audience(&self, client: u32) -> Scope {
         if self.owner == client { Scope::Owner } else { Scope::Everyone }
@@ -82,7 +105,8 @@ impl World {
             tick,
             revision: 0,
             membership: 0,
-            new_lanes: vec![0; manifest.most_lanes()],
+            batch: Vec::new(),
+            batch_groups: Vec::new(),
             manifest,
         }
     }
@@ -111,19 +135,22 @@ impl World {
 
     /// An entity's lanes, and whatever follows them.
     #[inline]
-    pub fn lanes_from(&self, entity: &Entity) -> &[i32] {
-        &self.tables[usize::from(entity.entity_type)].lanes[entity.first_lane as usize..]
+    pub fn lanes_from(&self, entity: &Entity) -> &[Group] {
+        &self.tables[usize::from(entity.entity_type)].groups[entity.first_group as usize..]
     }
 
     /// Writes the fields that are sent.
     pub fn read_state(&self, index: u32, state: &mut [u8]) {
         let lanes = self.lanes_from(&self.entities[index as usize]);
-        self.type_of(index).schema.quantiser().dequantise(lanes, Scope::Owner, state);
+        self.type_of(index).schema.quantiser().dequantise(lanes.as_flattened(), Scope::Owner, state);
     }
 
     pub fn position(&self, index: u32) -> Option<DVec3> {
         let (entity_type, lanes) = (self.type_of(index), self.lanes_from(&self.entities[index as usize]));
-        entity_type.position.as_ref().map(|element| entity_type.schema.quantiser().vector(element, lanes).truncate())
+        entity_type
+            .position
+            .as_ref()
+            .map(|element| entity_type.schema.quantiser().vector(element, lanes.as_flattened()).truncate())
     }
 
     pub fn spawn(&mut self, id: u32, type_index: usize, owner: u32, state: &[u8]) -> Result<u32> {
@@ -131,15 +158,15 @@ impl World {
         entity_type.schema.check("state", state)?;
         ensure!(!self.by_id.contains_key(&id), AlreadyExists, "entity {id} exists");
         ensure!(self.len() < self.max_entities, Limit, "{} entities exist, which is max_entities", self.len());
-        let (table, count) = (&mut self.tables[type_index], entity_type.layout(Scope::Owner).lanes.len());
+        let (table, count) = (&mut self.tables[type_index], entity_type.layout(Scope::Owner).groups().max(1));
         try_reserve(&mut self.entities, 1)?;
-        try_reserve(&mut table.lanes, count)?;
+        try_reserve(&mut table.groups, count)?;
         let has_room = self.by_id.try_reserve(1).is_ok()
             && self.everywhere.try_reserve(1).is_ok()
             && self.by_owner.get_mut(&owner).is_none_or(|owned| owned.try_reserve(1).is_ok())
             && self.grid.as_mut().is_none_or(|grid| grid.reserve(self.entities.len() + 1));
         ensure!(has_room, OutOfMemory, "could not allocate room for entity {id}");
-        ensure!(table.lanes.len() < 1 << 31, Limit, "the states of '{}' have reached 8 GiB", entity_type.name());
+        ensure!(table.groups.len() < 1 << 28, Limit, "the states of '{}' have reached 8 GiB", entity_type.name());
 
         let activity = Activity { revision: FIRST_SEQUENCE as u32, changed_tick: self.tick, woke_tick: self.tick };
         let mut entity = Entity {
@@ -148,7 +175,7 @@ impl World {
             entity_type: type_index as u16,
             teleports: 0,
             is_alive: true,
-            first_lane: table.lanes.len() as u32,
+            first_group: table.groups.len() as u32,
             identity_revision: FIRST_SEQUENCE as u32,
             teleport_tick: self.tick,
             activity: [activity; 2],
@@ -156,15 +183,19 @@ impl World {
         let index = table.free.pop().unwrap_or(self.entities.len() as u32);
         match self.entities.get_mut(index as usize) {
             Some(dead) => {
-                entity.first_lane = dead.first_lane;
+                entity.first_group = dead.first_group;
                 *dead = entity.clone();
             }
             None => {
-                table.lanes.resize(table.lanes.len() + count, 0);
+                table.groups.resize(table.groups.len() + count, Group::default());
                 self.entities.push(entity.clone());
             }
         }
-        entity_type.schema.quantiser().quantise(state, Scope::Owner, &mut table.lanes[entity.first_lane as usize..]);
+        entity_type.schema.quantiser().quantise(
+            state,
+            Scope::Owner,
+            table.groups[entity.first_group as usize..].as_flattened_mut(),
+        );
         self.by_id.insert(id, index);
         match (entity_type.visibility, &entity_type.position, &mut self.grid) {
             (Visibility::Always, ..) => drop(self.everywhere.insert(index)),
@@ -220,33 +251,74 @@ impl World {
         self.touch_identity(index);
     }
 
-    /// Takes a checked state of the entity's type, and says whether that changed what is sent.
+    /// Sets the states of entities of one type, or of none if any is bad. Calls `changed` with each entity that is
+    /// now sent differently.
     #[inline]
-    pub fn set_state(&mut self, index: u32, state: &[u8]) -> bool {
-        let entity = &mut self.entities[index as usize];
-        let entity_type = &self.manifest.types[usize::from(entity.entity_type)];
-        let quantiser = entity_type.schema.quantiser();
-        let (public, all) = (quantiser.lanes(Scope::Everyone).len(), quantiser.lanes(Scope::Owner).len());
-        let lanes = &mut self.tables[usize::from(entity.entity_type)].lanes[entity.first_lane as usize..][..all];
-        quantiser.quantise(state, Scope::Owner, &mut self.new_lanes);
-        let Some(first_change) = lanes.iter().zip(&self.new_lanes).position(|(old, new)| old != new) else {
-            return false;
-        };
-        lanes.copy_from_slice(&self.new_lanes[..all]);
+    pub fn set_states<'a>(
+        &mut self,
+        type_index: usize,
+        states: impl ExactSizeIterator<Item = (u32, &'a [u8])> + Clone,
+        mut changed: impl FnMut(u32),
+    ) -> Result {
+        let entity_type = self.manifest.entity_type(type_index)?;
+        let (schema, groups) = (&*entity_type.schema, entity_type.layout(Scope::Owner).groups().max(1));
+        let (more, more_groups) = (
+            states.len().saturating_sub(self.batch.len()),
+            (states.len() * groups).saturating_sub(self.batch_groups.len()),
+        );
+        try_reserve(&mut self.batch, more)?;
+        try_reserve(&mut self.batch_groups, more_groups)?;
+        self.batch.resize(self.batch.len() + more, 0);
+        self.batch_groups.resize(self.batch_groups.len() + more_groups, Group::default());
+        for (i, (id, state)) in states.clone().enumerate() {
+            let index = self.find(id)?;
+            let is_of_type = usize::from(self.entities[index as usize].entity_type) == type_index;
+            ensure!(
+                is_of_type,
+                InvalidArgument,
+                "entity {id} is a '{}', not a '{}'",
+                self.type_of(index).name(),
+                schema.name()
+            );
+            let lanes = &mut self.batch_groups[i * groups..][..groups];
+            lanes[groups - 1] = Group::default();
+            schema
+                .check_and_quantise("state", state, lanes.as_flattened_mut())
+                .map_err(|error| error.within(format_args!("entity {id}")))?;
+            self.batch[i] = index;
+        }
 
-        for activity in &mut entity.activity[usize::from(first_change >= public)..] {
-            if self.tick - activity.changed_tick > self.manifest.rest_ticks {
-                activity.woke_tick = self.tick - 1;
+        let (table, public) = (&mut self.tables[type_index].groups, entity_type.layout(Scope::Everyone).lanes.len());
+        let has_secrets = public < entity_type.layout(Scope::Owner).lanes.len();
+        let mut grid = self
+            .grid
+            .as_mut()
+            .zip(entity_type.position.as_ref())
+            .filter(|_| entity_type.visibility == Visibility::ByDistance);
+        for (i, (_, state)) in states.enumerate() {
+            let (entity, new) =
+                (&mut self.entities[self.batch[i] as usize], &self.batch_groups[i * groups..][..groups]);
+            let old = &mut table[entity.first_group as usize..][..groups];
+            let is_public = !has_secrets || old.as_flattened()[..public] != new.as_flattened()[..public];
+            let mut is_same = true;
+            for (old, new) in old.iter_mut().zip(new) {
+                is_same &= std::mem::replace(old, *new) == *new;
             }
-            (activity.revision, activity.changed_tick) = (activity.revision.wrapping_add(1), self.tick);
+            if is_same {
+                continue;
+            }
+            let [everyone, owner] = &mut entity.activity;
+            owner.note_change(self.manifest.rest_ticks, self.tick);
+            if is_public {
+                everyone.note_change(self.manifest.rest_ticks, self.tick);
+            }
+            if let Some((grid, position)) = &mut grid {
+                grid.place(self.batch[i], position.load(state).truncate());
+            }
+            self.revision += 1;
+            changed(self.batch[i]);
         }
-        if let (Some(grid), Some(position)) = (&mut self.grid, &entity_type.position)
-            && entity_type.visibility == Visibility::ByDistance
-        {
-            grid.place(index, position.load(state).truncate());
-        }
-        self.revision += 1;
-        true
+        Ok(())
     }
 
     /// Makes sure that there is a grid whose cells suit views of this radius.
