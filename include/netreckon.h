@@ -1976,7 +1976,10 @@ int32_t nr_server_write_packet(nr_server server,
                                size_t capacity,
                                size_t *length);
 
-/** Ends a client's connection, and has a goodbye written for it. Its entities stay, for the game to deal with. */
+/**
+ * Ends a client's connection, and has a goodbye written for it. Its entities stay, for the game to deal with.
+ * Messages that it has not acknowledged may be lost.
+ */
 int32_t nr_server_disconnect(nr_server server, uint32_t client);
 
 /**
@@ -2242,7 +2245,10 @@ typedef struct {
   uint32_t client_id;
   /** The tick of the newest snapshot. It never goes back. */
   int64_t confirmed_tick;
-  /** Where the interpolated and the predicted entities are drawn, in server ticks. Each is 0 until it is known. */
+  /**
+   * Where the interpolated and the predicted entities are drawn, in server ticks. Each is 0 until it is known.
+   * Under `NR_MISSING_WAIT`, the second falls behind by any ticks that a stalled client did not get to make up.
+   */
   double playback_moment;
   double predicted_moment;
   double round_trip_s;
@@ -2315,7 +2321,10 @@ int32_t nr_client_write_packet(nr_client client, double now, void *buffer, size_
  */
 int32_t nr_client_exchange(nr_client client, double now, nr_server server, uint32_t client_id);
 
-/** Ends the connection, and has a goodbye written. Messages that have not been acknowledged may be lost. */
+/**
+ * Ends the connection, and has a goodbye written. Messages that have not been acknowledged may be lost; those that
+ * have arrived reach the server's game before the goodbye does.
+ */
 int32_t nr_client_disconnect(nr_client client);
 
 /**

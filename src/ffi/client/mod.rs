@@ -159,7 +159,8 @@ pub extern "C" fn nr_client_exchange(client: nr_client, now: f64, server: nr_ser
     guard(|| host::exchange(&mut *server.lock()?, now, client_id, &mut *client.lock()?))
 }
 
-/// Ends the connection, and has a goodbye written. Messages that have not been acknowledged may be lost.
+/// Ends the connection, and has a goodbye written. Messages that have not been acknowledged may be lost; those that
+/// have arrived reach the server's game before the goodbye does.
 #[unsafe(no_mangle)]
 pub extern "C" fn nr_client_disconnect(client: nr_client) -> i32 {
     guard(|| client.lock().map(|mut client| client.disconnect()))

@@ -29,6 +29,7 @@ pub struct nr_client_stats {
     /// The tick of the newest snapshot. It never goes back.
     pub confirmed_tick: i64,
     /// Where the interpolated and the predicted entities are drawn, in server ticks. Each is 0 until it is known.
+    /// Under `NR_MISSING_WAIT`, the second falls behind by any ticks that a stalled client did not get to make up.
     pub playback_moment: f64,
     pub predicted_moment: f64,
     pub round_trip_s: f64,

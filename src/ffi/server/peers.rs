@@ -50,6 +50,7 @@ pub unsafe extern "C" fn nr_server_write_packet(
 }
 
 /// Ends a client's connection, and has a goodbye written for it. Its entities stay, for the game to deal with.
+/// Messages that it has not acknowledged may be lost.
 #[unsafe(no_mangle)]
 pub extern "C" fn nr_server_disconnect(server: nr_server, client: u32) -> i32 {
     guard(|| server.lock()?.disconnect(client))

@@ -267,7 +267,7 @@ impl Client {
         if self.scene.at_once.iter().next().is_some_and(|event| !is_ending(event)) {
             return self.scene.at_once.take(0);
         }
-        // Once the connection has ended, playback goes no further, and what has arrived comes before the news of that.
+        // Once the connection has ended, all that has arrived comes before the news of that.
         let playback = if matches!(self.phase, Phase::Ended(_)) { f64::INFINITY } else { self.playback? };
         let message = self.channel.earliest().filter(|(message, _)| message.tick as f64 <= playback);
         match (self.scene.due_notice(playback), message) {

@@ -146,6 +146,8 @@ impl Scene {
             let source = (was_there && layer.interpolated.sample(id, &mut plain)).then_some(Source::Interpolated);
             layer.specials.insert(id, Special { wanted, source, drawn: plain.clone(), plain, easing });
             layer.interpolated.set_hidden(id, true);
+            // It is drawn from now on, even if playback has yet to reach its spawn.
+            self.bring_forward(id);
         }
     }
 
@@ -168,18 +170,22 @@ impl Scene {
             return self.when_drawn.push(event);
         }
         // One id's events stay in order.
-        while let Some(earlier) = event.entity().and_then(|(id, _)| self.when_drawn.take_about(id)) {
-            self.at_once.push(earlier);
-        }
+        event.entity().into_iter().for_each(|(id, _)| self.bring_forward(id));
         self.at_once.push(event);
     }
 
-    /// The index and tick of the first spawn or despawn that playback has reached.
+    fn bring_forward(&mut self, id: u32) {
+        while let Some(event) = self.when_drawn.take_about(id) {
+            self.at_once.push(event);
+        }
+    }
+
+    /// The index and tick of the first spawn or despawn that playback has reached. At infinity, that is all of them.
     pub fn due_notice(&self, playback: f64) -> Option<(usize, i64)> {
         let is_drawn = |event: &Event| {
             let drawn =
                 event.entity().and_then(|(id, entity_type)| self.layers[entity_type].interpolated.drawn_moment(id));
-            drawn.is_none_or(|moment| moment >= event.tick as f64)
+            playback.is_infinite() || drawn.is_none_or(|moment| moment >= event.tick as f64)
         };
         let id = |event: &Event| event.entity().map(|(id, _)| id);
         let mut candidates = self.when_drawn.iter().take(NOTICE_LOOKAHEAD).enumerate();

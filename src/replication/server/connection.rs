@@ -13,6 +13,7 @@ use crate::replication::protocol::acks::{LossMeter, SendWindow};
 use crate::replication::protocol::claim::{self, Claim};
 use crate::replication::protocol::events::{Channel, Checked, Limit};
 use crate::replication::protocol::frame::{self, CHECKSUM_BYTES, Kind, Sender};
+use crate::replication::protocol::handshake::Hello;
 use crate::replication::protocol::header::{ClientHeader, ClientStatus, STATUS_INTERVAL_S, ServerHeader, ServerStatus};
 use crate::replication::protocol::record::END_BITS;
 use crate::replication::protocol::{FIRST_SEQUENCE, HEADER_ALLOWANCE};
@@ -48,6 +49,12 @@ struct Sending {
 
 pub struct Connection {
     pub session: u32,
+    /// Of the hello that asked for the session.
+    pub nonce: u32,
+    /// The tick that had run when it began. The game hears of it in the next, and only then can limit its view.
+    began_at: i64,
+    /// The tick at which the client said goodbye, if its last messages were still waiting then.
+    pub left_at: Option<i64>,
     /// A player in the server's process, who gets every tick and has no budget.
     pub is_local: bool,
     pub heard_at: f64,
@@ -84,13 +91,16 @@ impl Connection {
         settings: &Settings,
         now: f64,
         client: u32,
-        session: u32,
+        (session, hello): (u32, Hello),
         tick: i64,
     ) -> Result<Self> {
         let mut inputs = InputQueue::new(manifest.input.clone(), settings.inputs)?;
         inputs.start(now, tick)?;
         Ok(Self {
             session,
+            nonce: hello.nonce,
+            began_at: tick,
+            left_at: None,
             is_local: false,
             heard_at: now,
             view: View::new(Interest::new(client, settings.view_hysteresis)),
@@ -116,6 +126,12 @@ impl Connection {
         self.budget.bytes_per_second = bytes_per_second;
     }
 
+    /// Whether the client has said goodbye, and its messages have been taken or have had their time.
+    pub fn has_left(&mut self, manifest: &Manifest, tick: i64) -> bool {
+        self.left_at
+            .is_some_and(|left| self.channel.earliest().is_none() || tick > left + 1 + manifest.ticks(MAX_HOLD_S))
+    }
+
     pub fn take_input(&mut self, now: f64, tick: i64) -> Result<Option<Taken<'_>>> {
         let taken = self.inputs.take(now, tick)?;
         (self.input_taken, self.view_moment) = (tick, taken.map(|taken| taken.view).or(self.view_moment));
@@ -130,7 +146,10 @@ impl Connection {
         tick: i64,
         room: &mut [u8],
     ) -> Result<Parsed<'a>> {
-        let header = ClientHeader::read(&mut reader, self.newest_received, tick, self.window.last_sent())?;
+        // The client counts in the ticks of its inputs, which fall behind ours by those that it has forfeited.
+        let behind = self.inputs.stats().forfeited_ticks as i64;
+        let mut header = ClientHeader::read(&mut reader, self.newest_received, tick - behind, self.window.last_sent())?;
+        header.tick += behind;
         let inputs = if reader.flag()? { Some(self.inputs.parse(&mut reader)?) } else { None };
         let claims = reader.clone();
         claim::read_all(&mut reader, manifest, room, |_, _| {})?;
@@ -189,6 +208,9 @@ impl Connection {
 
     /// Writes the next packet of the snapshot of `tick`, if one is due. `buffer` has the MTU's length.
     pub fn write(&mut self, now: f64, world: &World, tick: i64, buffer: &mut [u8]) -> Option<usize> {
+        if tick == self.began_at || self.left_at.is_some() {
+            return None;
+        }
         let manifest = &*world.manifest;
         let interval = if self.is_local { 1 } else { manifest.send_interval };
         let is_due = self.sending.tick.is_none_or(|last| tick.div_euclid(interval) > last.div_euclid(interval));

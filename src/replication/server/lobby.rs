@@ -6,7 +6,7 @@
 use crate::error::Result;
 use crate::hash::StableHash;
 use crate::replication::manifest::Manifest;
-use crate::replication::protocol::frame::{self, NO_SESSION, SESSION_BITS, Sender};
+use crate::replication::protocol::frame::{self, Frame, NO_SESSION, SESSION_BITS, Sender};
 use crate::replication::protocol::handshake::{Hello, Welcome};
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
@@ -63,6 +63,15 @@ impl Lobby {
 
     pub fn say_goodbye(&mut self, now: f64, client: u32, session: u32) {
         self.admit(now, client, Answer::Goodbye, session, frame::GOODBYE_PACKETS);
+    }
+
+    /// A client that goes on sending in a session that we have ended has missed the goodbye.
+    pub fn repeat_goodbye(&mut self, client: u32, frame: &Frame) {
+        if let Some(Visitor { answer: Answer::Goodbye, session, packets_owed, .. }) = self.visitors.get(&client)
+            && frame.belongs_to(*session)
+        {
+            packets_owed.fetch_max(1, Relaxed);
+        }
     }
 
     /// When full, it forgets whoever was heard from longest ago.

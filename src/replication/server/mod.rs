@@ -178,6 +178,8 @@ impl Server {
     fn begin_tick(&mut self, now: f64) {
         let silent_since = now - self.settings.timeout_s;
         self.lobby.forget_before(silent_since);
+        let (manifest, tick) = (self.world.manifest.clone(), self.ticker.tick);
+        self.drop_clients(now, Reason::Closed, |connection| connection.has_left(&manifest, tick));
         self.drop_clients(now, Reason::TimedOut, |connection| {
             connection.heard_at < silent_since && !connection.is_local
         });

@@ -58,20 +58,31 @@ impl Server {
         match (kind, offer, self.connections.get_mut(&client).map(unlocked)) {
             (Kind::Goodbye, Some(_), _) => self.lobby.remove(client),
             (_, Some((session, hello)), _) => {
-                let mut connection = Connection::new(manifest, &self.settings, now, client, session, tick)?;
+                let mut connection = Connection::new(manifest, &self.settings, now, client, (session, hello), tick)?;
                 let parsed = connection.parse(reader, manifest, tick, &mut self.room)?;
                 self.check_room_for(now, client, hello)?;
                 connection.receive(now, parsed, bytes.len(), &self.world, &mut self.room)?;
                 self.admit(client, connection);
             }
-            (_, None, None) => bail!(Disconnected, "it is not connected, and the packet is not a hello"),
+            (_, None, None) => {
+                if kind == Kind::Data {
+                    self.lobby.repeat_goodbye(client, &frame);
+                }
+                bail!(Disconnected, "it is not connected, and the packet is not a hello")
+            }
             (_, None, Some(connection)) => {
                 frame.check_session(connection.session)?;
+                if connection.left_at.is_some() {
+                    return Ok(Outcome::Late);
+                }
                 if kind == Kind::Data {
                     let parsed = connection.parse(reader, manifest, tick, &mut self.room)?;
                     return connection.receive(now, parsed, bytes.len(), &self.world, &mut self.room);
                 }
-                self.remove(client, Reason::Closed);
+                connection.left_at = Some(tick);
+                if connection.has_left(manifest, tick) {
+                    self.remove(client, Reason::Closed);
+                }
             }
         }
         Ok(Outcome::Done)
@@ -104,15 +115,19 @@ impl Server {
         self.notices.push(Event { what: What::Connected, client, tick: self.ticker.tick });
     }
 
-    /// Returns the session that ended.
-    fn remove(&mut self, client: u32, reason: Reason) -> Option<u32> {
+    /// Returns the session that ended and its hello's nonce, unless the client had said goodbye itself.
+    fn remove(&mut self, client: u32, reason: Reason) -> Option<(u32, u32)> {
         let mut connection = self.connections.remove(&client)?;
         self.notices.push(Event { what: What::Disconnected(reason), client, tick: self.ticker.tick });
-        Some(unlocked(&mut connection).session)
+        let connection = unlocked(&mut connection);
+        connection.left_at.is_none().then_some((connection.session, connection.nonce))
     }
 
     fn send_away(&mut self, now: f64, client: u32, reason: Reason) {
-        if let Some(session) = self.remove(client, reason).filter(|_| self.lobby.offer(client).is_none()) {
+        // An offer to a client that is reconnecting stands. One that answers a repeat of the old hello does not.
+        if let Some((session, nonce)) = self.remove(client, reason)
+            && self.lobby.offer(client).is_none_or(|(_, hello)| hello.nonce == nonce)
+        {
             self.lobby.say_goodbye(now, client, session);
         }
     }

@@ -1564,7 +1564,8 @@ namespace Netreckon
 
         /// <summary>
         /// Where the interpolated and the predicted entities are drawn, in server ticks. Each is 0 until it is
-        /// known.
+        /// known. Under <c>MissingInput.Wait</c>, the second falls behind by any ticks that a stalled client did
+        /// not get to make up.
         /// </summary>
         public double PlaybackMoment { get { return raw.playback_moment; } }
 

@@ -630,7 +630,8 @@ class ClientStats:
     confirmed_tick: int
     """The tick of the newest snapshot. It never goes back."""
     playback_moment: float
-    """Where the interpolated and the predicted entities are drawn, in server ticks. Each is 0 until it is known."""
+    """Where the interpolated and the predicted entities are drawn, in server ticks. Each is 0 until it is known. Under
+    `Missing.WAIT`, the second falls behind by any ticks that a stalled client did not get to make up."""
     predicted_moment: float
     round_trip_s: float
     jitter_s: float

@@ -1,0 +1,172 @@
+/* The edges of a connection's life and of an entity's: what comes first, and what is not lost at the end. */
+#include "support/game_rig.h"
+
+#define SEAT (game.match.seats)
+
+static const nr_event *newest(const Heard *heard, int count, int back) {
+    CHECK(count > back);
+    return &heard[count - 1 - back].event;
+}
+
+static void limit_the_view_once_told(void) {
+    const double origin[3] = {0};
+    if (game.server_heard_count) OK(nr_server_set_view(SERVER, 0, origin, 10));
+}
+
+/* A server that polls its socket faster than it ticks has a packet to write before its game has heard of the client. */
+static void nothing_is_sent_before_the_game_can_limit_the_view(void) {
+    for (int phase = 0; phase < 4; phase++) {
+        const Setup setup = game_setup();
+        game_start(&setup, 0);
+        game.frame_rate = 240, game.frame = 4 * game.frame + phase;
+        spawn(1, NR_NO_CLIENT, unit_at(5));
+        spawn(2, NR_NO_CLIENT, unit_at(500));
+        game.on_tick = limit_the_view_once_told;
+        match_join(&game.match, NULL, &setup.link);
+        game_run(1);
+        CHECK_EQ(drawn_x(1), 5);
+        CHECK_EQ(count_heard(game.client_heard, game.client_heard_count, NR_EVENT_SPAWNED), 1);
+    }
+}
+
+static void a_message_that_arrived_comes_before_its_senders_goodbye(void) {
+    Setup setup = game_setup();
+    setup.client.input_margin_s = 0.3;
+    game_start(&setup, 1);
+    OK(nr_client_send_message(CLIENT, 9, NR_DELIVERY_RELIABLE, "bye", 3));
+    while (client_stats().waiting_messages) game_frame();
+    CHECK_EQ(game.server_heard_count, 1);
+    OK(nr_client_disconnect(CLIENT));
+    game_run(0.5);
+    CHECK_EQ(newest(game.server_heard, game.server_heard_count, 0)->reason, NR_REASON_CLOSED);
+    CHECK_EQ(newest(game.server_heard, game.server_heard_count, 1)->message_type, 9);
+}
+
+static void a_message_that_the_game_never_takes_does_not_hold_a_goodbye_for_long(void) {
+    const Setup setup = game_setup();
+    nr_server_stats stats;
+    game_start(&setup, 1);
+    OK(nr_client_send_message(CLIENT, 9, NR_DELIVERY_RELIABLE, "bye", 3));
+    seat_send(SEAT, game_now());
+    OK(nr_client_disconnect(CLIENT));
+    seat_send(SEAT, game_now());
+    for (int frame = 0; frame < 80; frame++) {
+        game.frame++;
+        match_receive(&game.match, game_now());
+        while (nr_server_next_tick(SERVER, game_now(), NULL) == NR_OK) continue;
+    }
+    OK(nr_server_get_stats(SERVER, &stats, sizeof stats));
+    CHECK_EQ(stats.clients, 0);
+}
+
+static void a_kicked_client_is_told_again_if_the_goodbye_is_lost(void) {
+    const Setup setup = game_setup();
+    game_start(&setup, 1);
+    game_set_loss(SEAT->down, 1);
+    OK(nr_server_disconnect(SERVER, 0));
+    game_run(0.1);
+    game_set_loss(SEAT->down, 0);
+    game_run(0.3);
+    CHECK_EQ(client_stats().reason, NR_REASON_CLOSED);
+}
+
+static void a_kicked_client_is_told_though_its_hello_came_again(void) {
+    const Setup setup = game_setup();
+    uint8_t hello[MATCH_MTU];
+    size_t length;
+    game_start(&setup, 0);
+    match_join(&game.match, NULL, &setup.link);
+    OK(nr_client_write_packet(CLIENT, game_now(), hello, sizeof hello, &length));
+    game_run(1);
+    OK(nr_server_receive(SERVER, game_now(), 0, hello, length));
+    game_run(1);
+    OK(nr_server_disconnect(SERVER, 0));
+    game_run(0.3);
+    CHECK_EQ(client_stats().reason, NR_REASON_CLOSED);
+}
+
+static void drift(void) { set_unit(1, unit_at((float)game.tick / 10)); }
+
+static void the_end_of_a_connection_is_the_last_event(void) {
+    Setup setup = game_setup();
+    setup.client.min_delay_s = 0.3;
+    game_start(&setup, 1);
+    spawn(1, NR_NO_CLIENT, unit_at(0));
+    game.on_tick = drift;
+    game_run(1);
+    game.on_tick = NULL;
+    OK(nr_server_despawn(SERVER, 1));
+    game_run(0.1);
+    OK(nr_server_disconnect(SERVER, 0));
+    game_run(1);
+    CHECK_EQ(newest(game.client_heard, game.client_heard_count, 0)->kind, NR_EVENT_DISCONNECTED);
+    CHECK_EQ(newest(game.client_heard, game.client_heard_count, 1)->kind, NR_EVENT_DESPAWNED);
+}
+
+static void an_entity_is_announced_by_the_frame_that_first_draws_it(void) {
+    const uint32_t modes[] = {NR_MODE_PREDICTED, NR_MODE_RECKONED};
+    for (size_t i = 0; i < COUNT(modes); i++) {
+        Setup setup = game_setup();
+        setup.client.min_delay_s = 0.3;
+        game_start(&setup, 1);
+        spawn(1, NR_NO_CLIENT, unit_at(3));
+        game_run(0.1);
+        OK(nr_server_set_mode(SERVER, 0, 1, modes[i]));
+        for (int frame = 0; frame < 60; frame++) {
+            game_frame();
+            CHECK_EQ(count_heard(game.client_heard, game.client_heard_count, NR_EVENT_SPAWNED), !isnan(drawn_x(1)));
+        }
+        CHECK_EQ(drawn_x(1), 3);
+    }
+}
+
+static Unit player;
+
+static void obey(void) {
+    Order order;
+    while (nr_server_take_input(SERVER, 0, &order, sizeof order, NULL, 0) == NR_OK) unit_step(&player, &order);
+    set_unit(2, player);
+    drift();
+}
+
+static void play_is_as_before_soon_after_either_end_has_stalled(void) {
+    const double stalls_s[] = {0.4, 1.5, 10};
+    for (int i = 0; i < 12; i++) {
+        Setup setup = game_setup();
+        setup.server.missing_input = i / 6 ? NR_MISSING_WAIT : NR_MISSING_REPEAT;
+        game_start(&setup, 1);
+        spawn(1, NR_NO_CLIENT, unit_at(0));
+        spawn(2, 0, player = unit_at(0));
+        game.on_tick = obey, game.on_step = step_all_units, game.order.push = 6;
+        game_run(3);
+        const nr_client_stats before = client_stats();
+        const double lead = before.predicted_moment - (double)game.tick, lag = (double)game.tick - before.playback_moment;
+        for (int frame = 0; frame < 60 * stalls_s[i % 3]; frame++) {
+            game.frame++;
+            if (i / 3 % 2) game_server_frame();
+            else game_client_frame(SEAT);
+        }
+        game_run(5);
+        const nr_client_stats after = client_stats();
+        CHECK_NEAR((double)game.tick - after.playback_moment, lag, 1);
+        /* A message's tick shows the client's lead in the server's own count. */
+        const int64_t sent_at = game.tick;
+        OK(nr_client_send_message(CLIENT, 9, NR_DELIVERY_RELIABLE, NULL, 0));
+        game_run(1);
+        CHECK_EQ(client_stats().corrections, after.corrections);
+        CHECK_NEAR((double)(newest(game.server_heard, game.server_heard_count, 0)->tick - sent_at), lead, 2);
+    }
+}
+
+int main(void) {
+    RUN(nothing_is_sent_before_the_game_can_limit_the_view);
+    RUN(a_message_that_arrived_comes_before_its_senders_goodbye);
+    RUN(a_message_that_the_game_never_takes_does_not_hold_a_goodbye_for_long);
+    RUN(a_kicked_client_is_told_again_if_the_goodbye_is_lost);
+    RUN(a_kicked_client_is_told_though_its_hello_came_again);
+    RUN(the_end_of_a_connection_is_the_last_event);
+    RUN(an_entity_is_announced_by_the_frame_that_first_draws_it);
+    RUN(play_is_as_before_soon_after_either_end_has_stalled);
+    game_stop();
+    return finish("world_life_cycle");
+}
