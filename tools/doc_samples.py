@@ -52,7 +52,10 @@ def check_program(sample: Sample, compilers: dict[str, str], link: str) -> str |
         program = str(Path(folder) / "sample")
         commands = [[sys.executable, str(source)]]
         if sample.language in compilers:
-            commands = [[*shlex.split(compilers[sample.language]), str(source), "-o", program, *shlex.split(link)], [program]]
+            commands = [
+                [*shlex.split(compilers[sample.language]), str(source), "-o", program, *shlex.split(link)],
+                [program],
+            ]
         for command in commands:
             done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=TIMEOUT_S, check=False)
             if done.returncode != 0:

@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <netreckon.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -60,6 +61,9 @@ static void move(Player *player, const Controls *controls) {
         player->position[axis] = fminf(fmaxf(player->position[axis] + player->velocity[axis] / 60, -HALF_WIDTH), HALF_WIDTH);
     }
 }
+
+static volatile sig_atomic_t interrupted;
+static void interrupt(int number) { interrupted = number; }
 
 /* ---- The server. A client's id, and its player's, is its place in `ports`. ---- */
 
@@ -116,7 +120,7 @@ static void serve(nr_manifest manifest, uint16_t port, double seconds) {
     nr_server server;
     MUST(nr_server_create(manifest, NULL, &server));
     printf("listening on port %d\n", port);
-    for (double now = clock_now(), end = now + seconds; now < end; udp_wait(socket, 0.002), now = clock_now()) {
+    for (double now = clock_now(), end = now + seconds; now < end && !interrupted; udp_wait(socket, 0.002), now = clock_now()) {
         for (uint16_t from; udp_receive(socket, &from, bytes, sizeof bytes, &length);) {
             const uint32_t id = place_of(from) < MAX_PLAYERS ? place_of(from) : place_of(0);
             if (id == MAX_PLAYERS) continue;
@@ -170,7 +174,8 @@ static void play(nr_manifest manifest, uint16_t port, double seconds) {
     int shots = 0, hits = 0;
     nr_client client;
     MUST(nr_client_create(manifest, NULL, &client));
-    for (double now = clock_now(), end = now + seconds, reloaded = now; now < end; udp_wait(socket, 0.004), now = clock_now()) {
+    double reloaded = 0;
+    for (double now = clock_now(), end = now + seconds; now < end && !interrupted; udp_wait(socket, 0.004), now = clock_now()) {
         Controls controls = think(client, me, now, now >= reloaded, &seen);
         if (controls.fire) shots++, reloaded = now + 0.25;
         if (seen > most_seen) most_seen = seen;
@@ -215,6 +220,7 @@ int main(int argc, char **argv) {
     flags_parse(argc, argv, "arena server|client [flags]", flags, &role, 1);
     if (strcmp(role, "server") && strcmp(role, "client")) die("'%s' is neither 'server' nor 'client'", role);
     setvbuf(stdout, NULL, _IOLBF, 0);
+    signal(SIGINT, interrupt);
     const nr_manifest manifest = declare_game();
     (strcmp(role, "server") ? play : serve)(manifest, (uint16_t)port, seconds);
     MUST(nr_manifest_destroy(manifest));
