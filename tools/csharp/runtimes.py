@@ -47,7 +47,11 @@ def compile_csharp(output: Path, sources: Iterable[Path], *options: str, as_unit
 class FullAot:
     """A folder of assemblies, compiled ahead of time. Mono then has no JIT to fall back on, as under IL2CPP."""
 
-    _FRAMEWORK = ("mscorlib", "System", "System.Core", "System.Numerics", "Facades/netstandard")
+    # Mono loads all that these refer to, and refuses any of it that has not been compiled.
+    _FRAMEWORK = (
+        *("mscorlib", "Facades/netstandard", "System", "System.Core", "System.Numerics"),
+        *("Mono.Security", "System.Configuration", "System.Security", "System.Xml"),
+    )
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
