@@ -88,7 +88,7 @@ namespace Netreckon.Tests
         [System.Runtime.CompilerServices.InlineArray(3)]
         private struct Three
         {
-            private Vector2 first;
+            public Vector2 Element;
         }
 
         private struct Rope
