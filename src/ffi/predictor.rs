@@ -34,8 +34,8 @@ pub struct nr_predictor_config {
     pub max_inputs: u32,
     /// Ticks a second, from 1 to 1000. The default is 60. A game with a variable step uses 1000.
     pub tick_rate: f64,
-    /// How long a correction takes to leave the drawing, from 0 (at once) to 60. The default is 0.4, which removes
-    /// 95% of it in 0.25 s.
+    /// How long a correction takes to leave the drawing, from 0 (at once) to 60. The default is 0.3, which removes
+    /// over 90% of it in 0.25 s, however many more follow.
     pub ease_s: f64,
     /// The room in the correction log, up to 65,536. The default is 0, which turns it off.
     pub max_corrections: u32,

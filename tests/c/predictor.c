@@ -128,6 +128,7 @@ static void the_first_run_can_be_told_from_replays(void) {
 
 static void a_small_correction_eases_and_a_large_one_snaps(void) {
     const nr_predictor predictor = create(NULL);
+    OK(nr_predictor_set_easing(predictor, 0.4));
     run_to(predictor, 10, 0);
     double last = sample(predictor, 0, 0.3);
     OK(runner_reconcile(predictor, 5, 0.5, 0, NULL));

@@ -48,7 +48,8 @@ static void count_shots(nr_client client, const Order *order, const nr_client_st
 }
 
 static void a_correction_is_eased_and_a_replay_is_told_apart(void) {
-    const Setup setup = game_setup();
+    Setup setup = game_setup();
+    setup.client.ease_s = 0.4;
     start_player(&setup);
     game.on_step = count_shots;
     const int32_t steps = predicted(ME).steps;
@@ -66,6 +67,18 @@ static void a_correction_is_eased_and_a_replay_is_told_apart(void) {
     CHECK_EQ(connection_stats(0).corrections, 1);
     /* A local field is rolled back, so replays do not add to it. */
     CHECK_NEAR(predicted(ME).steps - steps, 60, 1);
+}
+
+static void with_easing_off_a_correction_is_drawn_in_its_own_frame(void) {
+    Setup setup = game_setup();
+    setup.client.ease_s = 0;
+    start_player(&setup);
+    mine.position[0] = 1;
+    for (int frame = 0; frame < 60; frame++) {
+        game_frame();
+        CHECK(drawn_x(ME) == predicted(ME).position[0]);
+    }
+    CHECK(drawn_x(ME) == 1);
 }
 
 static void a_teleport_is_not_eased(void) {
@@ -350,6 +363,7 @@ static void a_server_that_waits_for_inputs_corrects_nothing(void) {
 int main(void) {
     RUN(input_shows_at_once_and_rounding_causes_no_replay);
     RUN(a_correction_is_eased_and_a_replay_is_told_apart);
+    RUN(with_easing_off_a_correction_is_drawn_in_its_own_frame);
     RUN(a_teleport_is_not_eased);
     RUN(several_entities_roll_back_together);
     RUN(a_server_at_rest_still_corrects_a_prediction);

@@ -190,6 +190,7 @@ impl Client {
         let elapsed_s = self.frame_time.elapsed(now)?;
         self.manifest.input.iter().try_for_each(|schema| schema.check("input", input))?;
         self.play();
+        let last_frame = self.sender.clock().unwrap_or_default();
         // The input answers the frame that is on the screen, which is the last one.
         let seen = self.playback.unwrap_or(self.server_tick as f64);
         let is_running = matches!(self.phase, Phase::Welcomed | Phase::Connected);
@@ -207,7 +208,7 @@ impl Client {
         };
         self.frame_time.set(now);
         self.check_timeout(now);
-        self.prediction.ease(elapsed_s, self.settings.ease_s);
+        self.prediction.ease(last_frame, elapsed_s, self.settings.ease_s);
         self.playback = moments.map(|(playback, _)| playback);
         self.unplayed = moments.map(|(playback, present)| Moments { playback, present, elapsed_s });
         // A host's snapshot of this very frame is still to come.

@@ -33,8 +33,10 @@ pub struct Body {
     /// The newest snapshot that `server_state` is known to be right for.
     heard_at: i64,
     decree: Option<Decree>,
-    /// The state that was being drawn when a replay began, unless the change is to be seen as a jump.
+    /// The newest state when a replay began, and what the last frame drew before easing.
     replaced: Vec<u8>,
+    was_drawn: Vec<u8>,
+    /// False if the change is to be seen as a jump.
     eases: bool,
     easing: Easing,
 }
@@ -61,6 +63,9 @@ pub struct Prediction {
     pub stats: PredictionStats,
     kept_ticks: i64,
     self_test_ticks: i64,
+    ease_s: f64,
+    /// Where the last frame was drawn. A correction is eased from there, since the two paths differ in speed too.
+    last_frame: TickTime,
     /// The tick of the bodies' states, and the furthest that has been reached. They differ during a replay.
     tick: i64,
     newest: i64,
@@ -73,6 +78,12 @@ pub struct Prediction {
     unchecked: Option<Report>,
 }
 
+/// Writes an entity at `clock`, on its way to `state`, which is that of `tick`.
+fn between(schema: &Schema, history: &TickRing, state: &[u8], tick: i64, clock: TickTime, out: &mut [u8]) {
+    let previous = history.get(tick - 1).filter(|_| clock.tick == tick);
+    schema.blend(previous.unwrap_or(state), state, clock.fraction, out);
+}
+
 impl Prediction {
     pub fn new(kept_ticks: i64, self_test_ticks: i64, log: CorrectionLog) -> Self {
         Self {
@@ -81,6 +92,8 @@ impl Prediction {
             stats: PredictionStats::default(),
             kept_ticks,
             self_test_ticks,
+            ease_s: 0.0,
+            last_frame: TickTime::default(),
             tick: i64::MIN / 2,
             newest: i64::MIN / 2,
             rolled_back_to: i64::MIN / 2,
@@ -151,6 +164,7 @@ impl Prediction {
                 heard_at: replica.tick,
                 decree: Some(Decree::Arrival),
                 replaced: replica.state.clone(),
+                was_drawn: replica.state.clone(),
                 eases: false,
                 easing: Easing::new(schema),
             }),
@@ -213,6 +227,7 @@ impl Prediction {
         let (mut any_taken, mut any_wrong) = (false, false);
         for (&entity, body) in &mut self.bodies {
             body.replaced.copy_from_slice(&body.state);
+            between(&body.schema, &body.history, &body.state, self.newest, self.last_frame, &mut body.was_drawn);
             let is_heard = body.heard_at == report.server_tick && body.claim.is_none();
             if !is_heard && body.decree.is_none() {
                 continue;
@@ -262,7 +277,11 @@ impl Prediction {
             if !body.eases {
                 body.easing.clear();
             } else if body.schema.elements().iter().any(|element| element.differs_at_all(&body.replaced, &body.state)) {
-                self.stats.snaps += u64::from(body.easing.absorb(&body.schema, &body.replaced, &body.state));
+                let redrawn = &mut body.replaced;
+                between(&body.schema, &body.history, &body.state, self.newest, self.last_frame, redrawn);
+                self.stats.snaps += u64::from(body.easing.absorb(&body.schema, &body.was_drawn, redrawn));
+                // With easing off, the jump is drawn in this very frame.
+                body.easing.advance(0.0, self.ease_s);
             }
         }
     }
@@ -293,7 +312,8 @@ impl Prediction {
         }
     }
 
-    pub fn ease(&mut self, elapsed_s: f64, ease_s: f64) {
+    pub fn ease(&mut self, last_frame: TickTime, elapsed_s: f64, ease_s: f64) {
+        (self.last_frame, self.ease_s) = (last_frame, ease_s);
         self.bodies.values_mut().for_each(|body| body.easing.advance(elapsed_s, ease_s));
     }
 
@@ -303,8 +323,7 @@ impl Prediction {
         let is_ready =
             |body: &&Body| body.decree != Some(Decree::Arrival) && self.tick == self.newest && !self.is_stepping;
         let Some(body) = self.bodies.get(&id).filter(is_ready) else { return false };
-        let previous = body.history.get(self.tick - 1).filter(|_| clock.tick == self.tick);
-        body.schema.blend(previous.unwrap_or(&body.state), &body.state, clock.fraction, out);
+        between(&body.schema, &body.history, &body.state, self.tick, clock, out);
         body.easing.apply(&body.schema, out);
         true
     }

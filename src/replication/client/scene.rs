@@ -221,6 +221,7 @@ impl Scene {
                 if special.source != Some(special.wanted) && read(special.wanted, &mut special.drawn) {
                     if special.source.replace(special.wanted).is_some() {
                         special.easing.absorb(schema, &special.plain, &special.drawn);
+                        special.easing.advance(0.0, self.ease_s);
                     }
                     special.plain.copy_from_slice(&special.drawn);
                     if special.wanted != Source::Reckoned {
