@@ -57,15 +57,17 @@ namespace Netreckon.Tests
             return hash.ToString("x16", CultureInfo.InvariantCulture);
         }
 
-        public void Dispose() =>
-            Array.ForEach(new NativeObject[] { inputSchema, shipSchema, droneSchema, writer, reader }, each => each.Dispose());
+        public void Dispose() => Array.ForEach(new NativeObject[] { inputSchema, shipSchema, droneSchema, writer,
+                                                                    reader },
+                                               each => each.Dispose());
 
         private void HashByte(byte value) => hash = (hash ^ value) * 1099511628211;
 
         private void Hash(params double[] numbers) =>
             Array.ForEach(numbers, number => Array.ForEach(BitConverter.GetBytes(number), HashByte));
 
-        private void Hash(Ship ship) => Hash(ship.Position.X, ship.Position.Y, ship.Velocity.X, ship.Velocity.Y, ship.Heading, ship.Shots);
+        private void Hash(Ship ship) => Hash(ship.Position.X, ship.Position.Y, ship.Velocity.X, ship.Velocity.Y,
+                                             ship.Heading, ship.Shots);
 
         private void HashDrones(int count)
         {
@@ -120,8 +122,9 @@ namespace Netreckon.Tests
             };
         }
 
-        private static Link BadLink(ulong linkSeed) =>
-            new(new LinkConfig { Seed = linkSeed, DelaySeconds = 0.04, JitterSeconds = 0.02, Loss = 0.1, Duplicate = 0.05, Reorder = 0.05 });
+        private static Link BadLink(ulong linkSeed) => new(new LinkConfig {
+            Seed = linkSeed, DelaySeconds = 0.04, JitterSeconds = 0.02, Loss = 0.1, Duplicate = 0.05, Reorder = 0.05
+        });
 
         private void SendDatagram(Link link, double now, int length)
         {

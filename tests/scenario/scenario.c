@@ -22,7 +22,8 @@ typedef struct { float position[3], rotation[4]; } Drone;
 static nr_schema input_schema, ship_schema, drone_schema;
 static nr_packet packet;
 static const nr_shape hull = {.struct_size = sizeof hull, .kind = NR_SHAPE_SPHERE, .radius = 3};
-static const nr_ray ray = {.struct_size = sizeof ray, .origin = {-50, 0.5, 0}, .direction = {1, 0, 0}, .max_distance = 500};
+static const nr_ray ray = {
+    .struct_size = sizeof ray, .origin = {-50, 0.5, 0}, .direction = {1, 0, 0}, .max_distance = 500};
 
 static int32_t must(int32_t status, const char *call) {
     if (status < 0) fprintf(stderr, "%s: %s\n", call, nr_last_error()), exit(1);
@@ -102,7 +103,8 @@ static void fly_on_server(Ship *ship, const Input *input, int64_t tick) {
 /* A point on the unit circle, (c, s), gives both a curved path and a unit quaternion. */
 static Drone drone_at(uint32_t id, int64_t tick) {
     double t = (double)tick / 60 - id / 4.0, c = (1 - t * t) / (1 + t * t), s = 2 * t / (1 + t * t);
-    Drone drone = {{(float)(id * 8.0 + c), (float)(s * 4), (float)t}, {0, (float)(s * 0.6), (float)(s * 0.8), (float)c}};
+    Drone drone = {{(float)(id * 8.0 + c), (float)(s * 4), (float)t},
+                   {0, (float)(s * 0.6), (float)(s * 0.8), (float)c}};
     return drone;
 }
 
@@ -351,7 +353,8 @@ static void replicate(void) {
         nr_event event;
         while (receive_datagram(up, now)) MUST(nr_server_receive(server, now, PLAYER, datagram, length));
         while (MUST(nr_server_next_tick(server, now, &tick)) == NR_OK) serve_tick(server, tick, &truth);
-        while (MUST(nr_server_write_packet(server, now, PLAYER, datagram, MTU, &length)) == NR_OK) send_datagram(down, now);
+        while (MUST(nr_server_write_packet(server, now, PLAYER, datagram, MTU, &length)) == NR_OK)
+            send_datagram(down, now);
 
         while (receive_datagram(down, now)) MUST(nr_client_receive(client, now, datagram, length));
         steer(&input, frame);
@@ -381,7 +384,8 @@ int main(int argc, char **argv) {
     declare();
     for (int part = 0; part < 4; part++) {
         parts[part]();
-        if (argc > 1 || part == 3) printf("%08lx%08lx\n", (unsigned long)(hash >> 32), (unsigned long)(hash & 0xffffffffu));
+        if (argc > 1 || part == 3)
+            printf("%08lx%08lx\n", (unsigned long)(hash >> 32), (unsigned long)(hash & 0xffffffffu));
     }
     nr_schema_destroy(input_schema), nr_schema_destroy(ship_schema), nr_schema_destroy(drone_schema);
     nr_packet_destroy(packet);

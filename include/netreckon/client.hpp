@@ -1,0 +1,122 @@
+#pragma once
+
+#include "predictor.hpp"
+#include "server.hpp"
+
+NETRECKON_BEGIN
+
+using ClientConfig = detail::Config<nr_client_config, nr_client_config_init>;
+using ClientStats = nr_client_stats;
+
+/// One tick to simulate and its input, with the members of `nr_client_step`.
+template <class Input>
+struct ClientStep : nr_client_step {
+    Input input;
+};
+
+/// A player's view of a server's world.
+template <class Input = NoInput>
+class Client : public detail::Object<nr_client, nr_client_destroy> {
+public:
+    explicit Client(const Manifest<Input> &manifest, const ClientConfig &config = {}) {
+        create(nr_client_create, manifest.handle(), &config);
+    }
+
+    // The connection.
+
+    /// The errors that a peer can cause are returned, never thrown.
+    Result<> receive(double now, Bytes datagram) {
+        return detail::received(nr_client_receive(handle(), now, datagram.data(), datagram.size()));
+    }
+
+    /// Gives the part of `buffer` to send.
+    Result<Bytes> write_packet(double now, Buffer buffer) {
+        return detail::fetch_bytes(buffer, [&](size_t *length) {
+            return nr_client_write_packet(handle(), now, buffer.data(), buffer.size(), length);
+        });
+    }
+
+    Result<> exchange(double now, Server<Input> &server, uint32_t client_id) {
+        return detail::outcome(nr_client_exchange(handle(), now, server.handle(), client_id));
+    }
+
+    Result<> disconnect() { return detail::outcome(nr_client_disconnect(handle())); }
+
+    Result<> send_message(uint32_t message_type, Delivery::Value delivery, Bytes bytes = {}) {
+        return detail::outcome(nr_client_send_message(handle(), message_type, delivery, bytes.data(), bytes.size()));
+    }
+
+    Result<Event> next_event() { return detail::fetch_event(nr_client_next_event, handle(), message_); }
+
+    // Prediction.
+
+    Result<> advance(double now, const Input &controls = {}) {
+        return detail::outcome(nr_client_advance(handle(), now, &controls, detail::size_of<Input>()));
+    }
+
+    Result<ClientStep<Input>> next_step() {
+        return detail::fetch_with_input<ClientStep<Input>, nr_client_step>(nr_client_next_step, handle());
+    }
+
+    template <class State>
+    Result<State> predicted(uint32_t id) const {
+        return detail::fetch_struct<State>(nr_client_get_predicted, handle(), id);
+    }
+
+    template <class State>
+    Result<> set_predicted(uint32_t id, const State &stepped) {
+        return detail::outcome(nr_client_set_predicted(handle(), id, &stepped, detail::size_of<State>()));
+    }
+
+    template <class State>
+    Result<> predicted_batch(EntityType<State> type, Batch<State> &entities) const {
+        return entities.fill(nr_client_get_predicted_batch, handle(), type.index);
+    }
+
+    template <class State>
+    Result<> set_predicted_batch(EntityType<State> type, Span<const uint32_t> ids,
+                                 detail::Given<Span<const State>> states) {
+        if (ids.size() != states.size()) return detail::unequal_lengths();
+        return detail::outcome(
+            nr_client_set_predicted_batch(handle(), type, ids.data(), states.data(), sizeof(State), ids.size()));
+    }
+
+    // Drawing.
+
+    template <class State>
+    Result<State> sample(EntityType<State> type, uint32_t id) {
+        return detail::fetch_struct<State>(nr_client_sample, handle(), type.index, id);
+    }
+
+    template <class State>
+    Result<> sample_all(EntityType<State> type, Batch<State> &drawn) {
+        return drawn.fill(nr_client_sample_all, handle(), type.index);
+    }
+
+    // The server's word, and figures.
+
+    template <class State>
+    Result<State> confirmed(uint32_t id) const {
+        return detail::fetch_struct<State>(nr_client_get_confirmed, handle(), id);
+    }
+
+    Result<ReplicaInfo> replica_info(uint32_t id) const {
+        return detail::fetch_struct<ReplicaInfo>(nr_client_get_replica_info, handle(), id);
+    }
+
+    ClientStats stats() const { return *detail::fetch_struct<ClientStats>(nr_client_get_stats, handle()); }
+
+    Result<double> field_bytes(uint32_t entity_type, uint32_t field_index = all_fields) const {
+        return detail::fetch<double>(
+            [&](double *taken) { return nr_client_get_field_bytes(handle(), entity_type, field_index, taken); });
+    }
+
+    Result<Correction> next_correction() {
+        return detail::fetch_struct<Correction>(nr_client_next_correction, handle());
+    }
+
+private:
+    std::vector<uint8_t> message_;
+};
+
+NETRECKON_END

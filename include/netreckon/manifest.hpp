@@ -1,0 +1,70 @@
+// What a server and its clients have in common.
+#pragma once
+
+#include "schema.hpp"
+#include "shapes.hpp"
+
+NETRECKON_BEGIN
+
+using ManifestConfig = detail::Config<nr_manifest_config, nr_manifest_config_init>;
+using TypeConfig = detail::Config<nr_type_config, nr_type_config_init>;
+using ReplicaInfo = nr_replica_info;
+
+/// An entity type's number, which remembers its state's type. It compares with an event's `entity_type`.
+template <class State>
+struct EntityType {
+    /// No manifest has a type of this number.
+    uint32_t index = UINT32_MAX;
+
+    operator uint32_t() const { return index; }
+};
+
+/// The rates, the input, and the entity types in order.
+template <class Input = NoInput>
+class Manifest : public detail::Object<nr_manifest, nr_manifest_destroy> {
+public:
+    explicit Manifest(const Schema<Input> &input_schema, const ManifestConfig &config = {}) {
+        create(nr_manifest_create, input_schema.handle(), &config);
+    }
+
+    /// For a game whose clients send no input.
+    explicit Manifest(const ManifestConfig &config = {}) : Manifest(Schema<Input>(), config) {
+        static_assert(std::is_empty_v<Input>, "a manifest needs the schema of its input");
+    }
+
+    /// With exceptions off, a failure gives a type that every call refuses.
+    template <class State>
+    EntityType<State> add_type(const Schema<State> &schema, const TypeConfig &config = {},
+                               const std::vector<Shape> &shapes = {}) {
+        EntityType<State> type;
+        detail::outcome(
+            nr_manifest_add_type(handle(), schema.handle(), &config, shapes.data(), shapes.size(), &type.index));
+        return type;
+    }
+};
+
+/// Something that has happened, with the members of `nr_event`.
+struct Event : nr_event {
+    /// A message's bytes. They are valid until the next event is asked for.
+    Bytes bytes;
+};
+
+namespace detail {
+
+template <class Function, class Handle>
+Result<Event> fetch_event(Function function, Handle handle, std::vector<uint8_t> &room) {
+    Event event{};
+    auto length = fetch_growing(
+        [&](size_t *needed) {
+            int32_t status = function(handle, &event, sizeof(nr_event), room.data(), room.size());
+            *needed = event.length;
+            return status;
+        },
+        [&](size_t needed) { room.resize(2 * needed); });
+    event.bytes = Bytes(room.data(), *length);
+    return {length, length ? event : Event{}};
+}
+
+}
+
+NETRECKON_END

@@ -1,0 +1,166 @@
+#pragma once
+
+#include "inputs.hpp"
+#include "manifest.hpp"
+
+NETRECKON_BEGIN
+
+using ServerConfig = detail::Config<nr_server_config, nr_server_config_init>;
+using ServerStats = nr_server_stats;
+using ConnectionStats = nr_connection_stats;
+
+/// The authority over a replicated world.
+template <class Input = NoInput>
+class Server : public detail::Object<nr_server, nr_server_destroy> {
+public:
+    explicit Server(const Manifest<Input> &manifest, const ServerConfig &config = {}) {
+        create(nr_server_create, manifest.handle(), &config);
+    }
+
+    // The frame.
+
+    /// The errors that a peer can cause are returned, never thrown.
+    Result<> receive(double now, uint32_t client, Bytes datagram) {
+        return detail::received(nr_server_receive(handle(), now, client, datagram.data(), datagram.size()));
+    }
+
+    Result<int64_t> next_tick(double now) {
+        return detail::fetch<int64_t>([&](int64_t *tick) { return nr_server_next_tick(handle(), now, tick); });
+    }
+
+    Result<Event> next_event() { return detail::fetch_event(nr_server_next_event, handle(), message_); }
+
+    Result<TakenInput<Input>> take_input(uint32_t client) {
+        return detail::fetch_with_input<TakenInput<Input>, nr_input_info>(nr_server_take_input, handle(), client);
+    }
+
+    /// Gives the part of `buffer` to send. Threads that write for different clients each need their own buffer.
+    Result<Bytes> write_packet(double now, uint32_t client, Buffer buffer) {
+        return detail::fetch_bytes(buffer, [&](size_t *length) {
+            return nr_server_write_packet(handle(), now, client, buffer.data(), buffer.size(), length);
+        });
+    }
+
+    // Clients.
+
+    Result<> clients(std::vector<uint32_t> &connected) const {
+        return detail::fetch_all(connected, [&](uint32_t *found, size_t capacity, size_t *count) {
+            return nr_server_get_clients(handle(), found, capacity, count);
+        });
+    }
+
+    Result<> disconnect(uint32_t client) { return detail::outcome(nr_server_disconnect(handle(), client)); }
+
+    Result<> set_bytes_per_second(uint32_t client, double bytes_per_second) {
+        return detail::outcome(nr_server_set_bytes_per_second(handle(), client, bytes_per_second));
+    }
+
+    Result<> send_message(uint32_t client, uint32_t message_type, Delivery::Value delivery, Bytes bytes = {}) {
+        return detail::outcome(
+            nr_server_send_message(handle(), client, message_type, delivery, bytes.data(), bytes.size()));
+    }
+
+    // Entities.
+
+    template <class State>
+    Result<> spawn(EntityType<State> type, uint32_t id, uint32_t owner, const detail::Given<State> &start) {
+        return detail::outcome(nr_server_spawn(handle(), type, id, owner, &start, sizeof start));
+    }
+
+    Result<> despawn(uint32_t id) { return detail::outcome(nr_server_despawn(handle(), id)); }
+
+    template <class State>
+    Result<> set_state(uint32_t id, const State &to) {
+        return detail::outcome(nr_server_set_state(handle(), id, &to, detail::size_of<State>()));
+    }
+
+    template <class State>
+    Result<> set_state_batch(EntityType<State> type, Span<const uint32_t> ids,
+                             detail::Given<Span<const State>> states) {
+        if (ids.size() != states.size()) return detail::unequal_lengths();
+        return detail::outcome(
+            nr_server_set_state_batch(handle(), type, ids.data(), states.data(), sizeof(State), ids.size()));
+    }
+
+    template <class State>
+    Result<> teleport(uint32_t id, const State &to) {
+        return detail::outcome(nr_server_teleport(handle(), id, &to, detail::size_of<State>()));
+    }
+
+    template <class State>
+    Result<State> state(uint32_t id) const {
+        return detail::fetch_struct<State>(nr_server_get_state, handle(), id);
+    }
+
+    Result<ReplicaInfo> replica_info(uint32_t client, uint32_t id) const {
+        return detail::fetch_struct<ReplicaInfo>(nr_server_get_replica_info, handle(), client, id);
+    }
+
+    Result<> set_owner(uint32_t id, uint32_t owner) {
+        return detail::outcome(nr_server_set_owner(handle(), id, owner));
+    }
+
+    // What each client sees.
+
+    Result<> set_view(uint32_t client, Point center, double radius) {
+        double at[3];
+        detail::store(center, at);
+        return detail::outcome(nr_server_set_view(handle(), client, at, radius));
+    }
+
+    /// Lifts the limit of `set_view`.
+    Result<> clear_view(uint32_t client) { return detail::outcome(nr_server_set_view(handle(), client, nullptr, 0)); }
+
+    Result<> set_visibility(uint32_t client, uint32_t id, Visibility::Value visibility) {
+        return detail::outcome(nr_server_set_visibility(handle(), client, id, visibility));
+    }
+
+    Result<> set_mode(uint32_t client, uint32_t id, Mode::Value mode) {
+        return detail::outcome(nr_server_set_mode(handle(), client, id, mode));
+    }
+
+    Result<> set_priority(uint32_t client, uint32_t id, double priority) {
+        return detail::outcome(nr_server_set_priority(handle(), client, id, priority));
+    }
+
+    // Lag compensation.
+
+    Result<> set_shapes(uint32_t id, const std::vector<Shape> &shapes) {
+        return detail::outcome(nr_server_set_shapes(handle(), id, shapes.data(), shapes.size()));
+    }
+
+    Result<Hit> raycast(uint32_t client, const Ray &ray, const HitFilter &filter = {}) const {
+        return detail::fetch_struct<Hit>(nr_server_raycast, handle(), client, &ray, &filter);
+    }
+
+    Result<> raycast_all(uint32_t client, const Ray &ray, std::vector<Hit> &hits, const HitFilter &filter = {}) const {
+        return detail::fetch_hits(hits, nr_server_raycast_all, handle(), client, &ray, &filter);
+    }
+
+    Result<> overlap(uint32_t client, const Shape &shape, std::vector<Hit> &hits, const HitFilter &filter = {}) const {
+        return detail::fetch_hits(hits, nr_server_overlap, handle(), client, &shape, &filter);
+    }
+
+    template <class State>
+    Result<State> rewound_state(uint32_t client, uint32_t id) const {
+        return detail::fetch_struct<State>(nr_server_get_rewound_state, handle(), client, id);
+    }
+
+    // Figures.
+
+    ServerStats stats() const { return *detail::fetch_struct<ServerStats>(nr_server_get_stats, handle()); }
+
+    Result<ConnectionStats> connection_stats(uint32_t client) const {
+        return detail::fetch_struct<ConnectionStats>(nr_server_get_connection_stats, handle(), client);
+    }
+
+    Result<double> field_bytes(uint32_t client, uint32_t entity_type, uint32_t field_index = all_fields) const {
+        return detail::fetch<double>(
+            [&](double *sent) { return nr_server_get_field_bytes(handle(), client, entity_type, field_index, sent); });
+    }
+
+private:
+    std::vector<uint8_t> message_;
+};
+
+NETRECKON_END

@@ -1,0 +1,58 @@
+// Unreal, Xlib and windows.h define these as macros, so the header may not use them as names.
+#include <array>
+#include <atomic>
+#include <cmath>
+#include <iterator>
+#include <stdexcept>
+#include <string>
+#include <vector>
+#define check(condition) @
+#define verify(condition) @
+#define ensure(condition) @
+#define min(a, b) @
+#define max(a, b) @
+#define Status @
+#define None @
+
+#include "support.hpp"
+
+static void objects_have_one_owner() {
+    static_assert(!std::is_copy_constructible_v<nr::Packet> && std::is_nothrow_move_constructible_v<nr::Server<Push>>);
+    nr::Packet first, second;
+    nr_packet kept = first.handle(), replaced = second.handle();
+    second = std::move(first);
+    CHECK(!first && second.handle().id == kept.id);
+    CHECK_STATUS(nr_packet_clear(replaced), NR_ERROR_INVALID_HANDLE);
+    CHECK_FAILS(first.clear(), invalid_handle, "packet");
+    nr::Packet &same = second;
+    second = std::move(same);
+    CHECK(second.clear().code() == nr::Code::ok);
+    { nr::Packet last = std::move(second); }
+    CHECK_STATUS(nr_packet_clear(kept), NR_ERROR_INVALID_HANDLE);
+}
+
+static void a_bad_config_is_named() {
+    nr::ClockConfig config;
+    CHECK(config.max_slew > 0 && nr::abi_version() == NR_ABI_VERSION && *nr::version());
+    config.max_slew = 9;
+    CHECK_FAILS(CHECK(!nr::Clock(config)), invalid_argument, "max_slew");
+}
+
+static void a_failure_that_is_returned_has_its_cause_and_no_value() {
+    nr::Packet packet;
+    CHECK_FAILS(auto number = packet.read<int32_t>();
+                CHECK(!number && number.failed() && *number.message() && *number == 0 && number.value_or(7) == 7),
+                bad_packet, "");
+}
+
+int main() {
+    RUN(objects_have_one_owner);
+    RUN(a_bad_config_is_named);
+    RUN(a_failure_that_is_returned_has_its_cause_and_no_value);
+    run_data_tests();
+    run_motion_tests();
+    run_replication_tests();
+    return finish(NETRECKON_THROWS           ? "C++"
+                  : NETRECKON_HAS_EXCEPTIONS ? "C++ with NETRECKON_NO_THROW"
+                                             : "C++ without exceptions");
+}

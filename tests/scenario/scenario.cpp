@@ -1,0 +1,274 @@
+// The C++ port of scenario.c, which explains it.
+#include <netreckon.hpp>
+
+#include <cinttypes>
+#include <cstring>
+
+namespace nr = netreckon;
+
+namespace {
+
+constexpr int frames = 360, frames_per_tick = 2, tick_rate = 30;
+constexpr uint32_t drone_count = 12, player = 7, ship_id = 100;
+
+struct Input { std::array<double, 2> move; bool fire; };
+struct Ship { std::array<double, 2> position, velocity; double heading; int32_t shots; };
+struct Drone { std::array<float, 3> position; std::array<float, 4> rotation; };
+
+const nr::Schema<Input> input_schema("Input", {
+    nr::field("move", &Input::move).precision(0.015625).range(-1, 1),
+    nr::field("fire", &Input::fire).input_role(nr::InputRole::one_shot),
+});
+const nr::Schema<Ship> ship_schema("Ship", {
+    nr::field("position", &Ship::position).precision(0.001),
+    nr::field("velocity", &Ship::velocity).precision(0.001).rate_of("position"),
+    nr::angle("heading", &Ship::heading).precision(0.001),
+    nr::field("shots", &Ship::shots),
+});
+const nr::Schema<Drone> drone_schema("Drone", {
+    nr::field("position", &Drone::position).precision(0.01),
+    nr::quaternion("rotation", &Drone::rotation).precision(0.002),
+});
+const nr::Shape hull = nr::Shape::sphere(3);
+const nr::Ray ray({-50, 0.5, 0}, {1, 0, 0}, 500);
+
+uint64_t hash = 14695981039346656037u;
+
+void hash_byte(uint8_t byte) { hash = (hash ^ byte) * 1099511628211u; }
+
+void hash_numbers(std::initializer_list<double> numbers) {
+    for (double number : numbers) {
+        uint64_t bits;
+        std::memcpy(&bits, &number, sizeof bits);
+        for (int shift = 0; shift < 64; shift += 8) hash_byte(uint8_t(bits >> shift));
+    }
+}
+
+void hash_ship(const Ship &ship) {
+    hash_numbers(
+        {ship.position[0], ship.position[1], ship.velocity[0], ship.velocity[1], ship.heading, double(ship.shots)});
+}
+
+void hash_drones(const nr::Batch<Drone> &drones) {
+    for (auto [id, drone] : drones) {
+        auto [at, turn] = drone;
+        hash_numbers({double(id), at[0], at[1], at[2], turn[0], turn[1], turn[2], turn[3]});
+    }
+}
+
+void hash_hit(const nr::Hit &hit) { hash_numbers({double(hit.id), hit.distance}); }
+
+void steer(Input &input, int frame) {
+    static uint32_t seed = 1;
+    for (double &axis : input.move) {
+        if (frame % 20 != 0) break;
+        seed = seed * 1664525u + 1013904223u;
+        axis = (seed >> 16) / 32768.0 - 1;
+    }
+    input.fire = frame % 25 == 0;
+}
+
+void fly(Ship &ship, const Input &input) {
+    for (size_t i = 0; i < 2; i++) {
+        ship.velocity[i] = ship.velocity[i] * 0.9 + input.move[i];
+        ship.position[i] += ship.velocity[i] / tick_rate;
+    }
+    ship.heading += input.move[0] / 8;
+    ship.shots += input.fire;
+}
+
+void fly_on_server(Ship &ship, const Input &input, int64_t tick) {
+    fly(ship, input);
+    if (tick % 40 == 0) ship.velocity[1] += 3;
+}
+
+nr::Batch<Drone> drones_at(int64_t tick) {
+    nr::Batch<Drone> drones;
+    for (uint32_t id = 0; id < drone_count; id++) {
+        double t = double(tick) / 60 - id / 4.0, c = (1 - t * t) / (1 + t * t), s = 2 * t / (1 + t * t);
+        drones.push_back(
+            id, {{float(id * 8.0 + c), float(s * 4), float(t)}, {0, float(s * 0.6), float(s * 0.8), float(c)}});
+    }
+    return drones;
+}
+
+template <class Config>
+Config at_tick_rate() {
+    Config config;
+    config.tick_rate = tick_rate;
+    return config;
+}
+
+nr::Packet packet;
+std::array<uint8_t, 1200> buffer;
+
+nr::Link bad_link(uint64_t seed) {
+    nr::LinkConfig config;
+    config.seed = seed, config.delay_s = 0.04, config.jitter_s = 0.02;
+    config.loss = 0.1, config.duplicate = 0.05, config.reorder = 0.05;
+    return nr::Link(config);
+}
+
+void send_datagram(nr::Link &link, double now, nr::Bytes datagram) {
+    for (uint8_t byte : datagram) hash_byte(byte);
+    link.send(now, datagram);
+}
+
+template <class Write>
+void send_packet(nr::Link &link, double now, Write write) {
+    packet.clear();
+    write();
+    send_datagram(link, now, *packet.bytes(buffer));
+}
+
+bool receive_packet(nr::Link &link, double now) {
+    auto datagram = link.receive(now, buffer);
+    return datagram && packet.set_bytes(*datagram);
+}
+
+void reckon() {
+    nr::Link link = bad_link(1);
+    const auto config = at_tick_rate<nr::EntityConfig>();
+    nr::Entity<Ship, Input> mine(ship_schema, config), theirs(ship_schema, config);
+    nr::Clock clock;
+    Input input{};
+    clock.set_round_trip(0.1);
+    for (int frame = 0; frame < frames; frame++) {
+        double now = frame / 60.0;
+        steer(input, frame);
+        mine.update_local(now, input, fly);
+        if (frame % 6 == 0) {
+            send_packet(link, now,
+                        [&] { packet.write(now), input_schema.write(packet, input), mine.write_packet(packet); });
+        }
+        while (receive_packet(link, now)) {
+            double sent_s = *packet.read<double>();
+            Input heard = *input_schema.read(packet);
+            theirs.read_packet(now, packet, sent_s, *clock.add_packet(now, sent_s), heard, fly);
+        }
+        theirs.update_remote(now, fly);
+        hash_ship(theirs.display_state());
+    }
+}
+
+void predict() {
+    nr::Link up = bad_link(2), down = bad_link(3);
+    nr::InputSender sender(input_schema, at_tick_rate<nr::InputSenderConfig>());
+    nr::InputQueue queue(input_schema, at_tick_rate<nr::InputQueueConfig>());
+    nr::Predictor predictor(ship_schema, input_schema, at_tick_rate<nr::PredictorConfig>());
+    Input input{};
+    Ship truth{};
+    sender.start(0, 0, 0.1);
+    queue.start(0, 0);
+    for (int frame = 1; frame < frames; frame++) {
+        double now = frame / 60.0;
+        int64_t tick = frame / frames_per_tick;
+        while (receive_packet(up, now)) queue.read(now, packet);
+        if (frame % frames_per_tick == 0) {
+            fly_on_server(truth, queue.take(now, tick)->input, tick);
+            send_packet(down, now,
+                        [&] { queue.write_report(packet), ship_schema.write(packet, truth, nr::Scope::owner); });
+        }
+        while (receive_packet(down, now)) {
+            if (auto report = sender.read_report(packet)) {
+                predictor.reconcile(report->input_tick, *ship_schema.read(packet, nr::Scope::owner), fly);
+            }
+        }
+        steer(input, frame);
+        nr::InputTicks due = *sender.sample(now, input);
+        for (int64_t made = due.first_tick; made < due.first_tick + due.count; made++) {
+            predictor.predict(made, *sender.input(made), fly);
+        }
+        send_packet(up, now, [&] { sender.write(packet); });
+        hash_ship(*predictor.sample(now, due.moment - double(int64_t(due.moment))));
+    }
+}
+
+void play_back() {
+    nr::Link link = bad_link(4);
+    nr::Interpolator interpolator(drone_schema, at_tick_rate<nr::InterpolatorConfig>());
+    nr::History history(drone_schema, at_tick_rate<nr::HistoryConfig>());
+    nr::Batch<Drone> drones;
+    history.set_default_shapes({hull});
+    for (int frame = 0; frame < frames; frame++) {
+        double now = frame / 60.0;
+        if (frame % 4 == 0) {
+            int64_t tick = frame / frames_per_tick;
+            drones = drones_at(tick);
+            history.record(tick, drones.ids(), drones.states());
+            send_packet(link, now, [&] {
+                packet.write(tick);
+                for (const Drone &drone : drones.states()) drone_schema.write(packet, drone);
+            });
+        }
+        while (receive_packet(link, now)) {
+            int64_t tick = *packet.read<int64_t>();
+            drones.clear();
+            for (uint32_t id = 0; id < drone_count; id++) drones.push_back(id, *drone_schema.read(packet));
+            interpolator.push_batch(now, tick, drones.ids(), drones.states());
+        }
+        if (auto playback = interpolator.advance(now)) {
+            interpolator.sample_all(now, drones);
+            hash_drones(drones);
+            if (auto hit = history.raycast(playback->moment, ray)) hash_hit(*hit);
+        }
+    }
+}
+
+void serve_tick(nr::Server<Input> &server, int64_t tick, Ship &ship) {
+    for (auto [id, drone] : drones_at(tick)) server.set_state(id, drone);
+    if (server.stats().clients == 0) return;
+    auto taken = server.take_input(player);
+    if (!taken) return;
+    fly_on_server(ship, taken->input, tick);
+    server.set_state(ship_id, ship);
+    if (!taken->input.fire) return;
+    if (auto hit = server.raycast(player, ray)) {
+        hash_hit(*hit);
+        server.send_message(player, hit->id, nr::Delivery::reliable, std::string_view("hit"));
+    }
+}
+
+void replicate() {
+    nr::Link up = bad_link(5), down = bad_link(6);
+    auto config = at_tick_rate<nr::ManifestConfig>();
+    config.send_rate = 15;
+    nr::Manifest manifest(input_schema, config);
+    auto ship_type = manifest.add_type(ship_schema);
+    auto drone_type = manifest.add_type(drone_schema, {}, {hull});
+    nr::Server server(manifest);
+    nr::Client client(manifest);
+    nr::Batch<Drone> drones;
+    Input input{};
+    Ship truth{};
+    server.spawn(ship_type, ship_id, player, truth);
+    for (auto [id, drone] : drones_at(0)) server.spawn(drone_type, id, nr::no_client, drone);
+    for (int frame = 0; frame < frames; frame++) {
+        double now = frame / 60.0;
+        while (auto datagram = up.receive(now, buffer)) server.receive(now, player, *datagram);
+        while (auto tick = server.next_tick(now)) serve_tick(server, *tick, truth);
+        while (auto datagram = server.write_packet(now, player, buffer)) send_datagram(down, now, *datagram);
+
+        while (auto datagram = down.receive(now, buffer)) client.receive(now, *datagram);
+        steer(input, frame);
+        client.advance(now, input);
+        while (auto step = client.next_step()) {
+            if (auto ship = client.predicted<Ship>(ship_id))
+                fly(*ship, step->input), client.set_predicted(ship_id, *ship);
+        }
+        while (auto datagram = client.write_packet(now, buffer)) send_datagram(up, now, *datagram);
+        while (auto event = client.next_event()) hash_numbers({double(event->kind), double(event->tick)});
+        if (auto ship = client.sample(ship_type, ship_id)) hash_ship(*ship);
+        client.sample_all(drone_type, drones);
+        hash_drones(drones);
+    }
+}
+
+}
+
+int main(int argc, char **) {
+    for (auto part : {reckon, predict, play_back, replicate}) {
+        part();
+        if (argc > 1 || part == replicate) std::printf("%016" PRIx64 "\n", hash);
+    }
+}
