@@ -1,4 +1,5 @@
-//! Generates the C header beside the built library. `make generate` copies it to `include/`.
+//! Generates the C header beside the built library, and names the shared library. `make generate` copies the header
+//! to `include/`.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -42,6 +43,24 @@ fn main() {
     let out_dir = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     let profile_dir = out_dir.ancestors().nth(3).expect("OUT_DIR lies under the profile's folder");
     fs::write(profile_dir.join("netreckon.h"), header).expect("the target folder is writable");
+    name_shared_library(profile_dir);
+}
+
+/// Sets the versioned name that programs load the library by, and links it so that they also run from the build folder.
+fn name_shared_library(profile_dir: &Path) {
+    let major = env!("CARGO_PKG_VERSION_MAJOR");
+    let (flag, name, file) = match env::var("CARGO_CFG_TARGET_OS").expect("cargo names the target").as_str() {
+        "linux" | "freebsd" => ("-soname,", format!("libnetreckon.so.{major}"), "libnetreckon.so"),
+        "macos" => ("-install_name,@rpath/", format!("libnetreckon.{major}.dylib"), "libnetreckon.dylib"),
+        _ => return,
+    };
+    println!("cargo::rustc-link-arg-cdylib=-Wl,{flag}{name}");
+    #[cfg(unix)]
+    if !profile_dir.join(&name).is_symlink() {
+        std::os::unix::fs::symlink(file, profile_dir.join(name)).expect("the target folder is writable");
+    }
+    #[cfg(not(unix))]
+    let _ = (file, profile_dir);
 }
 
 /// The C declarations of one module, which is a file or a folder with a `mod.rs`.

@@ -19,7 +19,7 @@ linux-arm64.cc := aarch64-linux-gnu-gcc
 linux-arm64.libraries := libnetreckon.so libnetreckon.a
 linux-arm64.link := -Lbuild/native/linux-arm64 -lnetreckon -lm -pthread
 linux-arm64.system := -lm -ldl -pthread
-linux-arm64.run := qemu-aarch64 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH=build/native/linux-arm64
+linux-arm64.run := qemu-aarch64 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH=$(CROSS_DIR)/$(linux-arm64.target)/release
 
 PORTABLE_TESTS := $(basename $(wildcard tests/c/*.c))
 PORTABLE_SUPPORT := $(basename $(wildcard tests/c/support/*.c examples/c/support/*.c))

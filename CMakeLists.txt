@@ -1,0 +1,56 @@
+# For add_subdirectory and FetchContent: builds the library with cargo, inside the build folder, and gives the same
+# targets as the installed package.
+cmake_minimum_required(VERSION 3.18)
+file(STRINGS Cargo.toml version REGEX "^version = " LIMIT_COUNT 1)
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(netreckon VERSION ${version} LANGUAGES NONE)
+include(cmake/netreckon-targets.cmake)
+
+set(NETRECKON_CARGO_TARGET "" CACHE STRING "The Rust target to build for, such as aarch64-unknown-linux-gnu")
+set(NETRECKON_CARGO_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds")
+find_program(NETRECKON_CARGO cargo HINTS "$ENV{HOME}/.cargo/bin" NO_CMAKE_FIND_ROOT_PATH)
+if(NOT NETRECKON_CARGO)
+    message(FATAL_ERROR "netreckon is built with cargo. Install Rust, or use the C archive with find_package.")
+endif()
+
+set(build "${NETRECKON_CARGO}" build --release --locked --quiet --target-dir "${NETRECKON_CARGO_DIR}")
+set(built "${NETRECKON_CARGO_DIR}/release")
+if(NETRECKON_CARGO_TARGET)
+    list(APPEND build --target ${NETRECKON_CARGO_TARGET})
+    set(built "${NETRECKON_CARGO_DIR}/${NETRECKON_CARGO_TARGET}/release")
+elseif(CMAKE_CROSSCOMPILING)
+    message(FATAL_ERROR "To cross-compile netreckon, set NETRECKON_CARGO_TARGET to the Rust target.")
+endif()
+
+set(static "${built}/libnetreckon.a")
+set(implib "")
+if(MSVC)
+    set(shared "${built}/netreckon.dll")
+    set(implib "${built}/netreckon.dll.lib")
+    set(static "${built}/netreckon.lib")
+elseif(WIN32)
+    set(shared "${built}/netreckon.dll")
+    set(implib "${built}/libnetreckon.dll.a")
+elseif(APPLE)
+    set(shared "${built}/libnetreckon.dylib")
+else()
+    set(shared "${built}/libnetreckon.so")
+endif()
+set(products "${shared}" "${static}" ${implib})
+add_custom_target(netreckon_cargo COMMAND ${build} BYPRODUCTS ${products}
+    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" USES_TERMINAL VERBATIM)
+set(static_maker netreckon_cargo)
+
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_CROSSCOMPILING)
+    set(sealed "${PROJECT_BINARY_DIR}/libnetreckon.a")
+    add_custom_command(OUTPUT "${sealed}" DEPENDS netreckon_cargo "${static}"
+        COMMAND sh "${PROJECT_SOURCE_DIR}/tools/seal-archive" "${static}" "${sealed}" VERBATIM)
+    add_custom_target(netreckon_seal DEPENDS "${sealed}")
+    set(static "${sealed}")
+    set(static_maker netreckon_seal)
+endif()
+
+netreckon_import(netreckon::netreckon netreckon::static GLOBAL
+    INCLUDE "${PROJECT_SOURCE_DIR}/include" SHARED "${shared}" IMPLIB "${implib}" STATIC "${static}")
+add_dependencies(netreckon::netreckon netreckon_cargo)
+add_dependencies(netreckon::static ${static_maker})

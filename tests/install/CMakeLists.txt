@@ -1,0 +1,20 @@
+# A user's project, which gets netreckon in the way that VIA names, and builds the scenario with each library.
+cmake_minimum_required(VERSION 3.18)
+project(consumer C CXX)
+set(CMAKE_CXX_STANDARD 17)
+add_compile_options(-ffp-contract=off)
+
+if(VIA STREQUAL "package")
+    find_package(netreckon ${WANTED} REQUIRED)
+elseif(VIA STREQUAL "subdirectory")
+    add_subdirectory("${CHECKOUT}" netreckon)
+else()
+    include(FetchContent)
+    FetchContent_Declare(netreckon SOURCE_DIR "${CHECKOUT}")
+    FetchContent_MakeAvailable(netreckon)
+endif()
+
+add_executable(with_shared scenario.cpp)
+target_link_libraries(with_shared PRIVATE netreckon::netreckon)
+add_executable(with_static scenario.c)
+target_link_libraries(with_static PRIVATE netreckon::static)
