@@ -865,8 +865,8 @@ typedef struct {
   /** Ticks a second, from 1 to 1000. The default is 60. A game with a variable step uses 1000. */
   double tick_rate;
   /**
-   * How long a correction takes to leave the drawing, from 0 (at once) to 60. The default is 0.4, which removes
-   * 95% of it in 0.25 s.
+   * How long a correction takes to leave the drawing, from 0 (at once) to 60. The default is 0.3, which removes
+   * over 90% of it in 0.25 s, however many more follow.
    */
   double ease_s;
   /** The room in the correction log, up to 65,536. The default is 0, which turns it off. */
@@ -2195,7 +2195,7 @@ typedef struct {
   double timeout_s;
   /** Packets a second to the server, 1 to 240, rounded to a whole number of ticks apart. Default 60. */
   double send_rate;
-  /** How long a correction or a change of mode takes to leave the drawing, 0 (at once) to 60. Default 0.4. */
+  /** How long a correction or a change of mode takes to leave the drawing, 0 (at once) to 60. Default 0.3. */
   double ease_s;
   /** Bounds on the playback delay that is picked from the link. Equal bounds fix it. Defaults 0 and 2. */
   double min_delay_s;

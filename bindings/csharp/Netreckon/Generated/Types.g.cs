@@ -615,8 +615,8 @@ namespace Netreckon
         public double TickRate { get { return Raw.tick_rate; } set { Raw.tick_rate = value; } }
 
         /// <summary>
-        /// How long a correction takes to leave the drawing, from 0 (at once) to 60. The default is 0.4, which
-        /// removes 95% of it in 0.25 s.
+        /// How long a correction takes to leave the drawing, from 0 (at once) to 60. The default is 0.3, which
+        /// removes over 90% of it in 0.25 s, however many more follow.
         /// </summary>
         public double EaseSeconds { get { return Raw.ease_s; } set { Raw.ease_s = value; } }
 
@@ -1483,7 +1483,7 @@ namespace Netreckon
         public double SendRate { get { return Raw.send_rate; } set { Raw.send_rate = value; } }
 
         /// <summary>
-        /// How long a correction or a change of mode takes to leave the drawing, 0 (at once) to 60. Default 0.4.
+        /// How long a correction or a change of mode takes to leave the drawing, 0 (at once) to 60. Default 0.3.
         /// </summary>
         public double EaseSeconds { get { return Raw.ease_s; } set { Raw.ease_s = value; } }
 
