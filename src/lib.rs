@@ -4,6 +4,7 @@
 mod error;
 
 mod authority;
+mod cpu;
 #[allow(unsafe_code)]
 pub mod ffi;
 mod hash;

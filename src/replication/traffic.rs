@@ -35,7 +35,7 @@ impl Traffic {
         Self { sent: Flow::default(), received: Flow::default(), late: 0, record_bits, lane_bits }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn count_record(&mut self, entity_type: &EntityType, bits: u32, drafts: &[Draft]) {
         self.record_bits[entity_type.index] += u64::from(bits);
         for (group, draft) in drafts.iter().enumerate() {

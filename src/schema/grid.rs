@@ -4,7 +4,7 @@ use super::field::{Field, Real};
 
 /// Rounds to the nearest whole number, ties to even, for magnitudes up to 2^51.
 /// `f64::round` is a library call on baseline x86-64.
-#[inline]
+#[inline(always)]
 pub fn nearest(value: f64) -> i64 {
     const SHIFT: f64 = (3u64 << 51) as f64;
     ((value + SHIFT).to_bits() as i64).wrapping_sub(SHIFT.to_bits() as i64)
@@ -44,7 +44,7 @@ impl Grid {
         i32::try_from(self.first).is_ok() && i32::try_from(self.last).is_ok()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn steps(&self, value: f64) -> i64 {
         if value >= self.max {
             self.last
@@ -55,7 +55,7 @@ impl Grid {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn value(&self, steps: i64) -> f64 {
         if steps >= self.last {
             self.max
@@ -88,7 +88,7 @@ impl FloatGrid {
     }
 
     /// Gives false if any component was at or beyond an end, or not a number.
-    #[inline]
+    #[inline(always)]
     pub fn quantise<const N: usize>(&self, bytes: &[u8], lanes: &mut [i32]) -> bool {
         let (bytes, lanes, mut is_inside) = (&bytes.as_chunks().0[..N], &mut lanes[..N], true);
         for i in 0..N {
@@ -108,7 +108,7 @@ impl FloatGrid {
         self.grid.steps(value.into()) as i32
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn dequantise<const N: usize>(&self, lanes: &[i32], bytes: &mut [u8]) {
         let (bytes, lanes) = (&mut bytes.as_chunks_mut().0[..N], &lanes[..N]);
         for i in 0..N {

@@ -137,7 +137,7 @@ impl Quantiser {
     }
 
     /// The lanes that `audience` receives.
-    #[inline]
+    #[inline(always)]
     pub fn lanes(&self, audience: Scope) -> &[Lane] {
         if audience == Scope::Everyone { &self.lanes[..self.public_lanes] } else { &self.lanes }
     }
@@ -147,22 +147,24 @@ impl Quantiser {
         &self.units
     }
 
-    #[inline]
+    #[inline(always)]
     fn coded(&self, audience: Scope) -> &[Coded] {
         if audience == Scope::Everyone { &self.coded[..self.public_elements] } else { &self.coded }
     }
 
     /// Fills the lanes that `audience` receives. They mean nothing unless the state passes `Schema::check`; a result of
     /// true says that these fields do.
-    #[inline]
+    #[inline(always)]
     pub fn quantise(&self, state: &[u8], audience: Scope, lanes: &mut [i32]) -> bool {
-        self.coded(audience)
-            .iter()
-            .fold(true, |is_valid, coded| coded.quantise(state, &mut lanes[coded.first_lane..]) & is_valid)
+        let mut is_valid = true;
+        for coded in self.coded(audience) {
+            is_valid &= coded.quantise(state, &mut lanes[coded.first_lane..]);
+        }
+        is_valid
     }
 
     /// Writes the fields that `audience` receives. Lanes within their bounds give a valid state.
-    #[inline]
+    #[inline(always)]
     pub fn dequantise(&self, lanes: &[i32], audience: Scope, state: &mut [u8]) {
         for coded in self.coded(audience) {
             coded.dequantise(&lanes[coded.first_lane..], state);

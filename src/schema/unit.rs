@@ -14,7 +14,7 @@ impl UnitLanes {
         (std::f64::consts::FRAC_1_SQRT_2 * self.scale).ceil() as i32
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_quaternion(&self) -> bool {
         self.components == 4
     }
@@ -33,7 +33,7 @@ impl UnitLanes {
     }
 
     /// As `quantise`, for a single-precision quaternion. Gives false, and no lanes, if it is not a rotation.
-    #[inline]
+    #[inline(always)]
     pub fn quantise_floats(&self, bytes: &[u8], lanes: &mut [i32]) -> bool {
         let bytes = &bytes.as_chunks().0[..4];
         let value = DVec4::from_array(std::array::from_fn(|i| f32::from_ne_bytes(bytes[i]).into()));
@@ -71,7 +71,7 @@ impl UnitLanes {
     }
 
     /// As `dequantise`, for a single-precision quaternion.
-    #[inline]
+    #[inline(always)]
     pub fn dequantise_floats(&self, lanes: &[i32], bytes: &mut [u8]) {
         let lanes = &lanes[..4];
         let (left_out, sent) = self.complete([lanes[1], lanes[2], lanes[3]]);
@@ -80,7 +80,7 @@ impl UnitLanes {
     }
 
     /// The size of the component that was left out, and the others.
-    #[inline]
+    #[inline(always)]
     fn complete(&self, lanes: [i32; 3]) -> (f64, [f64; 3]) {
         let [a, b, c] = lanes.map(|lane| f64::from(lane) / self.scale);
         let taken = a * a + b * b + c * c;
@@ -102,7 +102,7 @@ impl UnitLanes {
 }
 
 /// One component, and the others in order.
-#[inline]
+#[inline(always)]
 fn split(index: i32, DVec4 { x, y, z, w }: DVec4) -> (f64, [f64; 3]) {
     match index {
         0 => (x, [y, z, w]),
@@ -112,7 +112,7 @@ fn split(index: i32, DVec4 { x, y, z, w }: DVec4) -> (f64, [f64; 3]) {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn split_largest(value: DVec4) -> (i32, f64, [f64; 3]) {
     let DVec4 { x, y, z, w } = value * value;
     let (low, high) = (if y > x { (1, y) } else { (0, x) }, if w > z { (3, w) } else { (2, z) });
@@ -121,7 +121,7 @@ fn split_largest(value: DVec4) -> (i32, f64, [f64; 3]) {
     (index, largest, others)
 }
 
-#[inline]
+#[inline(always)]
 fn join<T>(index: i32, left_out: T, [a, b, c]: [T; 3]) -> [T; 4] {
     match index {
         0 => [left_out, a, b, c],

@@ -1,6 +1,6 @@
 //! Bit streams over byte slices, least significant bit first, so whole bytes read as little-endian.
 
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 
 /// The bits that one 8-byte load or store covers, wherever in a byte they start.
 pub const MAX_PEEK_BITS: u32 = 56;
@@ -46,12 +46,21 @@ impl<'a> BitWriter<'a> {
     /// Writes the low `count` bits of `value`; `count` is at most 64.
     #[inline]
     pub fn bits(&mut self, value: u64, count: u32) {
+        if count > MAX_PEEK_BITS {
+            self.clean_bits(low_bits(value, 32), 32);
+            return self.clean_bits(low_bits(value, count) >> 32, count - 32);
+        }
+        self.clean_bits(low_bits(value, count), count);
+    }
+
+    /// As `bits`, for a value with no higher bits set, and a count of at most `MAX_PEEK_BITS`.
+    #[inline(always)]
+    pub fn clean_bits(&mut self, value: u64, count: u32) {
         let (first, used) = (self.position / 8, (self.position % 8) as u32);
         self.position += count as usize;
-        match self.bytes.get_mut(first..).and_then(<[u8]>::first_chunk_mut::<8>).filter(|_| count <= MAX_PEEK_BITS) {
+        match self.bytes.get_mut(first..first + 8) {
             Some(word) => {
-                let kept = u64::from(word[0]) & ((1 << used) - 1);
-                *word = ((value & ((1 << count) - 1)) << used | kept).to_le_bytes();
+                word.copy_from_slice(&(value << used | u64::from(word[0]) & !(u64::MAX << used)).to_le_bytes())
             }
             None => self.store_bytewise(first, used, value, count),
         }
@@ -110,8 +119,16 @@ impl<'a> BitWriter<'a> {
 }
 
 #[cold]
-fn last_bytes(bytes: &[u8]) -> u64 {
-    bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
+fn too_short(needed: usize, remaining: usize) -> Error {
+    Error::new(
+        ErrorKind::BadPacket,
+        format_args!("the packet is short: {needed} more bits are needed, and {remaining} remain"),
+    )
+}
+
+#[cold]
+fn last_bytes(bytes: &[u8], first: usize) -> u64 {
+    bytes[first..].iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
 }
 
 #[derive(Clone)]
@@ -149,12 +166,12 @@ impl<'a> BitReader<'a> {
     }
 
     /// At least the next `MAX_PEEK_BITS`, without consuming them. Those past the end mean nothing.
-    #[inline]
+    #[inline(always)]
     pub fn peek(&self) -> u64 {
-        let rest = &self.bytes[self.position / 8..];
-        let word = match rest.first_chunk() {
+        let first = self.position / 8;
+        let word = match self.bytes.get(first..first + 8).and_then(<[u8]>::first_chunk) {
             Some(&word) => u64::from_le_bytes(word),
-            None => last_bytes(rest),
+            None => last_bytes(self.bytes, first),
         };
         word >> (self.position % 8)
     }
@@ -183,21 +200,15 @@ impl<'a> BitReader<'a> {
         Ok((1 << extra | self.bits(extra)?) - 1)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn skip(&mut self, count: usize) -> Result {
         self.require(count).map(|()| self.position += count)
     }
 
     /// Fails unless `count` more bits are there.
-    #[inline]
+    #[inline(always)]
     pub fn require(&self, count: usize) -> Result {
-        let remaining = self.remaining();
-        ensure!(
-            count <= remaining,
-            BadPacket,
-            "the packet is short: {count} more bits are needed, and {remaining} remain"
-        );
-        Ok(())
+        if count <= self.remaining() { Ok(()) } else { Err(too_short(count, self.remaining())) }
     }
 
     pub fn position(&self) -> usize {

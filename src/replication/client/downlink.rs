@@ -118,7 +118,11 @@ impl Client {
         self.scene.begin_snapshot(header.report.server_tick, interval_ticks);
         let Self { scene, prediction, manifest, dropped_samples, .. } = self;
         let mut showing = Showing { scene, prediction, manifest, dropped_samples };
-        self.replicas.commit(Occasion { header, gets_every_tick }, &mut self.traffic, &mut showing);
+        self.replicas.commit(
+            Occasion { header, interval: (!gets_every_tick).then_some(manifest.send_interval) },
+            &mut self.traffic,
+            &mut showing,
+        );
         self.is_drawn = false;
     }
 }
@@ -133,14 +137,14 @@ struct Showing<'a> {
 
 impl Showing<'_> {
     /// The baselines must follow the server's even if there is no room to draw, so this is only counted.
-    #[inline]
+    #[inline(always)]
     fn attempt(&mut self, show: impl FnOnce(&mut Self) -> Result) {
         if show(self).is_err() {
             *self.dropped_samples += 1;
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn predict(&mut self, slot: usize, replica: &Replica, teleported: bool) {
         if replica.identity.mode.is_simulated() {
             self.attempt(|this| this.prediction.hear(this.manifest, slot, replica, teleported));
@@ -153,7 +157,7 @@ impl Listener for Showing<'_> {
         self.attempt(|this| this.scene.push(replica, tick, None));
     }
 
-    #[inline]
+    #[inline(always)]
     fn moved(&mut self, slot: usize, replica: &Replica) {
         self.attempt(|this| this.scene.push(replica, replica.tick, None));
         self.predict(slot, replica, false);

@@ -1,6 +1,7 @@
 //! The client's copy of the server's slots.
 
 use super::staging::{Staged, Staging, audience_of, full_lanes};
+use crate::cpu::with_best_instructions;
 use crate::error::Result;
 use crate::replication::manifest::{EntityType, Manifest};
 use crate::replication::protocol::header::ServerHeader;
@@ -54,12 +55,13 @@ pub struct Replicas {
 #[derive(Clone, Copy)]
 pub struct Occasion<'a> {
     pub header: &'a ServerHeader,
-    /// The client is a host, so an entity that wakes was at rest only a tick ago.
-    pub gets_every_tick: bool,
+    /// Ticks from one snapshot to the next, unless the client is a host. A host gets every tick, so an entity that wakes
+    /// was at rest only a tick ago.
+    pub interval: Option<i64>,
 }
 
 impl Replica {
-    #[inline]
+    #[inline(always)]
     fn load(&mut self, entity_type: &EntityType, audience: Scope, drafts: &[Draft], room: &mut [Group]) {
         let lanes = match drafts {
             [only] => &only.row.values,
@@ -71,11 +73,11 @@ impl Replica {
         entity_type.schema.quantiser().dequantise(lanes, audience, &mut self.state);
     }
 
-    #[inline]
+    #[inline(always)]
     fn note_waking(&self, record: &Staged, occasion: Occasion, listener: &mut impl Listener) {
         if self.resting {
-            let woke_at = occasion.header.report.server_tick
-                - if occasion.gets_every_tick { 1 } else { i64::from(record.woke_age) };
+            let age = occasion.interval.map_or(1, |interval| interval * i64::from(record.woke_intervals));
+            let woke_at = occasion.header.report.server_tick - age;
             if woke_at > self.tick {
                 listener.rested(self, woke_at);
             }
@@ -122,52 +124,66 @@ impl Replicas {
         let (mut drafts, mut heads, tick) =
             (&staging.drafts[..], staging.heads.iter(), occasion.header.report.server_tick);
         let stamp = Stamp { sequence: occasion.header.sequence as u32, tick: tick as u32, full: false, resting: false };
-        for record in &staging.records {
-            let Some(resting) = record.resting else {
-                let Some(head) = heads.next() else { break };
-                let own = full_lanes(head, self.client).map_or(&[][..], |(entity_type, audience)| {
-                    let own = &drafts[..manifest.types[entity_type].layout(audience).groups()];
-                    traffic.count_record(&manifest.types[entity_type], record.bits, own);
-                    own
-                });
-                drafts = &drafts[own.len()..];
-                self.commit_other(record, head, own, stamp, occasion, listener);
-                continue;
-            };
-            let (replica, own);
-            replica = &mut self.slots[record.slot as usize];
-            (own, drafts) = drafts.split_at(replica.ledger.trends.len());
-            let entity_type = &manifest.types[replica.identity.entity_type];
-            traffic.count_record(entity_type, record.bits, own);
-            replica.ledger.push(Stamp { resting, ..stamp }, own);
-            if replica.is_live {
-                replica.note_waking(record, occasion, listener);
-                replica.load(entity_type, replica.audience, own, &mut self.lanes);
-                (replica.tick, replica.resting) = (tick, resting);
-                listener.moved(record.slot as usize, replica);
-            }
-        }
+        with_best_instructions(
+            #[inline(always)]
+            || {
+                for record in &staging.records {
+                    let Some(resting) = record.resting else {
+                        let Some(head) = heads.next() else { break };
+                        drafts = self.commit_other(record, head, drafts, stamp, occasion, traffic, listener);
+                        continue;
+                    };
+                    let (replica, own);
+                    replica = &mut self.slots[record.slot as usize];
+                    let entity_type = &manifest.types[replica.identity.entity_type];
+                    let layout = entity_type.layout(replica.audience);
+                    (own, drafts) = drafts.split_at(layout.groups());
+                    if let [_] = own {
+                        traffic.count_record(entity_type, record.bits, own);
+                        replica.ledger.push::<true>(Stamp { resting, ..stamp }, layout, own);
+                    } else {
+                        traffic.count_record(entity_type, record.bits, own);
+                        replica.ledger.push::<false>(Stamp { resting, ..stamp }, layout, own);
+                    }
+                    if replica.is_live {
+                        replica.note_waking(record, occasion, listener);
+                        replica.load(entity_type, replica.audience, own, &mut self.lanes);
+                        (replica.tick, replica.resting) = (tick, resting);
+                        listener.moved(record.slot as usize, replica);
+                    }
+                }
+            },
+        );
         self.staging = staging;
     }
 
+    /// Returns the drafts that follow this record's.
     #[inline(never)]
-    fn commit_other(
+    fn commit_other<'a>(
         &mut self,
         record: &Staged,
         head: &Head,
-        drafts: &[Draft],
+        drafts: &'a [Draft],
         stamp: Stamp,
         occasion: Occasion,
+        traffic: &mut Traffic,
         listener: &mut impl Listener,
-    ) {
+    ) -> &'a [Draft] {
         let (slot, tick) = (record.slot as usize, occasion.header.report.server_tick);
+        let (drafts, later) = full_lanes(head, self.client).map_or((&[][..], drafts), |(entity_type, audience)| {
+            let entity_type = &self.manifest.types[entity_type];
+            let (own, later) = drafts.split_at(entity_type.layout(audience).groups());
+            traffic.count_record(entity_type, record.bits, own);
+            (own, later)
+        });
         match *head {
             Head::Full { identity, resting, teleport_age } => {
                 let before = self.identify(slot, identity, occasion.header, listener);
                 let teleported_at =
                     before.filter(|before| before.teleports != identity.teleports).map(|_| tick - teleport_age);
                 let replica = &mut self.slots[slot];
-                replica.ledger.push(Stamp { full: true, resting, ..stamp }, drafts);
+                let layout = self.manifest.types[identity.entity_type].layout(replica.audience);
+                replica.ledger.push::<false>(Stamp { full: true, resting, ..stamp }, layout, drafts);
                 if teleported_at.is_none() {
                     replica.note_waking(record, occasion, listener);
                 }
@@ -186,6 +202,7 @@ impl Replicas {
             }
             Head::Delta { .. } | Head::End { .. } => {}
         }
+        later
     }
 
     /// Gives a slot its identity, and returns the one that the same entity had before.
@@ -213,9 +230,9 @@ impl Replicas {
         replica.audience = audience_of(identity.owner == self.client);
         let layout = entity_type.layout(replica.audience);
         if before == Some(identity) {
-            replica.ledger.settle(header.base, |_| true, layout);
+            replica.ledger.settle::<false>(header.base, |_| true, layout);
         } else {
-            replica.ledger.reset(layout.groups(), self.manifest.usual_records_in_flight);
+            replica.ledger.reset(layout, self.manifest.usual_records_in_flight);
         }
         if before.is_none_or(|before| before.owner != identity.owner) {
             // A former owner's fields must not linger.

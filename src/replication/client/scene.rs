@@ -107,7 +107,7 @@ impl Scene {
     }
 
     /// Adds a replica's state as the sample of `tick`.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, replica: &Replica, tick: i64, teleported_at: Option<i64>) -> Result {
         let Identity { id, entity_type, mode, teleports, .. } = replica.identity;
         let (layer, marks) = (
@@ -116,7 +116,7 @@ impl Scene {
         );
         layer.interpolated.push(id, tick, &replica.state, marks)?;
         if mode == Mode::Reckoned {
-            layer.reckoned.push(id, tick, &replica.state, marks)?;
+            push_reckoned(&mut layer.reckoned, id, tick, &replica.state, marks)?;
         }
         Ok(())
     }
@@ -239,6 +239,12 @@ impl Scene {
             });
         }
     }
+}
+
+/// Kept out of line, so that the usual path holds one copy of `Tracks::push`.
+#[inline(never)]
+fn push_reckoned(tracks: &mut Tracks, id: u32, tick: i64, state: &[u8], marks: Marks) -> Result {
+    tracks.push(id, tick, state, marks).map(drop)
 }
 
 impl Layer {

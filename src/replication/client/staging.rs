@@ -1,10 +1,12 @@
 //! Decoding a snapshot's body in full, so that none of it is believed unless all of it is sound.
 
 use super::replicas::Replica;
-use crate::error::{Result, try_reserve};
+use crate::cpu::with_best_instructions;
+use crate::error::{Error, ErrorKind, Result, try_reserve};
 use crate::replication::manifest::{EntityType, Manifest};
 use crate::replication::protocol::acks::WINDOW;
 use crate::replication::protocol::header::ServerHeader;
+use crate::replication::protocol::ledger::Ledger;
 use crate::replication::protocol::record::{Head, HeadCoder, read_age};
 use crate::schema::Scope;
 use crate::wire::bits::BitReader;
@@ -15,8 +17,8 @@ use crate::wire::state::check_lane;
 pub struct Staged {
     pub slot: u32,
     pub bits: u32,
-    /// How many ticks ago its entity was last at rest, if it has just woken.
-    pub woke_age: u32,
+    /// How many send intervals ago its entity was last at rest, if it has just woken.
+    pub woke_intervals: u32,
     /// A delta's. For any other record it is `None`, and the head is the next of `Staging::heads`.
     pub resting: Option<bool>,
 }
@@ -51,54 +53,65 @@ impl Staging {
         self.heads.clear();
         self.decodes += 1;
         self.settled = header.base;
-        let (mut heads, mut first_group, most_groups) = (HeadCoder::default(), 0, manifest.most_groups());
-        loop {
-            let start = reader.position();
-            let (slot, delta) = match heads.read_usual(&mut reader) {
-                Some((slot, calm)) => (slot, Some((false, calm))),
-                None => match heads.read(&mut reader, manifest)? {
-                    (slot, Head::Delta { resting, calm }) => (slot, Some((resting, calm))),
-                    (_, Head::End { confirms }) => return self.check_end(&reader, header).map(|()| confirms),
-                    (slot, head) => {
-                        self.heads.push(head);
-                        (slot, None)
-                    }
-                },
-            };
-            if slot >= slots.len() || first_group + most_groups > self.drafts.len() {
-                self.grow(manifest, slots, slot, first_group + most_groups)?;
-            }
-            let (replica, drafts) = (&mut slots[slot], &mut self.drafts[first_group..]);
-            ensure!(
-                std::mem::replace(&mut replica.met, self.decodes) != self.decodes,
-                BadPacket,
-                "the packet names slot {slot} twice"
-            );
-            let mut woke_age = manifest.send_interval as u32;
-            first_group += match delta {
-                Some((resting, calm)) => {
-                    ensure!(replica.is_known, BadPacket, "the packet has a change for slot {slot}, which is empty");
-                    let entity_type = &manifest.types[replica.identity.entity_type];
-                    let (layout, ledger) = (entity_type.layout(replica.audience), &mut replica.ledger);
-                    ledger.settle(header.base, |_| true, layout);
-                    let Some(baseline) = ledger.baseline else {
-                        bail!(BadPacket, "the packet has a change for slot {slot}, which has no baseline")
+        with_best_instructions(
+            #[inline(always)]
+            || {
+                let (mut heads, mut first_group, most_groups) = (HeadCoder::default(), 0, manifest.most_groups());
+                let (types, decodes) = (&manifest.types[..], self.decodes);
+                loop {
+                    let start = reader.position();
+                    let (slot, delta) = match heads.read_usual(&mut reader) {
+                        Some((slot, calm)) => (slot, Some((false, calm))),
+                        None => match apart(&mut reader, |reader| heads.read(reader, manifest))? {
+                            (slot, Head::Delta { resting, calm }) => (slot, Some((resting, calm))),
+                            (_, Head::End { confirms }) => return self.check_end(reader, header).map(|()| confirms),
+                            (slot, head) => {
+                                self.heads.push(head);
+                                (slot, None)
+                            }
+                        },
                     };
-                    if baseline.resting && !resting {
-                        woke_age = woke_age.saturating_mul(read_age(&mut reader)? as u32 + 1);
+                    if slot >= slots.len() || first_group + most_groups > self.drafts.len() {
+                        self.grow(manifest, slots, slot, first_group + most_groups)?;
                     }
-                    let ticks = baseline.ticks_until(header.report.server_tick, manifest.trend_ticks);
-                    layout.read(&mut reader, &ledger.trends, ticks, calm, drafts)?;
-                    check_lanes(entity_type, layout, drafts)?
+                    let (replica, drafts) = (&mut slots[slot], &mut self.drafts[first_group..]);
+                    if std::mem::replace(&mut replica.met, decodes) == decodes {
+                        return Err(refuse(slot, "twice"));
+                    }
+                    let mut staged = Staged {
+                        slot: slot as u32,
+                        bits: 0,
+                        woke_intervals: 1,
+                        resting: delta.map(|(resting, _)| resting),
+                    };
+                    first_group += match delta {
+                        Some(_) if !replica.is_known => return Err(refuse(slot, "in a change, and it is empty")),
+                        Some((resting, calm)) => {
+                            let entity_type = &types[replica.identity.entity_type];
+                            let delta = Delta {
+                                header,
+                                manifest,
+                                entity_type,
+                                layout: entity_type.layout(replica.audience),
+                                resting,
+                                calm,
+                            };
+                            match delta.layout.groups() {
+                                1 => delta.read::<true>(&mut reader, &mut replica.ledger, &mut staged, drafts)?,
+                                _ => delta.read::<false>(&mut reader, &mut replica.ledger, &mut staged, drafts)?,
+                            }
+                        }
+                        None => {
+                            apart(&mut reader, |reader| read_full(reader, manifest, client, self.heads.last(), drafts))?
+                        }
+                    };
+                    self.records.push(Staged { bits: (reader.position() - start) as u32, ..staged });
                 }
-                None => read_full(&mut reader, manifest, client, self.heads.last(), drafts)?,
-            };
-            let (bits, resting) = ((reader.position() - start) as u32, delta.map(|(resting, _)| resting));
-            self.records.push(Staged { slot: slot as u32, bits, woke_age, resting });
-        }
+            },
+        )
     }
 
-    fn check_end(&self, reader: &BitReader, header: &ServerHeader) -> Result {
+    fn check_end(&self, reader: BitReader, header: &ServerHeader) -> Result {
         let is_within_window = self.records.is_empty() || header.sequence - header.base <= WINDOW;
         ensure!(is_within_window, BadPacket, "the packet has entities, and is beyond the window");
         reader.expect_end()
@@ -118,6 +131,57 @@ impl Staging {
     }
 }
 
+#[cold]
+fn refuse(slot: usize, how: &str) -> Error {
+    Error::new(ErrorKind::BadPacket, format_args!("the packet names slot {slot} {how}"))
+}
+
+/// Lends a copy of the reader to a rare path, so that the reader itself can stay in registers.
+#[inline(always)]
+fn apart<T>(reader: &mut BitReader, read: impl FnOnce(&mut BitReader) -> T) -> T {
+    let mut copy = reader.clone();
+    let result = read(&mut copy);
+    *reader = copy;
+    result
+}
+
+/// A delta whose head has been read.
+struct Delta<'a> {
+    header: &'a ServerHeader,
+    manifest: &'a Manifest,
+    entity_type: &'a EntityType,
+    layout: &'a Layout,
+    resting: bool,
+    calm: bool,
+}
+
+impl Delta<'_> {
+    /// Returns the number of groups, as `read_full` does.
+    #[inline(always)]
+    fn read<const ONE: bool>(
+        &self,
+        reader: &mut BitReader,
+        ledger: &mut Ledger,
+        staged: &mut Staged,
+        drafts: &mut [Draft],
+    ) -> Result<usize> {
+        ledger.settle::<ONE>(self.header.base, |_| true, self.layout);
+        let Some(baseline) = ledger.baseline else {
+            return Err(refuse(staged.slot as usize, "in a change, and it has no baseline"));
+        };
+        if baseline.resting && !self.resting {
+            staged.woke_intervals += apart(reader, read_age)? as u32;
+        }
+        let ticks = baseline.ticks_until(self.header.report.server_tick, self.manifest.trend_ticks);
+        self.layout.read::<ONE>(reader, &ledger.trends, ticks, self.calm, drafts)?;
+        if self.layout.holds::<ONE>(drafts) {
+            Ok(self.layout.count::<ONE>())
+        } else {
+            check_lanes(self.entity_type, self.layout, drafts)
+        }
+    }
+}
+
 /// The type and audience of the lanes that follow a head other than a delta's.
 pub fn full_lanes(head: &Head, client: u32) -> Option<(usize, Scope)> {
     match *head {
@@ -127,7 +191,7 @@ pub fn full_lanes(head: &Head, client: u32) -> Option<(usize, Scope)> {
     }
 }
 
-/// Returns the number of groups, here and below.
+#[inline(never)]
 fn read_full(
     reader: &mut BitReader,
     manifest: &Manifest,
@@ -141,11 +205,10 @@ fn read_full(
     check_lanes(entity_type, entity_type.layout(audience), drafts)
 }
 
-#[inline]
+/// Names the first lane that is out of bounds, if any is.
+#[inline(never)]
 fn check_lanes(entity_type: &EntityType, layout: &Layout, drafts: &[Draft]) -> Result<usize> {
-    if !layout.holds(drafts) {
-        let value = |i: usize| drafts[i / GROUP_LANES].row.values[i % GROUP_LANES];
-        layout.lanes.iter().enumerate().try_for_each(|(i, lane)| check_lane(&entity_type.schema, lane, value(i)))?;
-    }
+    let value = |i: usize| drafts[i / GROUP_LANES].row.values[i % GROUP_LANES];
+    layout.lanes.iter().enumerate().try_for_each(|(i, lane)| check_lane(&entity_type.schema, lane, value(i)))?;
     Ok(layout.groups())
 }

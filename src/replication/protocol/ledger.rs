@@ -1,8 +1,8 @@
 //! One entity's records between one server and one client. Each end keeps the records that are in flight, and
 //! folds those that arrived into a baseline once the base passes them. The two baselines are always equal.
 
+use super::FIRST_SEQUENCE;
 use crate::wire::delta::{Draft, Layout, Row, Trend};
-use std::collections::VecDeque;
 
 /// What a record says of itself. Counters keep their low bits, since only differences are used.
 #[derive(Clone, Copy, Default)]
@@ -33,51 +33,72 @@ pub struct Ledger {
     /// The newest record that both ends know to have arrived.
     pub baseline: Option<Stamp>,
     pub trends: Vec<Trend>,
-    /// Each record takes an entry for each group of lanes, and at least one. The window bounds their number.
-    in_flight: VecDeque<(Stamp, Row)>,
+    /// The records in flight, an entry for each group of lanes, from `head` up to `tail`. Its length is a power of two,
+    /// and grows as far as the window needs. A `VecDeque` takes twice the instructions.
+    ring: Vec<(Stamp, Row)>,
+    head: u32,
+    tail: u32,
+}
+
+#[inline(always)]
+fn entry(ring: &[(Stamp, Row)], position: u32) -> &(Stamp, Row) {
+    &ring[position as usize & ring.len().wrapping_sub(1)]
 }
 
 impl Ledger {
     /// Starts again, as both ends do when an entity's identity changes, with room for `records` in flight.
-    pub fn reset(&mut self, groups: usize, records: usize) {
-        self.baseline = None;
-        self.trends.clear();
-        self.trends.reserve_exact(groups);
-        self.trends.resize(groups, Trend::default());
-        self.in_flight.clear();
-        self.in_flight.reserve_exact(groups.max(1) * records);
+    pub fn reset(&mut self, layout: &Layout, records: usize) {
+        self.trends.reserve_exact(layout.groups().saturating_sub(self.trends.len()));
+        self.trends.resize(layout.groups(), Trend::default());
+        self.ring.resize(self.ring.len().max((layout.groups() * records).next_power_of_two()), Default::default());
+        (self.baseline, self.head, self.tail) = (None, FIRST_SEQUENCE as u32, FIRST_SEQUENCE as u32);
     }
 
     /// Adds a record, from the first of `drafts`.
-    #[inline]
-    pub fn push(&mut self, stamp: Stamp, drafts: &[Draft]) {
-        match &drafts[..self.trends.len()] {
-            [] => self.in_flight.push_back((stamp, Row::default())),
-            drafts => drafts.iter().for_each(|draft| self.in_flight.push_back((stamp, draft.row))),
+    #[inline(always)]
+    pub fn push<const ONE: bool>(&mut self, stamp: Stamp, layout: &Layout, drafts: &[Draft]) {
+        for draft in &drafts[..layout.count::<ONE>()] {
+            if self.tail.wrapping_sub(self.head) as usize == self.ring.len() {
+                self.grow();
+            }
+            let index = self.tail as usize & self.ring.len().wrapping_sub(1);
+            (self.ring[index], self.tail) = ((stamp, draft.row), self.tail.wrapping_add(1));
         }
     }
 
-    /// Whether `settle` has anything to do.
-    #[inline]
-    pub fn is_behind(&self, base: i64) -> bool {
-        self.in_flight.front().is_some_and(|(stamp, _)| !stamp.is_after(base as u32))
+    /// Two copies of a full ring hold every entry where the longer mask looks for it.
+    #[cold]
+    fn grow(&mut self) {
+        self.ring.extend_from_within(..);
+    }
+
+    #[inline(always)]
+    fn due(&self, base: i64) -> Option<Stamp> {
+        (self.head != self.tail).then(|| entry(&self.ring, self.head).0).filter(|stamp| !stamp.is_after(base as u32))
+    }
+
+    #[inline(always)]
+    pub fn has_any_in_flight(&self) -> bool {
+        self.head != self.tail
     }
 
     /// Folds the records up to `base` that `arrived` into the baseline, and forgets those that did not.
-    #[inline]
-    pub fn settle(&mut self, base: i64, arrived: impl Fn(u32) -> bool, layout: &Layout) {
-        while let Some(&(stamp, _)) = self.in_flight.front().filter(|(stamp, _)| !stamp.is_after(base as u32)) {
+    #[inline(always)]
+    pub fn settle<const ONE: bool>(&mut self, base: i64, arrived: impl Fn(u32) -> bool, layout: &Layout) {
+        while let Some(stamp) = self.due(base) {
+            let (ring, first) = (&self.ring[..], self.head);
+            self.head = first.wrapping_add(layout.count::<ONE>() as u32);
             if arrived(stamp.sequence) {
-                let rows = |group: usize| &self.in_flight[group].1;
+                let rows = move |group: usize| &entry(ring, first.wrapping_add(group as u32)).1;
                 match self.baseline.replace(stamp) {
-                    Some(before) if !stamp.full => {
-                        layout.advance(&mut self.trends, rows, stamp.tick.wrapping_sub(before.tick), stamp.resting)
-                    }
+                    Some(before) if !stamp.full => layout.advance::<ONE>(
+                        &mut self.trends,
+                        rows,
+                        stamp.tick.wrapping_sub(before.tick),
+                        stamp.resting,
+                    ),
                     _ => layout.restart(&mut self.trends, rows),
                 }
-            }
-            for _ in 0..self.trends.len().max(1) {
-                self.in_flight.pop_front();
             }
         }
     }

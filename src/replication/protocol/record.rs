@@ -58,16 +58,17 @@ fn write_lead(writer: &mut BitWriter, zeros: u32) {
 }
 
 impl HeadCoder {
-    #[inline]
-    pub fn write_delta(&mut self, writer: &mut BitWriter, manifest: &Manifest, slot: usize, resting: bool, calm: bool) {
-        if slot == self.next_slot && !resting {
-            write_lead(writer, if calm { CALM } else { NOT_CALM });
+    /// The head of a moving entity in the next slot, as bits and their count, for the caller to write.
+    #[inline(always)]
+    pub fn usual(&mut self, slot: usize, calm: bool) -> Option<(u64, u32)> {
+        let zeros = if calm { CALM } else { NOT_CALM };
+        (slot == self.next_slot).then(|| {
             self.next_slot += 1;
-        } else {
-            self.write(writer, manifest, slot, &Head::Delta { resting, calm });
-        }
+            (1 << zeros, zeros + 1)
+        })
     }
 
+    /// Writes any head, in a longer form than `usual`.
     pub fn write(&mut self, writer: &mut BitWriter, manifest: &Manifest, slot: usize, head: &Head) {
         let step = slot as i64 - std::mem::replace(&mut self.next_slot, slot + 1) as i64;
         let mut other = |kind: u64| {
@@ -115,7 +116,7 @@ impl HeadCoder {
     }
 
     /// Reads a head if it is that of a moving entity in the next slot, and gives the slot and whether it is calm.
-    #[inline]
+    #[inline(always)]
     pub fn read_usual(&mut self, reader: &mut BitReader) -> Option<(usize, bool)> {
         let zeros = reader.peek().trailing_zeros();
         if zeros > NOT_CALM || reader.skip(zeros as usize + 1).is_err() {
@@ -125,13 +126,14 @@ impl HeadCoder {
         Some((self.next_slot - 1, zeros == CALM))
     }
 
-    /// Reads a head that `read_usual` has left. The slot may be beyond the last.
+    /// Reads any head. The slot may be beyond the last.
     pub fn read(&mut self, reader: &mut BitReader, manifest: &Manifest) -> Result<(usize, Head)> {
         let zeros = reader.peek().trailing_zeros().min(END);
         reader.skip((zeros + 1).min(END) as usize)?;
         let (step, head) = match zeros {
             END => (0, Head::End { confirms: reader.flag()? }),
             SKIP => (reader.gamma()? as i64 + 1, Head::Delta { resting: false, calm: reader.flag()? }),
+            CALM | NOT_CALM => (0, Head::Delta { resting: false, calm: zeros == CALM }),
             _ => (-unfold_sign(reader.gamma()?), self.read_other(reader, manifest)?),
         };
         let slot = (self.next_slot as i64).saturating_add(step);

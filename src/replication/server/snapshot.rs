@@ -1,15 +1,16 @@
 //! Choosing what fits one client's snapshot, and writing it into packets.
 
-use super::view::{Phase, Slot, View};
+use super::view::{Phase, Slot, View, Waiting};
 use super::world::World;
-use crate::replication::manifest::{Manifest, Mode};
+use crate::cpu::with_best_instructions;
+use crate::replication::manifest::{EntityType, Manifest, Mode};
 use crate::replication::protocol::acks::SendWindow;
 use crate::replication::protocol::ledger::Stamp;
 use crate::replication::protocol::record::{END_BITS, Head, HeadCoder, MAX_AGE};
 use crate::replication::traffic::Traffic;
 use crate::schema::Scope;
 use crate::wire::bits::BitWriter;
-use crate::wire::delta::Draft;
+use crate::wire::delta::{Draft, Layout};
 
 /// What one packet's records have in common.
 #[derive(Clone, Copy)]
@@ -56,15 +57,9 @@ impl SnapshotWriter {
         budget_bits: usize,
         packet_bits: usize,
     ) {
-        view.review(world, window, tick, &mut self.plan);
+        let Waiting { bits, any_overdue, predicted } = view.review(world, window, tick, &mut self.plan);
+        (self.next, self.unconfirmed) = (0, predicted);
         let slot = |index: &u32| &view.slots[*index as usize];
-        let (mut bits, mut any_overdue) = (0, false);
-        (self.next, self.unconfirmed) = (0, 0);
-        for slot in self.plan.iter().map(slot) {
-            bits += slot.bits as usize;
-            any_overdue |= slot.is_overdue;
-            self.unconfirmed += usize::from(is_predicted(slot));
-        }
         if bits > budget_bits {
             // The bits of a positive float sort as it does.
             let urgency = |index: &u32| (!slot(index).is_overdue, !slot(index).priority.to_bits(), *index);
@@ -105,62 +100,118 @@ impl SnapshotWriter {
         limit_bits: usize,
     ) {
         let (manifest, first, mut heads) = (&*occasion.world.manifest, self.next, HeadCoder::default());
-        for &index in &self.plan[first..] {
-            let (slot, start) = (&mut view.slots[index as usize], writer.position());
-            let stamp = write_record(writer, &mut heads, index as usize, slot, occasion, &mut self.drafts);
-            slot.bits = (writer.position() - start) as u32;
-            if writer.position() + END_BITS > limit_bits {
-                writer.rewind(start);
-                break;
-            }
-            slot.ledger.push(stamp, &self.drafts);
-            if stamp.resting {
-                slot.at_rest_from.get_or_insert(stamp.sequence);
-            }
-            (slot.priority, slot.is_overdue, slot.was_sent) = (0.0, false, true);
-            traffic.count_record(
-                &manifest.types[slot.identity.entity_type],
-                slot.bits,
-                &self.drafts[..slot.ledger.trends.len()],
-            );
-            self.unconfirmed -= usize::from(is_predicted(slot));
-            self.next += 1;
-        }
-        self.was_starved = self.next == first && self.has_more();
+        let mut body = Body {
+            writer,
+            heads: &mut heads,
+            traffic,
+            drafts: &mut self.drafts,
+            occasion,
+            limit: limit_bits.saturating_sub(END_BITS),
+        };
+        let (slots, plan) = (&mut view.slots[..], &self.plan[first..]);
+        let (written, predicted) = with_best_instructions(
+            #[inline(always)]
+            || body.write(slots, plan),
+        );
+        (self.next, self.unconfirmed) = (first + written, self.unconfirmed - predicted);
+        self.was_starved = written == 0 && self.has_more();
         heads.write(writer, manifest, 0, &Head::End { confirms: is_first && self.unconfirmed == 0 });
     }
 }
 
-#[inline]
-fn write_record(
+/// A body that is being written.
+struct Body<'a, 'b> {
+    writer: &'a mut BitWriter<'b>,
+    heads: &'a mut HeadCoder,
+    traffic: &'a mut Traffic,
+    drafts: &'a mut [Draft],
+    occasion: Occasion<'a>,
+    limit: usize,
+}
+
+impl Body<'_, '_> {
+    /// Returns how many records fitted, and how many of those are of predicted entities.
+    #[inline(always)]
+    fn write(&mut self, slots: &mut [Slot], plan: &[u32]) -> (usize, usize) {
+        let (types, mut predicted) = (&self.occasion.world.manifest.types[..], 0);
+        for (written, &index) in plan.iter().enumerate() {
+            let slot = &mut slots[index as usize];
+            let entity_type = &types[slot.identity.entity_type];
+            let layout = entity_type.layout(slot.audience);
+            let fitted = match layout.groups() {
+                1 => self.write_record::<true>(index as usize, slot, entity_type, layout),
+                _ => self.write_record::<false>(index as usize, slot, entity_type, layout),
+            };
+            if !fitted {
+                return (written, predicted);
+            }
+            predicted += usize::from(is_predicted(slot));
+        }
+        (plan.len(), predicted)
+    }
+
+    #[inline(always)]
+    fn write_record<const ONE: bool>(
+        &mut self,
+        index: usize,
+        slot: &mut Slot,
+        entity_type: &EntityType,
+        layout: &Layout,
+    ) -> bool {
+        let start = self.writer.position();
+        let stamp = match slot.ledger.baseline {
+            Some(baseline) => self.write_delta::<ONE>(index, slot, layout, baseline),
+            None => write_without_baseline(self.writer, self.heads, index, slot, self.occasion, self.drafts),
+        };
+        slot.bits = (self.writer.position() - start) as u32;
+        if self.writer.position() > self.limit {
+            self.writer.rewind(start);
+            return false;
+        }
+        slot.ledger.push::<ONE>(stamp, layout, self.drafts);
+        self.traffic.count_record(entity_type, slot.bits, &self.drafts[..layout.count::<ONE>()]);
+        if stamp.resting {
+            slot.at_rest_from.get_or_insert(stamp.sequence);
+        }
+        (slot.priority, slot.is_overdue, slot.was_sent) = (0.0, false, true);
+        true
+    }
+
+    /// A slot that is leaving is planned only while it has no baseline, so this one is live.
+    #[inline(always)]
+    fn write_delta<const ONE: bool>(&mut self, index: usize, slot: &Slot, layout: &Layout, baseline: Stamp) -> Stamp {
+        let Occasion { world, tick, sequence } = self.occasion;
+        let (manifest, trends, resting) = (&*world.manifest, &slot.ledger.trends[..], slot.is_resting);
+        let lanes = world.groups_from(slot.first_group);
+        let calm = layout.compare::<ONE>(trends, baseline.ticks_until(tick, manifest.trend_ticks), lanes, self.drafts);
+        let usual = if resting || baseline.resting { None } else { self.heads.usual(index, calm) };
+        let lead =
+            usual.unwrap_or_else(|| write_unusual_head(self.writer, self.heads, index, slot, self.occasion, calm));
+        layout.write::<ONE>(self.writer, lead, trends, calm, self.drafts);
+        Stamp { sequence: sequence as u32, tick: tick as u32, full: false, resting }
+    }
+}
+
+/// Leaves no bits for the caller to write.
+#[inline(never)]
+fn write_unusual_head(
     writer: &mut BitWriter,
     heads: &mut HeadCoder,
     index: usize,
     slot: &Slot,
     occasion: Occasion,
-    drafts: &mut [Draft],
-) -> Stamp {
-    let (Occasion { world, tick, sequence }, Phase::Live, Some(baseline)) =
-        (occasion, slot.phase, slot.ledger.baseline)
-    else {
-        return write_without_baseline(writer, heads, index, slot, occasion, drafts);
-    };
-    let (manifest, entity) = (&*world.manifest, &world.entities[slot.entity as usize]);
-    let (layout, activity) =
-        (manifest.types[slot.identity.entity_type].layout(slot.audience), entity.activity(slot.audience));
-    let resting = activity.is_resting(manifest, tick);
-    let calm = layout.compare(
-        &slot.ledger.trends,
-        baseline.ticks_until(tick, manifest.trend_ticks),
-        world.lanes_from(entity),
-        drafts,
-    );
-    heads.write_delta(writer, manifest, index, resting, calm);
-    if baseline.resting && !resting {
-        writer.gamma(((tick - activity.woke_tick - 1).clamp(0, MAX_AGE) / manifest.send_interval) as u64);
+    calm: bool,
+) -> (u64, u32) {
+    let (Occasion { world, tick, .. }, resting) = (occasion, slot.is_resting);
+    match (!resting).then(|| heads.usual(index, calm)).flatten() {
+        Some((bits, count)) => writer.bits(bits, count),
+        None => heads.write(writer, &world.manifest, index, &Head::Delta { resting, calm }),
     }
-    layout.write(writer, &slot.ledger.trends, calm, drafts);
-    Stamp { sequence: sequence as u32, tick: tick as u32, full: false, resting }
+    if slot.ledger.baseline.is_some_and(|baseline| baseline.resting) && !resting {
+        let woke_tick = world.entities[slot.entity as usize].activity(slot.audience).woke_tick;
+        writer.gamma(((tick - woke_tick - 1).clamp(0, MAX_AGE) / world.manifest.send_interval) as u64);
+    }
+    (0, 0)
 }
 
 #[inline(never)]
@@ -182,11 +233,13 @@ fn write_without_baseline(
         heads.write(writer, manifest, index, &Head::Leave { age: age(left), last });
         if has_last {
             layout.write_full(writer, &slot.last_lanes, drafts);
+        } else {
+            drafts[..layout.groups()].fill(Draft::default());
         }
         return stamp;
     }
     let entity = &world.entities[slot.entity as usize];
-    let resting = entity.activity(slot.audience).is_resting(manifest, tick);
+    let resting = slot.is_resting;
     // The jump is drawn at the first snapshot after it, which is also when the server's history has it.
     let shown_at = entity.teleport_tick + (-entity.teleport_tick).rem_euclid(manifest.send_interval);
     let teleport_age = if entity.teleports == 0 { 0 } else { age(shown_at) };

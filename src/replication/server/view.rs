@@ -2,6 +2,7 @@
 
 use super::interest::{Interest, Override, Sighting};
 use super::world::World;
+use crate::cpu::with_best_instructions;
 use crate::replication::manifest::{Manifest, Mode};
 use crate::replication::protocol::acks::SendWindow;
 use crate::replication::protocol::ledger::Ledger;
@@ -36,6 +37,9 @@ pub struct Slot {
     pub phase: Phase,
     pub entity: u32,
     pub identity: Identity,
+    /// Where the entity's lanes are in the world, and whether it is at rest in this snapshot.
+    pub first_group: u32,
+    pub is_resting: bool,
     pub audience: Scope,
     pub ledger: Ledger,
     pub last_lanes: Vec<Group>,
@@ -55,6 +59,14 @@ pub struct Slot {
     identity_revision: u32,
 }
 
+/// The slots that have news: the bits that they should take, and how many are of predicted entities.
+#[derive(Default)]
+pub struct Waiting {
+    pub bits: usize,
+    pub any_overdue: bool,
+    pub predicted: usize,
+}
+
 pub struct View {
     pub interest: Interest,
     pub slots: Vec<Slot>,
@@ -72,12 +84,25 @@ impl Slot {
     fn restart(&mut self, manifest: &Manifest, audience: Scope) {
         let entity_type = &manifest.types[self.identity.entity_type];
         self.identity.epoch = self.identity.epoch.wrapping_add(1);
-        self.ledger.reset(entity_type.layout(audience).groups(), manifest.usual_records_in_flight);
         self.bits = (max_state_bits(&entity_type.schema, audience) + FIRST_HEAD_BITS) as u32;
         (self.audience, self.at_rest_from) = (audience, None);
+        self.forget(manifest);
+    }
+
+    fn forget(&mut self, manifest: &Manifest) {
+        self.ledger
+            .reset(manifest.types[self.identity.entity_type].layout(self.audience), manifest.usual_records_in_flight);
+    }
+
+    #[inline(never)]
+    fn release(&mut self, manifest: &Manifest, index: u32, free: &mut Vec<u32>) {
+        (self.phase, self.priority, self.is_overdue, self.was_sent) = (Phase::Free, 0.0, false, false);
+        self.forget(manifest);
+        free.push(index);
     }
 
     /// Follows a change of owner, mode or priority, or a teleport.
+    #[inline(never)]
     fn identify(&mut self, world: &World, interest: &Interest, is_new: bool) {
         let entity = &world.entities[self.entity as usize];
         let identity = Identity {
@@ -89,7 +114,7 @@ impl Slot {
             teleports: entity.teleports,
         };
         if is_new || identity != self.identity {
-            self.identity = identity;
+            (self.identity, self.first_group) = (identity, entity.first_group);
             self.restart(&world.manifest, entity.audience(interest.client));
         }
         let boost = if identity.mode == Mode::Predicted { PREDICTED_WEIGHT } else { 1.0 };
@@ -98,13 +123,15 @@ impl Slot {
     }
 
     /// The weight of its news in this snapshot, if it has any.
-    #[inline]
-    fn news(&mut self, world: &World, interest: &Interest) -> Option<f32> {
+    #[inline(always)]
+    fn news(&mut self, world: &World, interest: &Interest, tick: i64) -> Option<f32> {
         let entity = &world.entities[self.entity as usize];
         if entity.identity_revision != self.identity_revision {
             self.identify(world, interest, false);
         }
-        let revision = entity.activity(self.audience).revision;
+        let activity = entity.activity(self.audience);
+        let revision = activity.revision;
+        self.is_resting = activity.is_resting(&world.manifest, tick);
         if std::mem::replace(&mut self.revision, revision) != revision {
             self.at_rest_from = None;
         }
@@ -134,42 +161,54 @@ impl View {
         self.interest.sight(world, entity).is_some_and(|sighting| sighting.may_enter || self.slot_of(entity).is_some())
     }
 
-    /// Brings every slot up to date, and lists those with news in `waiting`.
-    pub fn review(&mut self, world: &World, window: &SendWindow, tick: i64, waiting: &mut Vec<u32>) {
+    /// Brings every slot up to date, and lists those with news in `list`.
+    pub fn review(&mut self, world: &World, window: &SendWindow, tick: i64, list: &mut Vec<u32>) -> Waiting {
         if self.interest.sphere.is_some() || self.surveyed != Some(world.membership) {
-            self.take_survey(world);
+            self.take_survey(world, tick);
         }
-        waiting.clear();
-        for index in 0..self.slots.len() {
-            let slot = &mut self.slots[index];
-            if slot.ledger.is_behind(window.base()) {
-                let layout = world.manifest.types[slot.identity.entity_type].layout(slot.audience);
-                slot.ledger.settle(window.base(), |sequence| window.arrived(sequence), layout);
-            }
-            if slot.phase == Phase::Live && slot.survey != self.survey {
-                self.leave(index, tick, false);
-            }
-            let slot = &mut self.slots[index];
-            let weight = match slot.phase {
-                Phase::Free => None,
-                Phase::Live => slot.news(world, &self.interest),
-                Phase::Leaving { .. } if slot.ledger.baseline.is_none() => Some(LEAVING_WEIGHT),
-                Phase::Leaving { .. } => {
-                    self.release(index);
-                    continue;
+        list.resize(self.slots.len(), 0);
+        let (slots, free, interest) = (&mut self.slots[..], &mut self.free, &self.interest);
+        let (count, waiting) = with_best_instructions(
+            #[inline(always)]
+            || {
+                let (types, base, mut count, mut waiting) =
+                    (&world.manifest.types[..], window.base(), 0, Waiting::default());
+                for (index, slot) in (0..).zip(slots) {
+                    if slot.ledger.has_any_in_flight() {
+                        let (layout, arrived) = (types[slot.identity.entity_type].layout(slot.audience), |sequence| {
+                            window.arrived(sequence)
+                        });
+                        match layout.groups() {
+                            1 => slot.ledger.settle::<true>(base, arrived, layout),
+                            _ => slot.ledger.settle::<false>(base, arrived, layout),
+                        }
+                    }
+                    let weight = match slot.phase {
+                        Phase::Live => slot.news(world, interest, tick),
+                        Phase::Leaving { .. } if slot.ledger.baseline.is_none() => Some(LEAVING_WEIGHT),
+                        Phase::Leaving { .. } => {
+                            slot.release(&world.manifest, index, free);
+                            None
+                        }
+                        Phase::Free => None,
+                    };
+                    let Some(weight) = weight else {
+                        (slot.priority, slot.is_overdue) = (0.0, false);
+                        continue;
+                    };
+                    (slot.priority, list[count], count) = (slot.priority + weight, index, count + 1);
+                    waiting.bits += slot.bits as usize;
+                    waiting.any_overdue |= slot.is_overdue;
+                    waiting.predicted += usize::from(slot.identity.mode == Mode::Predicted);
                 }
-            };
-            match weight {
-                Some(weight) => {
-                    slot.priority += weight;
-                    waiting.push(index as u32);
-                }
-                None => (slot.priority, slot.is_overdue) = (0.0, false),
-            }
-        }
+                (count, waiting)
+            },
+        );
+        list.truncate(count);
+        waiting
     }
 
-    fn take_survey(&mut self, world: &World) {
+    fn take_survey(&mut self, world: &World, tick: i64) {
         self.survey = self.survey.wrapping_add(1);
         self.newcomers.clear();
         self.interest.survey(world, |sighting| match self.by_entity.get(&sighting.entity) {
@@ -183,6 +222,11 @@ impl View {
             }
             None => {}
         });
+        for index in 0..self.slots.len() {
+            if self.slots[index].phase == Phase::Live && self.slots[index].survey != self.survey {
+                self.leave(world, index, tick, false);
+            }
+        }
         // The survey's order depends on the platform's hashing, and the bytes must not.
         self.newcomers.sort_unstable_by(|a, b| (a.0, a.1).cmp(&(b.0, b.1)).then(b.2.nearness.total_cmp(&a.2.nearness)));
         self.newcomers.dedup_by_key(|newcomer| newcomer.1);
@@ -211,26 +255,19 @@ impl View {
             let count = world.type_of(entity).layout(slot.audience).groups();
             slot.last_lanes.clear();
             slot.last_lanes.extend_from_slice(&world.lanes_from(dying)[..count]);
-            self.leave(index as usize, world.tick, has_last);
+            self.leave(world, index as usize, world.tick, has_last);
         }
         self.interest.change(entity, |chosen| *chosen = Override::default());
     }
 
-    fn leave(&mut self, index: usize, tick: i64, has_last: bool) {
+    fn leave(&mut self, world: &World, index: usize, tick: i64, has_last: bool) {
         let slot = &mut self.slots[index];
         self.by_entity.remove(&slot.entity);
         slot.phase = Phase::Leaving { tick, has_last };
-        slot.ledger.reset(0, 1);
+        slot.forget(&world.manifest);
         slot.bits = (FIRST_HEAD_BITS + if has_last { 8 * size_of_val(&slot.last_lanes[..]) } else { 0 }) as u32;
         if !slot.was_sent {
-            self.release(index);
+            slot.release(&world.manifest, index as u32, &mut self.free);
         }
-    }
-
-    fn release(&mut self, index: usize) {
-        let slot = &mut self.slots[index];
-        (slot.phase, slot.priority, slot.is_overdue, slot.was_sent) = (Phase::Free, 0.0, false, false);
-        slot.ledger.reset(0, 1);
-        self.free.push(index as u32);
     }
 }

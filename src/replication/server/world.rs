@@ -1,7 +1,8 @@
 //! The server's entities, as the quantised states that clients will get.
 
 use super::grid::Grid;
-use crate::error::{Result, try_reserve};
+use crate::cpu::with_best_instructions;
+use crate::error::{Error, Result, try_reserve};
 use crate::replication::manifest::{EntityType, Manifest, NO_CLIENT, Visibility};
 use crate::replication::protocol::FIRST_SEQUENCE;
 use crate::schema::Scope;
@@ -29,26 +30,21 @@ pub struct Entity {
     pub entity_type: u16,
     pub teleports: u8,
     pub is_alive: bool,
-    /// Where its lanes start in its type's table.
-    first_group: u32,
+    /// Where its lanes start.
+    pub first_group: u32,
     /// Rises whenever any client's view of anything but its state may have changed.
     pub identity_revision: u32,
     pub teleport_tick: i64,
     activity: [Activity; 2],
 }
 
-#[derive(Default)]
-struct Table {
-    groups: Vec<Group>,
-    /// Dead entities of this type, whose rows can be used again.
-    free: Vec<u32>,
-}
-
 pub struct World {
     pub manifest: Arc<Manifest>,
     max_entities: usize,
     pub entities: Vec<Entity>,
-    tables: Vec<Table>,
+    /// Every entity's lanes; and by type, the dead entities whose lanes can be used again.
+    groups: Vec<Group>,
+    dead: Vec<Vec<u32>>,
     by_id: FxHashMap<u32, u32>,
     /// The entities that are in view at any distance.
     pub everywhere: FxHashSet<u32>,
@@ -63,6 +59,11 @@ pub struct World {
     /// Working room: the entities of a batch, and their new lanes.
     batch: Vec<u32>,
     batch_groups: Vec<Group>,
+}
+
+#[cold]
+fn within_entity(error: Error, id: u32) -> Error {
+    error.within(format_args!("entity {id}"))
 }
 
 impl Activity {
@@ -97,7 +98,8 @@ impl World {
         Self {
             max_entities,
             entities: Vec::new(),
-            tables: manifest.types.iter().map(|_| Table::default()).collect(),
+            groups: Vec::new(),
+            dead: vec![Vec::new(); manifest.types.len()],
             by_id: FxHashMap::default(),
             everywhere: FxHashSet::default(),
             by_owner: FxHashMap::default(),
@@ -136,7 +138,12 @@ impl World {
     /// An entity's lanes, and whatever follows them.
     #[inline]
     pub fn lanes_from(&self, entity: &Entity) -> &[Group] {
-        &self.tables[usize::from(entity.entity_type)].groups[entity.first_group as usize..]
+        self.groups_from(entity.first_group)
+    }
+
+    #[inline(always)]
+    pub fn groups_from(&self, first_group: u32) -> &[Group] {
+        &self.groups[first_group as usize..]
     }
 
     /// Writes the fields that are sent.
@@ -158,15 +165,15 @@ impl World {
         entity_type.schema.check("state", state)?;
         ensure!(!self.by_id.contains_key(&id), AlreadyExists, "entity {id} exists");
         ensure!(self.len() < self.max_entities, Limit, "{} entities exist, which is max_entities", self.len());
-        let (table, count) = (&mut self.tables[type_index], entity_type.layout(Scope::Owner).groups().max(1));
+        let count = entity_type.layout(Scope::Owner).groups();
         try_reserve(&mut self.entities, 1)?;
-        try_reserve(&mut table.groups, count)?;
+        try_reserve(&mut self.groups, count)?;
         let has_room = self.by_id.try_reserve(1).is_ok()
             && self.everywhere.try_reserve(1).is_ok()
             && self.by_owner.get_mut(&owner).is_none_or(|owned| owned.try_reserve(1).is_ok())
             && self.grid.as_mut().is_none_or(|grid| grid.reserve(self.entities.len() + 1));
         ensure!(has_room, OutOfMemory, "could not allocate room for entity {id}");
-        ensure!(table.groups.len() < 1 << 28, Limit, "the states of '{}' have reached 8 GiB", entity_type.name());
+        ensure!(self.groups.len() < 1 << 28, Limit, "the states have reached 8 GiB");
 
         let activity = Activity { revision: FIRST_SEQUENCE as u32, changed_tick: self.tick, woke_tick: self.tick };
         let mut entity = Entity {
@@ -175,26 +182,26 @@ impl World {
             entity_type: type_index as u16,
             teleports: 0,
             is_alive: true,
-            first_group: table.groups.len() as u32,
+            first_group: self.groups.len() as u32,
             identity_revision: FIRST_SEQUENCE as u32,
             teleport_tick: self.tick,
             activity: [activity; 2],
         };
-        let index = table.free.pop().unwrap_or(self.entities.len() as u32);
+        let index = self.dead[type_index].pop().unwrap_or(self.entities.len() as u32);
         match self.entities.get_mut(index as usize) {
             Some(dead) => {
                 entity.first_group = dead.first_group;
                 *dead = entity.clone();
             }
             None => {
-                table.groups.resize(table.groups.len() + count, Group::default());
+                self.groups.resize(self.groups.len() + count, Group::default());
                 self.entities.push(entity.clone());
             }
         }
         entity_type.schema.quantiser().quantise(
             state,
             Scope::Owner,
-            table.groups[entity.first_group as usize..].as_flattened_mut(),
+            self.groups[entity.first_group as usize..].as_flattened_mut(),
         );
         self.by_id.insert(id, index);
         match (entity_type.visibility, &entity_type.position, &mut self.grid) {
@@ -213,7 +220,7 @@ impl World {
         self.by_id.remove(&entity.id);
         self.everywhere.remove(&index);
         self.grid.iter_mut().for_each(|grid| grid.remove(index));
-        self.tables[usize::from(entity.entity_type)].free.push(index);
+        self.dead[usize::from(entity.entity_type)].push(index);
     }
 
     pub fn set_owner(&mut self, index: u32, owner: u32) {
@@ -258,10 +265,9 @@ impl World {
         &mut self,
         type_index: usize,
         states: impl ExactSizeIterator<Item = (u32, &'a [u8])> + Clone,
-        mut changed: impl FnMut(u32),
+        changed: impl FnMut(u32),
     ) -> Result {
-        let entity_type = self.manifest.entity_type(type_index)?;
-        let (schema, groups) = (&*entity_type.schema, entity_type.layout(Scope::Owner).groups().max(1));
+        let groups = self.manifest.entity_type(type_index)?.layout(Scope::Owner).groups();
         let (more, more_groups) = (
             states.len().saturating_sub(self.batch.len()),
             (states.len() * groups).saturating_sub(self.batch_groups.len()),
@@ -270,55 +276,84 @@ impl World {
         try_reserve(&mut self.batch_groups, more_groups)?;
         self.batch.resize(self.batch.len() + more, 0);
         self.batch_groups.resize(self.batch_groups.len() + more_groups, Group::default());
-        for (i, (id, state)) in states.clone().enumerate() {
-            let index = self.find(id)?;
-            let is_of_type = usize::from(self.entities[index as usize].entity_type) == type_index;
-            ensure!(
-                is_of_type,
-                InvalidArgument,
-                "entity {id} is a '{}', not a '{}'",
-                self.type_of(index).name(),
-                schema.name()
-            );
-            let lanes = &mut self.batch_groups[i * groups..][..groups];
-            lanes[groups - 1] = Group::default();
+        if groups > 1 {
+            self.stage::<false>(type_index, states.clone())?;
+            self.store::<false>(type_index, states, changed);
+            return Ok(());
+        }
+        with_best_instructions(
+            #[inline(always)]
+            || {
+                self.stage::<true>(type_index, states.clone())?;
+                self.store::<true>(type_index, states, changed);
+                Ok(())
+            },
+        )
+    }
+
+    /// Checks and quantises a batch. `ONE` says that a state is one group of lanes, here and below.
+    #[inline(always)]
+    fn stage<'a, const ONE: bool>(
+        &mut self,
+        type_index: usize,
+        states: impl Iterator<Item = (u32, &'a [u8])>,
+    ) -> Result {
+        let entity_type = &self.manifest.types[type_index];
+        let (schema, groups) = (&*entity_type.schema, entity_type.layout(Scope::Owner).count::<ONE>());
+        let (entities, batch, batch_groups) = (&self.entities[..], &mut self.batch[..], &mut self.batch_groups[..]);
+        for (i, (id, state)) in states.enumerate() {
+            let is_of_type = |index: &&u32| usize::from(entities[**index as usize].entity_type) == type_index;
+            let Some(&index) = self.by_id.get(&id).filter(is_of_type) else { return self.refuse(id, type_index) };
+            let lanes = &mut batch_groups[i * groups..][..groups];
+            (batch[i], lanes[groups - 1]) = (index, Group::default());
             schema
                 .check_and_quantise("state", state, lanes.as_flattened_mut())
-                .map_err(|error| error.within(format_args!("entity {id}")))?;
-            self.batch[i] = index;
+                .map_err(|error| within_entity(error, id))?;
         }
+        Ok(())
+    }
 
-        let (table, public) = (&mut self.tables[type_index].groups, entity_type.layout(Scope::Everyone).lanes.len());
-        let has_secrets = public < entity_type.layout(Scope::Owner).lanes.len();
-        let mut grid = self
-            .grid
-            .as_mut()
-            .zip(entity_type.position.as_ref())
-            .filter(|_| entity_type.visibility == Visibility::ByDistance);
-        for (i, (_, state)) in states.enumerate() {
-            let (entity, new) =
-                (&mut self.entities[self.batch[i] as usize], &self.batch_groups[i * groups..][..groups]);
-            let old = &mut table[entity.first_group as usize..][..groups];
-            let is_public = !has_secrets || old.as_flattened()[..public] != new.as_flattened()[..public];
-            let mut is_same = true;
-            for (old, new) in old.iter_mut().zip(new) {
-                is_same &= std::mem::replace(old, *new) == *new;
-            }
-            if is_same {
+    #[cold]
+    fn refuse(&self, id: u32, type_index: usize) -> Result {
+        let (actual, wanted) = (self.type_of(self.find(id)?).name(), self.manifest.types[type_index].name());
+        bail!(InvalidArgument, "entity {id} is a '{actual}', not a '{wanted}'")
+    }
+
+    #[inline(always)]
+    fn store<'a, const ONE: bool>(
+        &mut self,
+        type_index: usize,
+        states: impl ExactSizeIterator<Item = (u32, &'a [u8])>,
+        mut changed: impl FnMut(u32),
+    ) {
+        let (entity_type, rest_ticks, tick) = (&self.manifest.types[type_index], self.manifest.rest_ticks, self.tick);
+        let (all, public) = (entity_type.layout(Scope::Owner), entity_type.layout(Scope::Everyone).lanes.len());
+        let (groups, has_secrets, batch) = (all.count::<ONE>(), public < all.lanes.len(), &self.batch[..states.len()]);
+        let (entities, stored, mut any_changed) = (&mut self.entities[..], &mut self.groups[..], false);
+        for (&index, new) in batch.iter().zip(self.batch_groups.chunks_exact(groups)) {
+            let entity = &mut entities[index as usize];
+            let old = &mut stored[entity.first_group as usize..][..groups];
+            if old == new {
                 continue;
             }
             let [everyone, owner] = &mut entity.activity;
-            owner.note_change(self.manifest.rest_ticks, self.tick);
-            if is_public {
-                everyone.note_change(self.manifest.rest_ticks, self.tick);
+            owner.note_change(rest_ticks, tick);
+            if !has_secrets || old.as_flattened()[..public] != new.as_flattened()[..public] {
+                everyone.note_change(rest_ticks, tick);
             }
-            if let Some((grid, position)) = &mut grid {
-                grid.place(self.batch[i], position.load(state).truncate());
-            }
-            self.revision += 1;
-            changed(self.batch[i]);
+            old.copy_from_slice(new);
+            any_changed = true;
+            changed(index);
         }
-        Ok(())
+        self.revision += u64::from(any_changed);
+        if let (Some(grid), Some(position), Visibility::ByDistance) =
+            (&mut self.grid, &entity_type.position, entity_type.visibility)
+        {
+            batch
+                .iter()
+                .zip(states)
+                .for_each(|(&index, (_, state))| grid.place(index, position.load(state).truncate()));
+        }
     }
 
     /// Makes sure that there is a grid whose cells suit views of this radius.
