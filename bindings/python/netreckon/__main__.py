@@ -5,10 +5,13 @@ import importlib
 import sys
 
 from . import Error, __version__
+from ._text_file import FileError
 
 # Each command's module and summary. The module has `main(arguments) -> int`, and is imported only when it is run.
 COMMANDS = {
     "demo": ("._demo", "print what each technique buys on a poor link (the default)"),
+    "play": ("._play.command", "try each technique on a bad link, in a window (needs pygame)"),
+    "report": (".report._command", "turn a run file into one page of plots"),
 }
 
 
@@ -28,7 +31,7 @@ def main(arguments: list[str]) -> int:
         parser.error(f"there is no command {command!r}; the commands are {', '.join(COMMANDS)}")
     try:
         return int(importlib.import_module(COMMANDS[command][0], __package__).main(options))
-    except Error as error:
+    except (Error, FileError) as error:
         print(f"netreckon: {error}", file=sys.stderr)
         return 1
 

@@ -1,0 +1,1 @@
+"""The playground. Only `command`, `network` and `trace` can be imported without pygame."""

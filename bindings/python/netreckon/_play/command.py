@@ -1,0 +1,79 @@
+"""Opens a window in which to try each technique on a bad link."""
+
+import argparse
+import dataclasses
+import importlib.util
+import math
+import os
+import sys
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+
+from .._generated.errors import InvalidArgumentError, LimitError
+from .._link import Link
+from .._text_file import FileError
+from .network import FRAME_RATE, GREATEST, PRESETS, Conditions
+from .trace import Trace, load_trace
+
+
+def _up_to(greatest: float) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not 0 <= float(text) <= greatest:
+            raise argparse.ArgumentTypeError(f"{text} is not from 0 to {greatest:g}")
+        return float(text)
+
+    return number
+
+
+def _parse(options: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m netreckon play", description=__doc__)
+    parser.add_argument("scene", nargs="?", choices=("dots", "tanks", "arena"), default="arena", help="default: arena")
+    link = parser.add_mutually_exclusive_group()
+    link.add_argument("--link", choices=PRESETS, help="default: poor")
+    link.add_argument("--trace", type=Path, metavar="CSV", help="a recorded link, with columns send_ms and delay_ms")
+    meanings = ("the least delay each way", "how much longer a datagram may take", "the share that is lost")
+    for (name, greatest), meaning in zip(GREATEST.items(), meanings, strict=True):
+        flag, unit = name.split("_")
+        parser.add_argument(f"--{flag}", dest=name, type=_up_to(greatest), metavar=unit.upper(), help=meaning)
+    parser.add_argument("--seconds", type=_up_to(1e6), default=math.inf, help="stop after this long")
+    parser.add_argument("--save", type=Path, metavar="RUN", help="at the end, save the last scene's run for `report`")
+    parser.add_argument("--no-window", action="store_true", help="let the bot play at full speed; needs the last two")
+    arguments = parser.parse_args(options)
+    if arguments.no_window and (arguments.seconds == math.inf or not arguments.save):
+        parser.error("--no-window needs --seconds and --save")
+    return arguments
+
+
+def _usable_trace(path: Path) -> Trace:
+    trace = load_trace(path)
+    try:
+        Link().set_trace(0, trace.delays_s, trace.interval_s)
+    except (InvalidArgumentError, LimitError) as error:
+        raise FileError(path, None, str(error)) from None
+    return trace
+
+
+def main(options: list[str]) -> int:
+    arguments = _parse(options)
+    if arguments.save and not arguments.save.parent.is_dir():
+        raise FileError(arguments.save, None, "its folder does not exist")
+    base = Conditions(trace=_usable_trace(arguments.trace)) if arguments.trace else PRESETS[arguments.link or "poor"]
+    changes = {name: getattr(arguments, name) for name in GREATEST if getattr(arguments, name) is not None}
+    if importlib.util.find_spec("pygame") is None:
+        sys.exit(f"The playground needs pygame. Install it with: {sys.executable} -m pip install pygame")
+    os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+    from .scene import Pad
+    from .session import Session
+    from .window import Window, open_display
+
+    with closing(Session(arguments.scene, dataclasses.replace(base, **changes))) as session:
+        if arguments.no_window:
+            while session.frame < arguments.seconds * FRAME_RATE:
+                session.step(Pad())
+        else:
+            Window(open_display(), session).run(arguments.seconds)
+        if arguments.save:
+            session.save(arguments.save)
+            print(f"Saved {arguments.save}. Plot it with: python -m netreckon report {arguments.save}")
+    return 0

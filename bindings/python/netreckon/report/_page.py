@@ -1,0 +1,132 @@
+"""Lays a run out as one page of HTML, which loads nothing else."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from html import escape
+from itertools import pairwise
+from statistics import median
+
+from ._plots import BLUE, FONTS, GREEN, GRID, INK, MUTED, ORANGE, PURPLE, Plot, Point, amount, over_time, ranking
+from ._run import Cause, Entry, Run
+
+_WIDTH = 880
+_MOST_BINS = 200
+_CAUSE_COLORS = {Cause.DISAGREED.value: ORANGE, Cause.INPUT_MISSED.value: BLUE, Cause.SELF_TEST.value: PURPLE}
+_STYLE = f"""
+body {{ margin: 0; background: #f3f5f9; color: {INK}; font: 14px/1.45 {FONTS} }}
+main {{ max-width: {_WIDTH + 42}px; margin: 0 auto; padding: 24px 16px }}
+h1 {{ margin: 0 0 16px; font-size: 24px }}
+h2 {{ margin: 0 0 10px; font-size: 16px }}
+h2 small, th, dt, p {{ color: {MUTED}; font-size: 13px; font-weight: normal }}
+section {{ margin-top: 14px; padding: 16px 20px; background: #fff; border: 1px solid {GRID}; border-radius: 10px;
+  overflow-x: auto }}
+dl {{ display: flex; flex-wrap: wrap; justify-content: space-between; gap: 8px 24px; margin: 0 }}
+dd {{ margin: 0; font-size: 22px }}
+svg {{ display: block; max-width: 100%; height: auto }}
+table {{ width: 100%; margin-top: 12px; border-collapse: collapse; font-size: 13px }}
+th, td {{ padding: 5px 12px 5px 0; border-top: 1px solid {GRID}; text-align: left }}
+"""
+
+
+def render(run: Run) -> str:
+    times = [time_s for points in run.figures.values() for time_s, _ in points]
+    times += [entry.time_s for entry in run.corrections]
+    start = min(times, default=0)
+    seconds = max(times, default=0) - start
+    figures = {name: [(time_s - start, value) for time_s, value in points] for name, points in run.figures.items()}
+
+    def lines(names: Mapping[str, str], factor: float) -> dict[str, list[Point]]:
+        return {label: [(t, v * factor) for t, v in figures[name]] for label, name in names.items() if name in figures}
+
+    def plot(series: Mapping[str, Sequence[Point]], colors: Mapping[str, str] | None = None) -> Plot | None:
+        colors = colors or dict(zip(series, (BLUE, GREEN, ORANGE), strict=False))
+        return over_time(series, colors, seconds, _WIDTH) if any(series.values()) else None
+
+    delays = lines({"round trip": "round_trip_s", "playback delay": "delay_s", "jitter": "jitter_s"}, 1000)
+    losses = lines({"to the client": "loss_in", "from the client": "loss_out"}, 100)
+    totals = lines({"received": "bytes_received", "sent": "bytes_sent"}, 1)
+    rates = {label: list(_rate(points, min(1, seconds / 10))) for label, points in totals.items()}
+    by_field: dict[str, Counter[str]] = {}
+    for entry in run.corrections:
+        by_field.setdefault(entry.field, Counter())[entry.cause.value] += 1
+    field_bytes = {name: {"bytes": total} for name, total in run.field_bytes.items()}
+
+    headline = {"Length": f"{amount(seconds)} s", "Corrected fields": f"{len(run.corrections):,}"}
+    for series, unit in ((delays, "ms"), (rates, "B/s")):
+        for label, points in series.items():
+            if points and label != "jitter":
+                headline[f"Median {label}"] = f"{amount(median(value for _, value in points))} {unit}"
+    facts = "".join(f"<div><dt>{name}</dt><dd>{value}</dd></div>" for name, value in headline.items())
+    sections = [
+        f"<section><dl>{facts}</dl></section>",
+        _section("Delay over time", "ms", plot(delays)),
+        _section("Loss over time", "%", plot(losses)),
+        _section("Corrections over time", "fields a second", plot(_counts(run, start, seconds), _CAUSE_COLORS)),
+        _section(
+            "Corrections by field",
+            "",
+            ranking(by_field, _CAUSE_COLORS, _WIDTH) if by_field else None,
+            _first_corrections(run.corrections, start),
+        ),
+        _section("Bytes over time", "bytes a second", plot(rates)),
+        _section("Bytes by field", "in all", ranking(field_bytes, {"bytes": BLUE}, _WIDTH) if field_bytes else None),
+    ]
+    if run.cut_short:
+        sections.append("<p>The file ends in the middle of a line, which was left out.</p>")
+    return (
+        '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f"<title>{escape(run.title)}</title><style>{_STYLE}</style></head>\n"
+        f"<body><main><h1>{escape(run.title)}</h1>\n{''.join(sections)}</main></body></html>\n"
+    )
+
+
+def _section(title: str, unit: str, plot: Plot | None, below: str = "") -> str:
+    body = plot.svg(title) + below if plot else "<p>None recorded.</p>"
+    return f"<section><h2>{title} <small>{unit}</small></h2>\n{body}</section>\n"
+
+
+def _rate(totals: Sequence[Point], least_span_s: float) -> Iterator[Point]:
+    """A total that falls has started again, as after a reconnection."""
+    span_s = gained = 0.0
+    for (earlier_s, earlier), (time_s, total) in pairwise(totals):
+        span_s += time_s - earlier_s
+        gained += total - earlier if total >= earlier else total
+        if span_s >= max(least_span_s, 1e-6):
+            yield time_s - span_s / 2, gained / span_s
+            span_s = gained = 0.0
+
+
+def _counts(run: Run, start: float, seconds: float) -> dict[str, list[Point]]:
+    """Corrections a second for each cause that occurs, as steps."""
+    bin_s = max(1, math.ceil(seconds / _MOST_BINS))
+    bins = max(1, math.ceil(seconds / bin_s))
+    counts = Counter((entry.cause, min(int((entry.time_s - start) / bin_s), bins - 1)) for entry in run.corrections)
+    return {
+        cause.value: [
+            (min((index + edge) * bin_s, seconds), counts[cause, index] / bin_s)
+            for index in range(bins)
+            for edge in (0, 0.999)
+        ]
+        for cause in Cause
+        if any(counted is cause for counted, _ in counts)
+    }
+
+
+def _first_corrections(corrections: Sequence[Entry], start: float) -> str:
+    """Later corrections often only follow from the first, so that is the one to look into."""
+    firsts: dict[tuple[str, Cause], Entry] = {}
+    for entry in corrections:
+        firsts.setdefault((entry.field, entry.cause), entry)
+
+    def row(tag: str, *cells: str) -> str:
+        return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>\n"
+
+    rows = row("th", "First of each", "Cause", "Time", "Tick", "Entity", "Predicted", "Server or replay")
+    for entry in firsts.values():
+        values = (entry.predicted.replace(",", ", "), entry.server.replace(",", ", "))
+        rows += row(
+            "td", entry.field, entry.cause.value, f"{entry.time_s - start:.2f} s", entry.tick, entry.entity, *values
+        )
+    return f"<table>{rows}</table>"

@@ -1,0 +1,130 @@
+"""Runs the playground from the installed wheel under Xvfb, presses keys, and looks at the screen."""
+
+import os
+import subprocess
+import sys
+import time
+
+import numpy
+from command_line import ROOT, CommandTest
+from netreckon._play.canvas import ACCENT, BLACK, BLUE, GREEN, ORANGE, PANEL, PURPLE, RED, Area
+from netreckon._play.screen import SIZE, SLIDERS, STAGE, STRIPS
+from PIL import ImageGrab
+
+PATIENCE_S = 60
+SERVER_VIEW = STAGE._replace(y=STAGE.y + 30, width=STAGE.width / 2, height=STAGE.height - 30)
+CLIENT_VIEW = SERVER_VIEW._replace(x=SERVER_VIEW.right)
+
+
+class Window(CommandTest):
+    def setUp(self):
+        super().setUp()
+        (wheel,) = (ROOT / "dist").glob("netreckon-*.whl")
+        install = ("install", "--quiet", "--disable-pip-version-check", "--no-index", "--target", "site", wheel)
+        hidden = ("NETRECKON_LIBRARY", "LD_LIBRARY_PATH", "DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER")
+        self.env = {name: value for name, value in os.environ.items() if name not in hidden}
+        self.env |= {"PYTHONPATH": str(self.folder / "site"), "XDG_RUNTIME_DIR": str(self.folder)}
+        subprocess.run([sys.executable, "-m", "pip", *install], cwd=self.folder, env=self.env, check=True)
+
+    def spawn(self, *command, **options):
+        process = subprocess.Popen(command, cwd=self.folder, env=self.env, stdout=subprocess.PIPE, text=True, **options)
+        self.addCleanup(process.communicate)
+        self.addCleanup(process.terminate)
+        return process
+
+    def xdotool(self, *arguments):
+        subprocess.run(["xdotool", *map(str, arguments)], env=self.env, check=True, timeout=PATIENCE_S)
+
+    def find(self, color, area=STAGE):
+        """The x of each pixel in the area that has this color."""
+        box = [round(edge) for edge in (area.x, area.y, area.right, area.bottom)]
+        pixels = numpy.asarray(ImageGrab.grab(box, xdisplay=self.env["DISPLAY"]).convert("RGB"))
+        return numpy.nonzero((pixels == color).all(axis=2))[1] + box[0]
+
+    def shows(self, color, area=STAGE):
+        return len(self.find(color, area)) > 30
+
+    def x_of(self, color):
+        found = self.find(color)
+        return found.mean() if len(found) else numpy.nan
+
+    def until(self, what, condition):
+        deadline = time.monotonic() + PATIENCE_S
+        while not condition():
+            self.assertIsNone(self.game.poll(), f"the playground ended before {what}")
+            self.assertLess(time.monotonic(), deadline, f"never saw {what}")
+            time.sleep(0.03)
+
+    def test_keys_and_the_mouse_change_the_picture(self):
+        screen = f"{SIZE[0]}x{SIZE[1]}x24"
+        xvfb = self.spawn("Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", screen)
+        self.env |= {"DISPLAY": f":{int(xvfb.stdout.readline())}", "SDL_VIDEO_WINDOW_POS": "0,0"}
+        self.game = self.spawn(sys.executable, "-m", "netreckon", "play", "--link", "typical")
+        self.until(
+            "both views of the arena", lambda: self.shows(ORANGE, SERVER_VIEW) and self.shows(ORANGE, CLIENT_VIEW)
+        )
+        # With no window manager, keys go to the window under the pointer.
+        self.xdotool("mousemove", 5, 5)
+        self.until("the bot's shot", lambda: all(self.shows(color, SERVER_VIEW) for color in (RED, GREEN, PURPLE)))
+        self.xdotool("key", "b")
+        self.until("the shots end with the bot off", lambda: not self.shows(GREEN))
+        self.xdotool("key", "space")
+        self.until("the player's shot", lambda: self.shows(GREEN, SERVER_VIEW))
+        self.steer_the_dots()
+        self.drive_the_tank()
+        self.change_the_link()
+        self.shrink_the_window()
+        self.xdotool("key", "s")
+        self.assertEqual(self.game.stdout.readline(), "Saved tanks-1.run and tanks-1.html\n")
+        self.assertIn("Tank.position", (self.folder / "tanks-1.html").read_text(encoding="utf-8"))
+        self.xdotool("key", "Escape")
+        self.assertEqual(self.game.wait(PATIENCE_S), 0)
+
+    def steer_the_dots(self):
+        self.xdotool("key", "1")
+        self.until("four dots", lambda: all(map(self.shows, (BLACK, BLUE, RED, GREEN))))
+        self.assertFalse(self.shows(ORANGE, STRIPS._replace(y=STRIPS.y + 40, height=70)))
+        self.xdotool("keydown", "Right")
+        self.until("the server's dot at the wall", lambda: abs(self.x_of(BLUE) - 565) < 3)
+        self.until("the prediction pass the wall", lambda: self.x_of(BLACK) > 580)
+        self.until(
+            "corrections in their strip", lambda: self.shows(ORANGE, STRIPS._replace(y=STRIPS.y + 40, height=70))
+        )
+        self.xdotool("key", "p")
+        self.until("the dot stay at the wall with no prediction", lambda: abs(self.x_of(BLACK) - 565) < 3)
+        self.xdotool("keyup", "Right")
+
+    def drive_the_tank(self):
+        self.xdotool("key", "2")
+        self.until("the tank", lambda: len(self.find(GREEN)) > 300 and not self.shows(BLACK))
+        start = self.x_of(GREEN)
+        self.xdotool("keydown", "Right")
+        self.until("the peer's copy follow", lambda: self.x_of(GREEN) > start + 30)
+        self.xdotool("keyup", "Right")
+
+    def change_the_link(self):
+        def filled(slider):
+            return len(self.find(ACCENT, slider.track)) / slider.track.height / slider.track.width
+
+        delay, _, loss = SLIDERS
+        self.xdotool("key", *"ddddddddd", "shift+d")
+        self.until("200 ms of delay", lambda: 0.35 < filled(delay) < 0.39)
+        self.xdotool("mousemove", round(loss.track.x + 0.8 * loss.track.width), loss.track.y, "click", 1)
+        self.until("40% loss", lambda: 0.74 < filled(loss) < 0.8)
+        self.xdotool("key", "k", "k", "k", "k")
+        self.until("the perfect link", lambda: filled(delay) == filled(loss) == 0)
+
+    def shrink_the_window(self):
+        self.xdotool("mousemove", 5, 5, "search", "--onlyvisible", "--pid", self.game.pid, "windowsize", 480, 300)
+        self.until("the strips at half size", lambda: self.shows(PANEL, Area(20, 280, 100, 10)))
+
+    def test_with_no_display_it_says_what_to_do_and_that_works(self):
+        refusal = self.command("play", env=self.env)
+        self.assert_refused(refusal, "The playground needs a display")
+        self.write("home.csv", "send_ms;delay_ms\n0;150\n10;150\n")
+        advice = refusal.stderr.split("python -m netreckon")[1].split()
+        self.assertEqual(self.command(*advice, "--trace", "home.csv", env=self.env).returncode, 0)
+        self.assertEqual(self.command("report", "arena.run", env=self.env).returncode, 0)
+        page = (self.folder / "arena.html").read_text(encoding="utf-8")
+        self.assertRegex(page, r"Median round trip</dt><dd>3[0-3]\d ms")
+        self.assertIn("Body.velocity", page)
