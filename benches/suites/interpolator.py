@@ -1,7 +1,7 @@
 """How well the Interpolator plays recorded motion back, and how fast."""
 
 from .. import playback
-from ..harness import Benchmark, Context, figures
+from ..harness import Benchmark, Context, figures, make
 
 REPLAY = "build/bin/replay"
 
@@ -10,6 +10,8 @@ def playback_misses(context: Context) -> float:
     other_rates = playback.limits_at_other_rates()
     playback.print_table(context, REPLAY, "netreckon", playback.published_rows(context) + other_rates)
     playback.write_scores(context, REPLAY, "netreckon", "playback.csv")
+    if context.everything:
+        make("playback-picture")
     return playback.count_misses(context, REPLAY, playback.limits(context) + other_rates)
 
 
