@@ -14,7 +14,7 @@ from PIL import Image
 FRAMES_PER_PICTURE = 3
 # Each scene, its link, the seconds at which its recording starts and ends, and when which switch is flipped.
 TAKES = (
-    ("arena", Conditions(80, 40, 10), 9.35, 13.1, {11.9: "c"}),
+    ("arena", Conditions(80, 40, 10), 9.35, 13.1, {9.9: "c", 11.0: "c"}),
     ("dots", Conditions(200, 60, 10), 10.5, 14.5, {13.2: "i"}),
     ("tanks", Conditions(160, 60, 20), 8.0, 11.0, {9.0: "p", 10.3: "p"}),
 )

@@ -33,7 +33,7 @@ class Window(CommandTest):
         return process
 
     def xdotool(self, *arguments):
-        subprocess.run(["xdotool", *map(str, arguments)], env=self.env, check=True, timeout=PATIENCE_S)
+        return subprocess.check_output(["xdotool", *map(str, arguments)], env=self.env, text=True, timeout=PATIENCE_S)
 
     def find(self, color, area=STAGE):
         """The x of each pixel in the area that has this color."""
@@ -115,7 +115,8 @@ class Window(CommandTest):
         self.until("the perfect link", lambda: filled(delay) == filled(loss) == 0)
 
     def shrink_the_window(self):
-        self.xdotool("mousemove", 5, 5, "search", "--onlyvisible", "--pid", self.game.pid, "windowsize", 480, 300)
+        self.xdotool("mousemove", 5, 5)
+        self.xdotool("windowsize", self.xdotool("getmouselocation").split("window:")[1].strip(), 480, 300)
         self.until("the strips at half size", lambda: self.shows(PANEL, Area(20, 280, 100, 10)))
 
     def test_with_no_display_it_says_what_to_do_and_that_works(self):
