@@ -2026,7 +2026,7 @@ int32_t nr_server_next_event(nr_server server, nr_event *event, size_t event_siz
 /**
  * Gives the first shape that a ray meets, or `NR_EMPTY`, in the world as `client` saw it when it made the input that
  * was last taken. Entities that it does not interpolate, and all of them for `NR_NO_CLIENT`, are where the last snapshot
- * had them. `filter` may be null.
+ * had them. One that has despawned since can be hit, unless another has taken its id. `filter` may be null.
  */
 int32_t nr_server_raycast(nr_server server,
                           uint32_t client,

@@ -120,6 +120,46 @@ static void an_entity_is_announced_by_the_frame_that_first_draws_it(void) {
     }
 }
 
+static int is_hit_at(uint32_t client, double x) {
+    const nr_ray ray = {sizeof ray, 0, {x, -5}, {0, 1}, 10};
+    nr_hit hit;
+    return nr_server_raycast(SERVER, client, &ray, NULL, &hit, sizeof hit) == NR_OK;
+}
+
+static void a_shot_at_an_earlier_life_does_not_hit_the_one_that_has_its_id(void) {
+    const Setup setup = game_setup();
+    Unit rewound;
+    game_start(&setup, 1);
+    spawn(7, NR_NO_CLIENT, unit_at(50));
+    game_run(1);
+    OK(nr_server_despawn(SERVER, 7));
+    CHECK(is_hit_at(0, 50));
+    spawn(7, NR_NO_CLIENT, unit_at(-20));
+    CHECK_STATUS(nr_server_get_rewound_state(SERVER, 0, 7, &rewound, sizeof rewound), NR_EMPTY);
+    for (int frame = 0; frame < 30; frame++) {
+        CHECK(!is_hit_at(0, 50) && !is_hit_at(NR_NO_CLIENT, 50));
+        game_frame();
+    }
+    CHECK(is_hit_at(0, -20) && is_hit_at(NR_NO_CLIENT, -20));
+}
+
+static void a_silent_owners_last_state_does_not_overwrite_the_servers(void) {
+    Setup setup = game_setup();
+    setup.unit.owner_mode = NR_MODE_AUTHORITATIVE;
+    game_start(&setup, 1);
+    spawn(1, 0, unit_at(4));
+    game.on_step = step_all_units;
+    game_run(1);
+    game_set_loss(SEAT->up, 1);
+    game_run(0.5);
+    set_unit(1, unit_at(9));
+    game_run(0.5);
+    CHECK_EQ(server_unit(1).position[0], 9);
+    game_set_loss(SEAT->up, 0);
+    game_run(0.5);
+    CHECK_EQ(server_unit(1).position[0], 4);
+}
+
 static Unit player;
 
 static void obey(void) {
@@ -158,6 +198,18 @@ static void play_is_as_before_soon_after_either_end_has_stalled(void) {
     }
 }
 
+static void a_full_view_makes_room_for_what_the_client_owns(void) {
+    Setup setup = game_setup();
+    setup.manifest.max_visible_entities = 4;
+    game_start(&setup, 1);
+    for (uint32_t id = 10; id < 14; id++) spawn(id, NR_NO_CLIENT, unit_at(0));
+    game_run(1);
+    spawn(1, 0, unit_at(3));
+    game_run(1);
+    CHECK_EQ(drawn_x(1), 3);
+    CHECK_EQ(count_heard(game.client_heard, game.client_heard_count, NR_EVENT_DESPAWNED), 1);
+}
+
 int main(void) {
     RUN(nothing_is_sent_before_the_game_can_limit_the_view);
     RUN(a_message_that_arrived_comes_before_its_senders_goodbye);
@@ -166,7 +218,10 @@ int main(void) {
     RUN(a_kicked_client_is_told_though_its_hello_came_again);
     RUN(the_end_of_a_connection_is_the_last_event);
     RUN(an_entity_is_announced_by_the_frame_that_first_draws_it);
+    RUN(a_shot_at_an_earlier_life_does_not_hit_the_one_that_has_its_id);
+    RUN(a_silent_owners_last_state_does_not_overwrite_the_servers);
     RUN(play_is_as_before_soon_after_either_end_has_stalled);
+    RUN(a_full_view_makes_room_for_what_the_client_owns);
     game_stop();
     return finish("world_life_cycle");
 }

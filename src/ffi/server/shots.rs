@@ -11,7 +11,7 @@ use libc::c_void;
 
 /// Gives the first shape that a ray meets, or `NR_EMPTY`, in the world as `client` saw it when it made the input that
 /// was last taken. Entities that it does not interpolate, and all of them for `NR_NO_CLIENT`, are where the last snapshot
-/// had them. `filter` may be null.
+/// had them. One that has despawned since can be hit, unless another has taken its id. `filter` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_server_raycast(
     server: nr_server,

@@ -15,6 +15,8 @@ struct Feed {
     /// The entity's count when these were taken. A teleport overrules them.
     teleports: u8,
     states: TickRing,
+    /// The newest has been applied. It stays to blend from, and no longer overwrites what the game sets.
+    is_spent: bool,
 }
 
 #[derive(Default)]
@@ -28,9 +30,13 @@ impl Claims {
     pub fn add(&mut self, world: &World, entity: u32, tick: i64, state: &[u8]) -> Result {
         let teleports = world.entities[entity as usize].teleports;
         if self.feeds.get(&entity).is_none_or(|feed| feed.teleports != teleports) {
-            self.feeds.insert(entity, Feed { teleports, states: TickRing::new(state.len(), WAITING_STATES)? });
+            let states = TickRing::new(state.len(), WAITING_STATES)?;
+            self.feeds.insert(entity, Feed { teleports, states, is_spent: false });
         }
-        self.feeds.entry(entity).and_modify(|feed| feed.states.record(tick, state));
+        self.feeds.entry(entity).and_modify(|feed| {
+            feed.states.record(tick, state);
+            feed.is_spent = false;
+        });
         Ok(())
     }
 
@@ -55,7 +61,7 @@ impl Claims {
                 return false;
             }
             let (due, held) = (feed.states.count_through(tick), feed.states.len());
-            if due == 0 && held < WAITING_STATES {
+            if feed.is_spent || (due == 0 && held < WAITING_STATES) {
                 return true;
             }
             let (from_tick, from) = feed.states.entry(due.saturating_sub(1));
@@ -65,6 +71,7 @@ impl Claims {
             world.type_of(entity).schema.blend(from, to, fraction, state);
             self.refused += u64::from(!set(world, entity, state));
             feed.states.discard_through(from_tick - 1);
+            feed.is_spent = due == held;
             true
         });
     }

@@ -22,7 +22,7 @@ impl Server {
     pub fn spawn(&mut self, id: u32, entity_type: usize, owner: u32, state: &[u8]) -> Result {
         self.rewind.reserve(self.world.entities.len() + 1)?;
         let entity = self.world.spawn(id, entity_type, owner, state)?;
-        self.rewind.note_jump(&self.world, entity);
+        self.rewind.note_spawn(&self.world, entity);
         Ok(())
     }
 

@@ -20,6 +20,8 @@ pub struct Rewind {
     /// By entity, since the last record; and the entities that have one.
     changes: Vec<Change>,
     changed: Vec<u32>,
+    /// By entity. A history knows only ids, and cannot tell this life of one from the last.
+    spawn_ticks: Vec<i64>,
     recorded_tick: Option<i64>,
 }
 
@@ -53,12 +55,14 @@ impl Rewind {
             history.iter_mut().try_for_each(|history| history.set_default_shapes(&entity_type.shapes))?;
             histories.push(history);
         }
-        Ok(Self { histories, changes: Vec::new(), changed: Vec::new(), recorded_tick: None })
+        Ok(Self { histories, changes: Vec::new(), changed: Vec::new(), spawn_ticks: Vec::new(), recorded_tick: None })
     }
 
     /// Makes room to note changes to this many entities.
     pub fn reserve(&mut self, entities: usize) -> Result {
         let [more, more_changed] = [self.changes.len(), self.changed.len()].map(|held| entities.saturating_sub(held));
+        let more_ticks = entities.saturating_sub(self.spawn_ticks.len());
+        try_reserve(&mut self.spawn_ticks, more_ticks)?;
         try_reserve(&mut self.changes, more)?;
         try_reserve(&mut self.changed, more_changed)
     }
@@ -73,7 +77,18 @@ impl Rewind {
         *noted = change.max(*noted);
     }
 
-    /// For a spawn or a teleport.
+    pub fn note_spawn(&mut self, world: &World, entity: u32) {
+        self.spawn_ticks.resize(world.entities.len(), 0);
+        self.spawn_ticks[entity as usize] = world.tick;
+        self.note_jump(world, entity);
+    }
+
+    /// Whether what the histories hold for an id at a moment is from before the entity that has the id now.
+    fn is_earlier_life(&self, world: &World, id: u32, moment: f64) -> bool {
+        let moment = self.recorded_tick.map_or(moment, |newest| moment.min(newest as f64));
+        world.index_of(id).is_some_and(|entity| moment < self.spawn_ticks[entity as usize] as f64)
+    }
+
     pub fn note_jump(&mut self, world: &World, entity: u32) {
         if world.type_of(entity).keep_history {
             self.note(entity, Change::Jumped);
@@ -129,7 +144,9 @@ impl Rewind {
         for history in self.histories.iter().flatten() {
             for (moment, in_the_past) in [(from.moment, true), (world.tick as f64, false)] {
                 history.each_hit(moment, query, filter, |hit| {
-                    if from.sees_in_the_past(world, hit.id) == in_the_past {
+                    if from.sees_in_the_past(world, hit.id) == in_the_past
+                        && !self.is_earlier_life(world, hit.id, moment)
+                    {
                         found(hit);
                     }
                 });
@@ -143,6 +160,7 @@ impl Rewind {
         let Some(history) = &self.histories[entity_type.index] else {
             bail!(InvalidState, "type '{}' keeps no history: give it shapes, or set keep_history", entity_type.name());
         };
-        Ok(history.state_at(id, if from.sees_in_the_past(world, id) { from.moment } else { world.tick as f64 }, state))
+        let moment = if from.sees_in_the_past(world, id) { from.moment } else { world.tick as f64 };
+        Ok(!self.is_earlier_life(world, id, moment) && history.state_at(id, moment, state))
     }
 }
