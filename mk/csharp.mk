@@ -41,9 +41,10 @@ test-csharp: $(CSHARP_BUILT)
 test-csharp-samples: $(CSHARP_BUILT)
 	@$(CSHARP_TOOL) samples
 
+# The formatter gets one folder at a time: from the root it would follow Wine's link in .tools/ over the whole disk.
 check-csharp-style: lib
 	$(DOTNET) build $(CSHARP_SOLUTION) $(CSHARP_OPTIONS) -p:Analyze=true -p:ArtifactsPath=$(CURDIR)/build/csharp/analysis
-	$(DOTNET) format whitespace . --folder --verify-no-changes --include $(CSHARP_FOLDERS:%=%/)
+	for folder in $(CSHARP_FOLDERS); do $(DOTNET) format whitespace $$folder --folder --verify-no-changes || exit 1; done
 	$(CSHARP_TOOL) coverage
 
 check-mono: $(CSHARP_BUILT)
