@@ -118,8 +118,8 @@ pub fn run(dice: &mut Dice, wire: Wire) -> Option<()> {
         }
         let sender = fetch!(nr_input_sender_get_stats(pair.sender.handle))?;
         let queue = fetch!(nr_input_queue_get_stats(pair.queue.handle))?;
-        assert_finite("a sender's stats", &[sender.earliness_s, sender.headroom_s, sender.ahead_s, sender.held_s]);
-        assert_finite("a queue's stats", &[queue.clock_gain_s, queue.earliness_s]);
+        assert_finite("a sender's stats", &[sender.input_lead_s, sender.headroom_s, sender.ahead_s, sender.held_s]);
+        assert_finite("a queue's stats", &[queue.clock_gain_s, queue.input_lead_s]);
     }
     Some(())
 }
