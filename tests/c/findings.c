@@ -34,8 +34,26 @@ static void an_empty_record_does_not_fit_a_full_packet(void) {
     CHECK_EQ(client_stats().visible_entities, 1);
 }
 
+/* The first rounds to a place outside the view, and the second to one inside it. */
+static void what_is_said_to_be_visible_is_what_is_sent(void) {
+    Setup setup = game_setup();
+    setup.position_precision = 1, setup.server.view_hysteresis = 0;
+    game_start(&setup, 1);
+    OK(nr_server_set_view(SERVER, 0, (double[3]){0.25}, 10.5));
+    spawn(0, NR_NO_CLIENT, unit_at(10.6f));
+    spawn(1, NR_NO_CLIENT, unit_at(-10.4f));
+    game_run(0.5);
+    for (uint32_t id = 0; id < 2; id++) {
+        nr_replica_info said, sent;
+        OK(nr_server_get_replica_info(SERVER, 0, id, &said, sizeof said));
+        CHECK_STATUS(nr_client_get_replica_info(CLIENT, id, &sent, sizeof sent), said.visible ? NR_OK : NR_EMPTY);
+    }
+    CHECK_EQ(client_stats().visible_entities, 1);
+}
+
 int main(void) {
     RUN(an_empty_record_does_not_fit_a_full_packet);
+    RUN(what_is_said_to_be_visible_is_what_is_sent);
     game_stop();
     return finish("findings");
 }

@@ -96,6 +96,11 @@ impl Grid {
         index
     }
 
+    pub fn position(&self, entity: u32) -> Option<DVec3> {
+        let place = *self.places.get(entity as usize).filter(|&&place| place != NONE)? as usize;
+        Some(self.blocks[place / BLOCK_ENTRIES].positions[place % BLOCK_ENTRIES])
+    }
+
     pub fn remove(&mut self, entity: u32) {
         let Some(&place) = self.places.get(entity as usize).filter(|&&place| place != NONE) else { return };
         let (hole_block, hole) = (place as usize / BLOCK_ENTRIES, place as usize % BLOCK_ENTRIES);

@@ -93,9 +93,11 @@ impl Interest {
 
     pub fn sight(&self, world: &World, entity: u32) -> Option<Sighting> {
         let plainly = Sighting { entity, may_enter: true, nearness: 1.0 };
+        // The grid's position is not rounded, and a survey goes by that one.
+        let position = || world.grid.as_ref().and_then(|grid| grid.position(entity)).or_else(|| world.position(entity));
         match (self.rule(world, entity), self.sphere) {
             (Visibility::Never, _) => None,
-            (Visibility::ByDistance, Some(sphere)) => world.position(entity).map_or(Some(plainly), |position| {
+            (Visibility::ByDistance, Some(sphere)) => position().map_or(Some(plainly), |position| {
                 let (distance_squared, reach) =
                     (position.distance_squared(sphere.centre), sphere.radius * self.leave_factor);
                 (distance_squared <= reach * reach).then(|| self.by_distance(sphere, entity, distance_squared))
