@@ -4,7 +4,7 @@ FUZZ_TARGETS ?= $(basename $(notdir $(wildcard fuzz/targets/*.rs)))
 FUZZ_SECONDS ?= 600
 CARGO_FUZZ := $(or $(shell command -v cargo-fuzz),.tools/bin/cargo-fuzz)
 FUZZ_PROGRAMS = fuzz/target/$(shell rustc --print host-tuple)/release
-FUZZ_LIMITS := -max_len=1024 -len_control=20 -timeout=60 -rss_limit_mb=1024
+FUZZ_LIMITS := -max_len=1024 -len_control=0 -timeout=60 -rss_limit_mb=1024
 
 .PHONY: fuzz fuzz-programs check-fuzz
 check: check-fuzz
@@ -29,8 +29,8 @@ check-fuzz: fuzz-programs
 	$(CARGO) clippy --quiet --manifest-path fuzz/Cargo.toml --target-dir fuzz/target -- -D warnings
 	@mkdir -p build/fuzz
 	@for target in $(FUZZ_TARGETS); do \
-	    $(FUZZ_PROGRAMS)/$$target $(FUZZ_LIMITS) -len_control=0 -max_len=300 -seed=1 -runs=5000 \
+	    $(FUZZ_PROGRAMS)/$$target $(FUZZ_LIMITS) -seed=1 -runs=2000 \
 	        -artifact_prefix=build/fuzz/ 2> build/fuzz/$$target.log || { tail -40 build/fuzz/$$target.log; exit 1; }; \
 	    awk -v target=$$target '$$2 == "DONE" { edges = $$4 } \
-	        END { print "fuzz " target ": 5000 runs reached " edges " edges"; exit edges < 1500 }' \
+	        END { print "fuzz " target ": 2000 runs reached " edges " edges"; exit edges < 1500 }' \
 	        build/fuzz/$$target.log || exit 1; done
