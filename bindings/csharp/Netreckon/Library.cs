@@ -6,11 +6,11 @@ namespace Netreckon
     /// <summary>The native library that this binding calls.</summary>
     public static unsafe class Library
     {
-    #if (UNITY_IOS || UNITY_TVOS || UNITY_WEBGL) && !UNITY_EDITOR
+#if (UNITY_IOS || UNITY_TVOS || UNITY_WEBGL) && !UNITY_EDITOR
         internal const string FileName = "__Internal";
-    #else
+#else
         internal const string FileName = "netreckon";
-    #endif
+#endif
 
         private static volatile bool loaded;
 

@@ -84,7 +84,7 @@ namespace Netreckon.Tests
             Throws<NotSupportedException>(() => _ = new Schema<(int, IntPtr)>(), "[NetIgnore]");
         }
 
-    #if NET8_0_OR_GREATER
+#if NET8_0_OR_GREATER
         [System.Runtime.CompilerServices.InlineArray(3)]
         private struct Three
         {
@@ -104,6 +104,6 @@ namespace Netreckon.Tests
             rope = schema.Quantize(rope);
             Equal(new Vector2(1, 5), rope.Knots[2]);
         }
-    #endif
+#endif
     }
 }
