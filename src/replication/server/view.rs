@@ -243,21 +243,23 @@ impl View {
             slot.identify(world, &self.interest, true);
             self.by_entity.insert(sighting.entity, index);
         }
-        self.make_way(world, self.newcomers.iter().skip(room).take_while(|(is_foreign, ..)| !is_foreign).count());
+        let owned = self.newcomers.iter().skip(room).take_while(|(is_foreign, ..)| !is_foreign).count();
+        self.make_way(world, tick, owned);
         self.surveyed = (self.shut_out == 0 && self.interest.sphere.is_none()).then_some(world.membership);
     }
 
     /// Has other entities leave a full view, until this many slots are coming free for those that the client owns.
-    fn make_way(&mut self, world: &World, owned: usize) {
-        if owned == 0 {
-            return;
-        }
-        let (survey, client) = (self.survey, self.interest.client);
-        let stays = |slot: &Slot| slot.phase == Phase::Live && slot.survey == survey;
-        let leaving = self.slots.iter().filter(|slot| !stays(slot)).count();
-        let can_go = |slot: &&mut Slot| stays(slot) && world.entities[slot.entity as usize].owner != client;
-        for slot in self.slots.iter_mut().rev().filter(can_go).take(owned.saturating_sub(leaving)) {
-            slot.survey = survey.wrapping_sub(1);
+    fn make_way(&mut self, world: &World, tick: i64, owned: usize) {
+        let mut needed = owned.saturating_sub(self.slots.len() - self.by_entity.len());
+        for index in (0..self.slots.len()).rev() {
+            if needed == 0 {
+                return;
+            }
+            let slot = &self.slots[index];
+            if slot.phase == Phase::Live && world.entities[slot.entity as usize].owner != self.interest.client {
+                self.leave(world, index, tick, false);
+                needed -= 1;
+            }
         }
     }
 
