@@ -99,7 +99,12 @@ static void a_backlog_of_messages_stops_growing(void) {
     setup.manifest.mtu = LARGEST_MTU, setup.server.max_messages = setup.client.max_messages = 16384;
     game_start(&setup, 0);
     OK(nr_client_create(game.match.manifest, &setup.client, &host));
-    OK(nr_client_exchange(host, game_now(), SERVER, 0));
+    for (int frame = 0; frame < 3; frame++) {
+        game.frame++;
+        OK(nr_client_advance(host, game_now(), &game.order, sizeof game.order));
+        game_server_frame();
+        OK(nr_client_exchange(host, game_now(), SERVER, 0));
+    }
     UNTIL_NO_MEMORY(sent, nr_server_send_message(SERVER, 0, 1, NR_DELIVERY_RELIABLE, bytes, 60000));
     CHECK_EQ(connection_stats(0).waiting_messages, sent);
     UNTIL_NO_MEMORY(sent, nr_client_send_message(host, 1, NR_DELIVERY_UNRELIABLE, bytes, 60000));
