@@ -153,11 +153,11 @@ impl Layout {
 
     /// Whether the fields that `audience` receives are the same within their precision and tolerance.
     pub fn look_alike(&self, audience: u32, sent: &[u8], drawn: &[u8]) -> bool {
-        let (mut drawn, mut differing) = (drawn.to_vec(), 0);
+        let (mut sent, mut differing) = (sent.to_vec(), 0);
         // Drawing normalizes a unit value, which changes the last bits of one that is sent exactly.
         let is_exempt = |field: &&nr_field| field.scope > audience || (is_unit(field.kind) && field.precision == 0.0);
-        self.fields.iter().filter(is_exempt).for_each(|field| drawn[span(field)].copy_from_slice(&sent[span(field)]));
-        let status = call!(nr_schema_compare(self.schema(), source(sent), source(&drawn), self.size, &mut differing));
+        self.fields.iter().filter(is_exempt).for_each(|field| sent[span(field)].copy_from_slice(&drawn[span(field)]));
+        let status = call!(nr_schema_compare(self.schema(), source(&sent), source(drawn), self.size, &mut differing));
         sent == drawn || (status, differing) == (NR_OK, -1)
     }
 }
