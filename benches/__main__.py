@@ -11,7 +11,9 @@ from .harness import Benchmark, Context
 
 
 def discover() -> dict[str, Benchmark]:
-    modules = (importlib.import_module(f"{suites.__name__}.{info.name}") for info in pkgutil.iter_modules(suites.__path__))
+    modules = (
+        importlib.import_module(f"{suites.__name__}.{info.name}") for info in pkgutil.iter_modules(suites.__path__)
+    )
     return {benchmark.name: benchmark for module in modules for benchmark in module.BENCHMARKS}
 
 

@@ -1,4 +1,4 @@
-//! Runs a hot loop with the newer instructions of this processor, from one source and with the same results.
+//! Speed from this processor's own features, with the same results on every other.
 
 /// Calls `work`, compiled twice where that pays. Mark it and all that it calls `#[inline(always)]`, since only inlined
 /// code gets the newer instructions. No fused multiply-add is enabled, so the bits are the same on both paths.
@@ -20,3 +20,26 @@ pub fn with_best_instructions<R>(work: impl FnOnce() -> R) -> R {
     }
     work()
 }
+
+/// Starts loading a value into the cache, so that many such waits can overlap. It changes no result.
+#[inline(always)]
+pub fn prefetch<T: ?Sized>(value: &T) {
+    const LINE: usize = 64;
+    let start = std::ptr::from_ref(value).cast::<i8>();
+    let first_line = start.wrapping_sub(start.addr() % LINE);
+    for offset in (0..start.addr() % LINE + size_of_val(value)).step_by(LINE) {
+        prefetch_line(first_line.wrapping_add(offset));
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
+#[inline(always)]
+fn prefetch_line(line: *const i8) {
+    use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+    // SAFETY: a prefetch reads nothing and cannot fault, and every x86-64 has it. `world_growth` shows its worth.
+    unsafe { _mm_prefetch::<_MM_HINT_T1>(line) }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn prefetch_line(_: *const i8) {}

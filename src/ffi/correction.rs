@@ -29,7 +29,8 @@ pub struct nr_correction {
     pub array_index: u32,
     /// How many numbers of `predicted` and `server` are used, from 1 to 4.
     pub components: u32,
-    /// 0 if the server ran this tick without the player's input, and otherwise 1.
+    /// 0 if the server ran this tick without the player's input, and otherwise 1. From a Client it is also 0 if
+    /// that was so for any tick since the snapshot before.
     pub had_input: u32,
     /// The value that was predicted.
     pub predicted: [f64; 4],

@@ -167,10 +167,16 @@ static void the_log_says_when_the_server_lacked_the_input(void) {
     Setup setup = game_setup();
     setup.client.max_corrections = 8;
     start_player(&setup);
-    game_set_loss(game.match.seats[0].up, 1);
-    game.order.push = 6;
-    game_run(0.5);
-    CHECK_EQ(first_correction().had_input, 0);
+    /* One input is late, at each place between two snapshots. */
+    for (int phase = 0; phase < 3; phase++) {
+        game_set_loss(game.match.seats[0].up, 1);
+        game.order.push += 6;
+        game_run(connection_stats(0).input_lead_s + 0.02);
+        game_set_loss(game.match.seats[0].up, 0);
+        game_run(1);
+        while (game.tick % 3 != phase) game_frame();
+        CHECK_EQ(first_correction().had_input, 0);
+    }
 }
 
 /* The game's own copy, whose member outside the schema lives on through a rollback. */

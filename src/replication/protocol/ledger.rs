@@ -2,6 +2,7 @@
 //! folds those that arrived into a baseline once the base passes them. The two baselines are always equal.
 
 use super::FIRST_SEQUENCE;
+use crate::cpu::prefetch;
 use crate::wire::delta::{Draft, Layout, Row, Trend};
 
 /// What a record says of itself. Counters keep their low bits, since only differences are used.
@@ -64,6 +65,12 @@ impl Ledger {
             let index = self.tail as usize & self.ring.len().wrapping_sub(1);
             (self.ring[index], self.tail) = ((stamp, draft.row), self.tail.wrapping_add(1));
         }
+    }
+
+    /// Starts loading what the next `settle` and `push` will use.
+    pub fn prefetch(&self) {
+        prefetch(&self.trends[..]);
+        [self.head, self.tail].into_iter().for_each(|position| prefetch(entry(&self.ring, position)));
     }
 
     /// Two copies of a full ring hold every entry where the longer mask looks for it.

@@ -19,6 +19,7 @@ use crate::replication::protocol::record::END_BITS;
 use crate::replication::protocol::{FIRST_SEQUENCE, HEADER_ALLOWANCE};
 use crate::replication::traffic::Traffic;
 use crate::wire::bits::BitReader;
+use crate::wire::input::Report;
 
 /// One snapshot never takes more packets, so it cannot fill the window alone.
 const MAX_PACKETS_A_SNAPSHOT: u32 = 64;
@@ -45,6 +46,9 @@ struct Sending {
     is_open: bool,
     /// The world's revision and the window's base that it was planned for.
     planned_for: (u64, i64),
+    /// The count of missing inputs, and whether it has risen since the last snapshot.
+    missing_inputs: u64,
+    has_missed_input: bool,
 }
 
 pub struct Connection {
@@ -234,6 +238,12 @@ impl Connection {
         Some(length)
     }
 
+    /// Says that the inputs were real only if all were since the last snapshot, since any of them could cause a correction.
+    fn report(&self, tick: i64) -> Report {
+        let report = self.inputs.report(tick);
+        Report { real: report.real && (report.waits || !self.sending.has_missed_input), ..report }
+    }
+
     /// Gives false if the budget is in debt, so that the snapshot is skipped.
     fn begin_snapshot(&mut self, now: f64, world: &World, tick: i64) -> bool {
         let (manifest, budget) = (&*world.manifest, &mut self.budget);
@@ -244,8 +254,15 @@ impl Connection {
         if self.is_local {
             budget.bytes = mtu * f64::from(MAX_PACKETS_A_SNAPSHOT);
         }
-        self.sending =
-            Sending { tick: Some(tick), packets: 0, is_open: false, planned_for: (world.revision, self.window.base()) };
+        let missing_inputs = self.inputs.stats().missing;
+        self.sending = Sending {
+            missing_inputs,
+            has_missed_input: missing_inputs > self.sending.missing_inputs,
+            tick: Some(tick),
+            packets: 0,
+            is_open: false,
+            planned_for: (world.revision, self.window.base()),
+        };
         let bytes = budget.bytes.min(mtu * f64::from(MAX_PACKETS_A_SNAPSHOT));
         let payload_bits = |bytes: f64| ((bytes - USUAL_HEADER_BYTES * (bytes / mtu).ceil()) * 8.0) as usize;
         let budget_bits = if self.window.is_open() { payload_bits(bytes) } else { 0 };
@@ -264,7 +281,7 @@ impl Connection {
         let header = ServerHeader {
             sequence: self.window.send(now),
             base: self.window.base(),
-            report: self.inputs.report(tick),
+            report: self.report(tick),
             status,
         };
         self.inputs.report_sent();

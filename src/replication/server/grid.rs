@@ -1,11 +1,13 @@
 //! Finds the entities near a point, at a cost that does not grow with the world.
 
+use crate::cpu::prefetch;
 use glam::{DVec3, IVec3};
 use rustc_hash::FxHashMap;
 
 /// A cell's entities lie in a chain of blocks from one pool: close together in memory, and moving between
 /// cells allocates nothing.
 const BLOCK_ENTRIES: usize = 8;
+const CHAINS_AT_ONCE: usize = 32;
 const NONE: u32 = u32::MAX;
 
 #[derive(Clone)]
@@ -140,17 +142,32 @@ impl Grid {
         if (high.as_dvec3() - low.as_dvec3() + 1.0).element_product() > self.blocks.len() as f64 {
             return self.blocks.iter().for_each(scan);
         }
-        for x in low.x..=high.x {
-            for y in low.y..=high.y {
-                for z in low.z..=high.z {
-                    let mut next = self.first_blocks.get(&IVec3::new(x, y, z)).copied().unwrap_or(NONE);
-                    while let Some(block) = self.blocks.get(next as usize) {
-                        scan(block);
-                        next = block.next;
+        // Many cells' chains are walked side by side, so that the waits for their blocks overlap.
+        let (mut chains, mut count) = ([NONE; CHAINS_AT_ONCE], 0);
+        let mut walk = |mut chains: &mut [u32]| {
+            while !chains.is_empty() {
+                let mut longer = 0;
+                for i in 0..chains.len() {
+                    let block = &self.blocks[chains[i] as usize];
+                    if let Some(next) = self.blocks.get(block.next as usize) {
+                        prefetch(next);
+                        (chains[longer], longer) = (block.next, longer + 1);
                     }
+                    scan(block);
                 }
+                chains = &mut chains[..longer];
+            }
+        };
+        let columns = (low.x..=high.x).flat_map(|x| (low.y..=high.y).map(move |y| (x, y)));
+        let cells = columns.flat_map(|(x, y)| (low.z..=high.z).map(move |z| IVec3::new(x, y, z)));
+        for &first in cells.filter_map(|cell| self.first_blocks.get(&cell)) {
+            prefetch(&self.blocks[first as usize]);
+            (chains[count], count) = (first, (count + 1) % CHAINS_AT_ONCE);
+            if count == 0 {
+                walk(&mut chains);
             }
         }
+        walk(&mut chains[..count]);
     }
 }
 

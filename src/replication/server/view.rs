@@ -2,7 +2,7 @@
 
 use super::interest::{Interest, Override, Sighting};
 use super::world::World;
-use crate::cpu::with_best_instructions;
+use crate::cpu::{prefetch, with_best_instructions};
 use crate::replication::manifest::{Manifest, Mode};
 use crate::replication::protocol::acks::SendWindow;
 use crate::replication::protocol::ledger::Ledger;
@@ -211,10 +211,15 @@ impl View {
     fn take_survey(&mut self, world: &World, tick: i64) {
         self.survey = self.survey.wrapping_add(1);
         self.newcomers.clear();
+        // In a large world none of this is in the cache, and waiting for it piece by piece takes most of a packet's time.
+        prefetch(&self.slots[..]);
         self.interest.survey(world, |sighting| match self.by_entity.get(&sighting.entity) {
             Some(&slot) => {
                 let slot = &mut self.slots[slot as usize];
                 (slot.survey, slot.nearness) = (self.survey, sighting.nearness);
+                prefetch(&world.entities[sighting.entity as usize]);
+                prefetch(&world.groups_from(slot.first_group)[0]);
+                slot.ledger.prefetch();
             }
             None if sighting.may_enter => {
                 let entity = &world.entities[sighting.entity as usize];
