@@ -837,7 +837,10 @@ typedef struct {
   uint32_t array_index;
   /** How many numbers of `predicted` and `server` are used, from 1 to 4. */
   uint32_t components;
-  /** 0 if the server ran this tick without the player's input, and otherwise 1. */
+  /**
+   * 0 if the server ran this tick without the player's input, and otherwise 1. From a Client it is also 0 if
+   * that was so for any tick since the snapshot before.
+   */
   uint32_t had_input;
   /** The value that was predicted. */
   double predicted[4];

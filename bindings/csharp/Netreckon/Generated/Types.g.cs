@@ -579,7 +579,10 @@ namespace Netreckon
         /// <summary>How many numbers of <c>Predicted</c> and <c>Server</c> are used, from 1 to 4.</summary>
         public uint Components { get { return raw.components; } }
 
-        /// <summary>False if the server ran this tick without the player's input, and otherwise true.</summary>
+        /// <summary>
+        /// False if the server ran this tick without the player's input, and otherwise true. From a Client it is
+        /// also false if that was so for any tick since the snapshot before.
+        /// </summary>
         public bool HadInput { get { return raw.had_input != 0; } }
 
         /// <summary>The value that was predicted.</summary>
