@@ -93,7 +93,10 @@ static Client client_create(void) {
     MUST(nr_interpolator_config_init(&playback, sizeof playback));
     playback.send_rate = TICK_RATE / TICKS_PER_STATE;
     MUST(nr_interpolator_create(dot_schema, &playback, &client.interpolator));
-    MUST(nr_input_sender_create(keys_schema, NULL, &client.inputs));
+    nr_input_sender_config sending;
+    MUST(nr_input_sender_config_init(&sending, sizeof sending));
+    sending.send_views = 0; /* Nobody shoots here. */
+    MUST(nr_input_sender_create(keys_schema, &sending, &client.inputs));
     MUST(nr_predictor_create(dot_schema, keys_schema, sizeof(Keys), NULL, &client.predictor));
     MUST(nr_predictor_reset(client.predictor, 0, &START, sizeof START));
     if (!options.easing) MUST(nr_predictor_set_easing(client.predictor, 0));

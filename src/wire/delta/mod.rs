@@ -103,8 +103,8 @@ impl Layout {
     #[inline(always)]
     pub fn holds<const ONE: bool>(&self, drafts: &[Draft]) -> bool {
         let mut outside = 0;
-        for group in 0..self.count::<ONE>() {
-            let (values, shape) = (vector(drafts[group].row.values), &self.shapes[group]);
+        for (shape, draft) in self.shapes[..self.count::<ONE>()].iter().zip(drafts) {
+            let values = vector(draft.row.values);
             outside |= bits_of(values.simd_lt(shape.min) | values.simd_gt(shape.max));
         }
         outside == 0
