@@ -1,5 +1,6 @@
 /* What ten times the size costs. Each scene runs from start to end at two sizes, and prints the ratio of their
- * processor times and of their heaps. */
+ * processor times and of their heaps. `scaling SCENE TIMES` runs one scene once, at a multiple of its small size, for
+ * a tool that counts instructions. */
 #include "support/must.h"
 
 #include <malloc.h>
@@ -232,7 +233,11 @@ static const struct {
 
 int main(int argc, char **argv) {
     for (size_t scene = 0; scene < sizeof SCENES / sizeof *SCENES; scene++) {
-        if (argc > 1 && strcmp(argv[1], SCENES[scene].name) != 0) continue;
+        if (argc == 3) {
+            if (strcmp(argv[1], SCENES[scene].name) != 0) continue;
+            SCENES[scene].run(SCENES[scene].size * atoi(argv[2]));
+            return 0;
+        }
         double seconds[2] = {INFINITY, INFINITY}, heap[2];
         for (int run = 0; run < 2 * ROUNDS; run++) {
             const int is_large = run % 2;
@@ -246,5 +251,5 @@ int main(int argc, char **argv) {
         printf("%s_time %g\n%s_memory %g\n", name, seconds[1] / seconds[0], name, heap[1] / heap[0]);
         printf("%s_ms %g\n%s_mb %g\n", name, seconds[1] * 1e3, name, heap[1] / 1e6);
     }
-    return 0;
+    return argc == 3;
 }
