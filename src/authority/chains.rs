@@ -22,6 +22,16 @@ pub struct Chains<T> {
     retired: VecDeque<(i64, NodeId)>,
 }
 
+/// Keeps a queue in order of tick, so that an entry dated far ahead does not hold back those that expire sooner.
+#[inline]
+pub fn insert_in_order(queue: &mut VecDeque<(i64, u32)>, tick: i64, value: u32) {
+    if queue.back().is_some_and(|&(last, _)| last > tick) {
+        queue.insert(queue.partition_point(|&(held, _)| held <= tick), (tick, value));
+    } else {
+        queue.push_back((tick, value));
+    }
+}
+
 impl<T: Default> Chains<T> {
     /// Makes room for `count` more calls of `push`, and gives the number of nodes that there may then be.
     #[inline]
@@ -52,7 +62,9 @@ impl<T: Default> Chains<T> {
             (self.nodes.len() - 1) as NodeId
         });
         (self[id].tick, self[id].earlier) = (tick, newest);
-        self.retired.extend(newest.map(|newest| (tick, newest)));
+        if let Some(newest) = newest {
+            insert_in_order(&mut self.retired, tick, newest);
+        }
         id
     }
 

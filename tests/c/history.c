@@ -183,6 +183,22 @@ static void memory_follows_what_moves(void) {
     CHECK_NEAR(x_at(0, 0), 540, 0);
 }
 
+static void a_despawn_that_is_far_ahead_holds_back_nothing_else(void) {
+    create(0);
+    record(0, 1, 5);
+    OK(nr_history_despawn(history, 100000, 1));
+    for (int64_t tick = 0; tick <= 600; tick += 3) {
+        record(tick, 2, (double)tick);
+        record(tick, 1000 + (uint32_t)tick, 0);
+        OK(nr_history_despawn(history, tick, 1000 + (uint32_t)tick));
+    }
+    CHECK_EQ(stats().entities, 2 + 20);
+    CHECK_EQ(stats().records, 2 + 21 + 20);
+    CHECK_NEAR(x_at(600, 1), 5, 0);
+    record_nothing(100060);
+    CHECK(stats().entities == 1 && stats().records == 1);
+}
+
 /* Against a plain table of every entity at every recorded tick. */
 static void random_lives_match_a_table(void) {
     enum { IDS = 6, STEPS = 300, GAP = 4 };
@@ -274,6 +290,7 @@ int main(void) {
     RUN(an_entity_is_hit_only_while_it_lived_and_its_id_can_return);
     RUN(an_entitys_own_shapes_are_rewound_and_end_with_it);
     RUN(memory_follows_what_moves);
+    RUN(a_despawn_that_is_far_ahead_holds_back_nothing_else);
     RUN(random_lives_match_a_table);
     RUN(bad_calls_are_named_and_change_nothing);
     nr_history_destroy(history);

@@ -4,7 +4,7 @@ mod query;
 
 pub use query::{Filter, Hit, Query};
 
-use super::chains::{Chains, NodeId};
+use super::chains::{Chains, NodeId, insert_in_order};
 use super::placement::{Placement, PlacementConfig};
 use super::shape::Shape;
 use crate::error::{Result, in_range, try_reserve};
@@ -291,7 +291,7 @@ impl History {
         let track = &mut self.tracks[index];
         if track.gone_at < Some(tick) {
             track.gone_at = Some(tick);
-            self.departures.push_back((tick, track.id));
+            insert_in_order(&mut self.departures, tick, track.id);
         }
     }
 
