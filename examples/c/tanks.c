@@ -1,6 +1,7 @@
 /* Dead reckoning, as in XNA's Network Prediction sample. One peer drives a tank and a ship with the same sticks, and
  * sends both in one packet. The other peer predicts and smooths them. The tank (support/tank.h) is described by a
  * schema; the ship has none, and brings its own write, read and blend. */
+#include "support/datagram.h"
 #include "support/flags.h"
 #include "support/must.h"
 #include "support/tank.h"
@@ -105,26 +106,20 @@ static void update_local(Peer peer, double now, const Sticks *sticks) {
 
 /* One send time and one input serve both entities. */
 static void write_packet(Peer peer, double now, const Sticks *sticks, nr_link link) {
-    uint8_t bytes[256];
-    size_t length;
     MUST(nr_packet_clear(peer.packet));
     MUST(nr_packet_write_f64(peer.packet, now));
     MUST(nr_packet_write_vec2(peer.packet, sticks->drive));
     MUST(nr_packet_write_vec2(peer.packet, sticks->aim));
     MUST(nr_entity_write_packet(peer.tank, peer.packet, NULL, NULL));
     MUST(nr_entity_write_packet(peer.ship, peer.packet, ship_write, NULL));
-    MUST(nr_packet_get_bytes(peer.packet, bytes, sizeof bytes, &length));
-    MUST(nr_link_send(link, now, bytes, length));
+    datagram_send(link, now, peer.packet);
 }
 
 /* This link never damages a packet. A real game drops one that gives an error, and carries on. */
 static void read_packets(Peer peer, double now, nr_link link) {
-    uint8_t bytes[256];
-    size_t length;
-    while (MUST(nr_link_receive(link, now, bytes, sizeof bytes, &length, NULL)) == NR_OK) {
+    while (datagram_receive(link, now, peer.packet)) {
         double sent_s, latency_s;
         Sticks sticks;
-        MUST(nr_packet_set_bytes(peer.packet, bytes, length));
         MUST(nr_packet_read_f64(peer.packet, &sent_s));
         MUST(nr_packet_read_vec2(peer.packet, sticks.drive));
         MUST(nr_packet_read_vec2(peer.packet, sticks.aim));

@@ -165,7 +165,7 @@ pub unsafe extern "C" fn nr_input_queue_create(
             max_playback_delay_s: config.max_playback_delay_s,
             clock_tolerance: config.clock_tolerance,
         };
-        let schema = super::input_sender::input_schema(input_schema)?;
+        let schema = input_schema.retain_optional()?;
         queue.set(nr_input_queue::register(InputQueue::new(schema, config)?)?);
         Ok(())
     })

@@ -1,12 +1,12 @@
 //! The InputSender exports.
 
 use super::args::{self, Out, OutStruct};
-use super::guard::guard;
+use super::guard::{done_if, guard};
 use super::handle::Handle;
 use super::packet::nr_packet;
 use super::schema::nr_schema;
 use crate::authority::input_sender::{InputSender, SenderConfig};
-use crate::error::{Outcome, Result};
+use crate::error::Result;
 use crate::schema::Schema;
 use crate::time::pacing::PacingConfig;
 use crate::wire::input::Report;
@@ -113,11 +113,6 @@ pub struct nr_input_sender_stats {
 }
 growable!(nr_input_sender_stats, 64);
 
-/// The schema of an input, where the null handle means that there is no input.
-pub(super) fn input_schema(schema: nr_schema) -> Result<Option<std::sync::Arc<Schema>>> {
-    (schema.id != 0).then(|| schema.retain()).transpose()
-}
-
 /// Checks the size of a caller's input, which is 0 with no schema.
 pub(super) fn check_input_size(schema: Option<&Schema>, size: usize) -> Result {
     ensure!(schema.is_some() || size == 0, InvalidArgument, "input has {size} bytes, but there is no input schema");
@@ -152,7 +147,7 @@ pub unsafe extern "C" fn nr_input_sender_create(
             send_views: args::switch("send_views", config.send_views)?,
             pacing: PacingConfig { margin_s: config.margin_s, lead_per_percent_s: config.lead_per_percent_s },
         };
-        sender.set(nr_input_sender::register(InputSender::new(self::input_schema(input_schema)?, config)?)?);
+        sender.set(nr_input_sender::register(InputSender::new(input_schema.retain_optional()?, config)?)?);
         Ok(())
     })
 }
@@ -192,7 +187,7 @@ pub unsafe extern "C" fn nr_input_sender_sample(
         let mut sender = sender.lock()?;
         let made = sender.sample(now, input, view_moment)?;
         ticks.set(new_ticks(&sender, made));
-        Ok(if sender.clock().is_some() { Outcome::Done } else { Outcome::Empty })
+        Ok(done_if(sender.clock().is_some()))
     })
 }
 

@@ -1,10 +1,10 @@
 //! The Interpolator exports.
 
 use super::args::{self, Out, OutArray, OutStruct};
-use super::guard::guard;
+use super::guard::{done_if, guard};
 use super::handle::Handle;
 use super::schema::nr_schema;
-use crate::error::{Outcome, Result};
+use crate::error::Result;
 use crate::motion::interpolator::{Interpolator, Marks, TracksConfig};
 use crate::time::timeline::TimelineConfig;
 use libc::c_void;
@@ -131,10 +131,6 @@ pub struct nr_interpolator_stats {
 }
 growable!(nr_interpolator_stats, 120);
 
-fn found(is_found: bool) -> Outcome {
-    if is_found { Outcome::Done } else { Outcome::Empty }
-}
-
 /// Fills a config with the defaults.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_interpolator_config_init(config: *mut nr_interpolator_config, config_size: usize) -> i32 {
@@ -239,7 +235,7 @@ pub extern "C" fn nr_interpolator_despawn(interpolator: nr_interpolator, tick: i
 /// Drops an entity at once; its next sample spawns it again. Gives `NR_EMPTY` if there is none with this id.
 #[unsafe(no_mangle)]
 pub extern "C" fn nr_interpolator_remove(interpolator: nr_interpolator, id: u32) -> i32 {
-    guard(|| Ok(found(interpolator.lock()?.tracks.remove(id))))
+    guard(|| Ok(done_if(interpolator.lock()?.tracks.remove(id))))
 }
 
 /// Moves playback on to the frame at `now`, as sampling also does. `moment` gets the moment that is drawn, in
@@ -258,7 +254,7 @@ pub unsafe extern "C" fn nr_interpolator_advance(
         let mut interpolator = interpolator.lock()?;
         let drawn = interpolator.advance(now)?;
         count.set(interpolator.tracks.count());
-        Ok(found(drawn.map(|drawn| moment.set(drawn)).is_some()))
+        Ok(done_if(drawn.map(|drawn| moment.set(drawn)).is_some()))
     })
 }
 
@@ -278,7 +274,7 @@ pub unsafe extern "C" fn nr_interpolator_sample(
         let mut interpolator = interpolator.lock()?;
         interpolator.tracks.schema().check_size("state", state_size)?;
         interpolator.advance(now)?;
-        Ok(found(interpolator.tracks.sample(id, state)))
+        Ok(done_if(interpolator.tracks.sample(id, state)))
     })
 }
 
@@ -318,7 +314,7 @@ pub unsafe extern "C" fn nr_interpolator_get_moment(interpolator: nr_interpolato
     guard(|| {
         // SAFETY: the caller's contract.
         let moment = unsafe { Out::required("moment", moment) }?;
-        Ok(found(interpolator.lock()?.tracks.drawn_moment(id).map(|drawn| moment.set(drawn)).is_some()))
+        Ok(done_if(interpolator.lock()?.tracks.drawn_moment(id).map(|drawn| moment.set(drawn)).is_some()))
     })
 }
 

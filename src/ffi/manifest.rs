@@ -4,7 +4,6 @@ use super::args::{self, Out};
 use super::guard::guard;
 use super::handle::Handle;
 use super::history::hits::{nr_shape, with_shapes};
-use super::input_sender::input_schema;
 use super::schema::nr_schema;
 use crate::authority::placement::PlacementConfig;
 use crate::error::{Result, in_range};
@@ -176,7 +175,7 @@ pub unsafe extern "C" fn nr_manifest_create(
         let nr_manifest_config { game_version, tick_rate, send_rate, .. } = config;
         let (mtu, max_visible_entities) = (config.mtu as usize, config.max_visible_entities as usize);
         let settings = Settings { game_version, tick_rate, send_rate, mtu, max_visible_entities };
-        manifest.set(nr_manifest::register(Arc::new(Manifest::new(settings, self::input_schema(input_schema)?)?))?);
+        manifest.set(nr_manifest::register(Arc::new(Manifest::new(settings, input_schema.retain_optional()?)?))?);
         Ok(())
     })
 }

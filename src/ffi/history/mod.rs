@@ -3,12 +3,12 @@
 pub mod hits;
 
 use super::args::{self, Out, OutArray, OutStruct};
-use super::guard::guard;
+use super::guard::{done_if, guard};
 use super::handle::Handle;
 use super::schema::nr_schema;
 use crate::authority::history::{History, HistoryConfig, Query};
 use crate::authority::placement::PlacementConfig;
-use crate::error::{Outcome, Result};
+use crate::error::Result;
 use glam::DVec3;
 use hits::{check_moment, nr_hit, nr_hit_filter, nr_ray, nr_shape};
 use libc::{c_char, c_void};
@@ -210,7 +210,7 @@ pub unsafe extern "C" fn nr_history_sample(
         let state = unsafe { args::bytes_mut("state", state, state_size) }?;
         let history = history.share()?;
         history.schema().check_size("state", state_size)?;
-        Ok(if history.state_at(id, check_moment(moment)?, state) { Outcome::Done } else { Outcome::Empty })
+        Ok(done_if(history.state_at(id, check_moment(moment)?, state)))
     })
 }
 
