@@ -75,7 +75,7 @@ class Interpolator(Object[c.nr_interpolator], Generic[State]):
         return c.nr_interpolator_remove(self._handle, id) == c.NR_OK
 
     def advance(self, now: float) -> float | None:
-        """Moves playback on, as sampling also does. Gives the tick that is drawn, or None before the first snapshot."""
+        """Moves playback on, as sampling also does. Gives the moment that is drawn, or None before any snapshot."""
         moment = ctypes.c_double()
         return moment.value if c.nr_interpolator_advance(self._handle, now, moment, None) == c.NR_OK else None
 

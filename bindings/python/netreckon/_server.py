@@ -123,7 +123,7 @@ class Server(Object[c.nr_server], Generic[Input]):
             raise TypeError(f"entity {id} is a {actual.__name__}, not a {entity_type.__name__}")
         return self._types.find(entity_type)[1]
 
-    def replica_info(self, id: int, client: int | None = None) -> ReplicaInfo:
+    def replica_info(self, id: int, *, client: int | None = None) -> ReplicaInfo:
         """An entity's type and owner, and how `client` sees it."""
         info = self._types.replica_info(c.nr_server_get_replica_info, self._handle, client_number("client", client), id)
         assert info is not None

@@ -131,7 +131,8 @@ class Replication(unittest.TestCase):
             change()
             self.play()
             info = self.client.replica_info(TARGET)
-            self.assertEqual((info and info.mode, server.replica_info(TARGET, ME).visible), (mode, mode is not None))
+            visible = server.replica_info(TARGET, client=ME).visible
+            self.assertEqual((info and info.mode, visible), (mode, mode is not None))
 
     def test_types_of_one_size_are_never_mixed_up(self):
         self.assertRaisesRegex(TypeError, "is a Runner, not a Ghost", self.server.set_state, MINE, Ghost())
