@@ -130,7 +130,7 @@ pub unsafe fn batch<'a>(
 ) -> Result<impl ExactSizeIterator<Item = &'a [u8]> + Clone + use<'a>> {
     // SAFETY: the caller's contract.
     let all = unsafe { bytes(name, pointer, batch_span(name, stride, count, size)?) }?;
-    Ok(all.chunks(stride).map(move |item| &item[..size]))
+    Ok((0..count).map(move |i| &all[i * stride..][..size]))
 }
 
 /// The bytes that span `count` structs to write. `chunks_mut(stride)` gives one chunk for each.

@@ -116,12 +116,13 @@ impl Schema {
     /// As `check`, and then fills the owner's lanes. Quantising the usual kinds shows them valid at no extra cost.
     #[inline(always)]
     pub fn check_and_quantise(&self, name: &str, state: &[u8], lanes: &mut [i32]) -> Result {
-        self.check_size(name, state.len())?;
-        let is_shown_valid = self.quantiser.quantise(state, Scope::Owner, lanes) && !self.checker.has_local_reals;
+        let is_shown_valid = state.len() == self.size()
+            && self.quantiser.quantise(state, Scope::Owner, lanes)
+            && !self.checker.has_local_reals;
         if is_shown_valid { Ok(()) } else { self.check_closely(name, state) }
     }
 
-    #[inline(never)]
+    #[cold]
     fn check_closely(&self, name: &str, state: &[u8]) -> Result {
         self.check(name, state)
     }

@@ -1,6 +1,7 @@
 //! Rounding one number to whole steps. Zero and both ends of a range come back exactly.
 
 use super::field::{Field, Real};
+use wide::f32x4;
 
 /// Rounds to the nearest whole number, ties to even, for magnitudes up to 2^51.
 /// `f64::round` is a library call on baseline x86-64.
@@ -90,37 +91,46 @@ impl FloatGrid {
     /// Gives false if any component was at or beyond an end, or not a number.
     #[inline(always)]
     pub fn quantise<const N: usize>(&self, bytes: &[u8], lanes: &mut [i32]) -> bool {
-        let (bytes, lanes, mut is_inside) = (&bytes.as_chunks().0[..N], &mut lanes[..N], true);
-        for i in 0..N {
-            let value = f32::from_ne_bytes(bytes[i]);
-            lanes[i] = if value > self.inner.0 && value < self.inner.1 {
-                nearest(f64::from(value) * self.grid.scale) as i32
-            } else {
-                is_inside = false;
-                self.steps_at_an_end(value)
-            };
+        let (bytes, lanes) = (&bytes.as_chunks().0[..N], &mut lanes[..N]);
+        let values: [f32; N] = std::array::from_fn(|i| f32::from_ne_bytes(bytes[i]));
+        let (low, high) = (f32x4::splat(self.inner.0), f32x4::splat(self.inner.1));
+        let padded = f32x4::from_array(std::array::from_fn(|i| values[i.min(N - 1)]));
+        if !(padded.simd_gt(low) & padded.simd_lt(high)).all() {
+            self.quantise_near_an_end(bytes, lanes);
+            return false;
         }
-        is_inside
+        let scale = self.grid.scale;
+        for i in 0..N {
+            lanes[i] = nearest(f64::from(values[i]) * scale) as i32;
+        }
+        true
     }
 
     #[cold]
-    fn steps_at_an_end(&self, value: f32) -> i32 {
-        self.grid.steps(value.into()) as i32
+    fn quantise_near_an_end(&self, bytes: &[[u8; 4]], lanes: &mut [i32]) {
+        for (lane, &bytes) in lanes.iter_mut().zip(bytes) {
+            *lane = self.grid.steps(f32::from_ne_bytes(bytes).into()) as i32;
+        }
     }
 
     #[inline(always)]
     pub fn dequantise<const N: usize>(&self, lanes: &[i32], bytes: &mut [u8]) {
         let (bytes, lanes) = (&mut bytes.as_chunks_mut().0[..N], &lanes[..N]);
+        let steps: [i32; N] = std::array::from_fn(|i| lanes[i]);
+        let furthest = steps.iter().fold(0, |most, steps| most.max(steps.wrapping_sub(self.inner_steps.0) as u32));
+        if furthest >= self.inner_steps.1 {
+            return self.dequantise_near_an_end(lanes, bytes);
+        }
+        let step = self.grid.step;
         for i in 0..N {
-            let is_inside = (lanes[i].wrapping_sub(self.inner_steps.0) as u32) < self.inner_steps.1;
-            let value =
-                if is_inside { (f64::from(lanes[i]) * self.grid.step) as f32 } else { self.value_at_an_end(lanes[i]) };
-            bytes[i] = value.to_ne_bytes();
+            bytes[i] = ((f64::from(steps[i]) * step) as f32).to_ne_bytes();
         }
     }
 
     #[cold]
-    fn value_at_an_end(&self, steps: i32) -> f32 {
-        self.grid.value(steps.into()) as f32
+    fn dequantise_near_an_end(&self, lanes: &[i32], bytes: &mut [[u8; 4]]) {
+        for (bytes, &lane) in bytes.iter_mut().zip(lanes) {
+            *bytes = (self.grid.value(lane.into()) as f32).to_ne_bytes();
+        }
     }
 }

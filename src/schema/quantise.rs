@@ -37,10 +37,20 @@ struct Coded {
     end_lane: usize,
 }
 
+/// A single-precision position and rotation that everyone receives. Most states begin so, and those two elements are
+/// then coded with nothing to look up.
+#[derive(Debug)]
+struct Pose {
+    grid: FloatGrid,
+    unit: UnitLanes,
+    offsets: [usize; 2],
+}
+
 /// The lanes of one schema: first those that everyone receives, then the owner's.
 #[derive(Debug, Default)]
 pub struct Quantiser {
     coded: Vec<Coded>,
+    pose: Option<Pose>,
     lanes: Vec<Lane>,
     units: Vec<UnitLanes>,
     public_elements: usize,
@@ -62,6 +72,11 @@ impl Quantiser {
                     end_lane: quantiser.lanes.len(),
                 });
             }
+        }
+        if let [position, rotation, ..] = quantiser.coded(Scope::Everyone)
+            && let (Codec::Float3(grid), Codec::FloatQuaternion(unit)) = (position.codec, rotation.codec)
+        {
+            quantiser.pose = Some(Pose { grid, unit, offsets: [position.element.offset, rotation.element.offset] });
         }
         quantiser
     }
@@ -156,8 +171,16 @@ impl Quantiser {
     /// true says that these fields do.
     #[inline(always)]
     pub fn quantise(&self, state: &[u8], audience: Scope, lanes: &mut [i32]) -> bool {
-        let mut is_valid = true;
-        for coded in self.coded(audience) {
+        let (mut is_valid, mut done) = (true, 0);
+        if let Some(Pose { grid, unit, offsets }) = &self.pose {
+            is_valid = grid.quantise::<3>(&state[offsets[0]..], lanes);
+            is_valid &= unit.quantise_floats(&state[offsets[1]..], &mut lanes[3..]);
+            done = offsets.len();
+            if done == self.coded.len() {
+                return is_valid;
+            }
+        }
+        for coded in &self.coded(audience)[done..] {
             is_valid &= coded.quantise(state, &mut lanes[coded.first_lane..]);
         }
         is_valid
@@ -166,7 +189,16 @@ impl Quantiser {
     /// Writes the fields that `audience` receives. Lanes within their bounds give a valid state.
     #[inline(always)]
     pub fn dequantise(&self, lanes: &[i32], audience: Scope, state: &mut [u8]) {
-        for coded in self.coded(audience) {
+        let mut done = 0;
+        if let Some(Pose { grid, unit, offsets }) = &self.pose {
+            grid.dequantise::<3>(lanes, &mut state[offsets[0]..]);
+            unit.dequantise_floats(&lanes[3..], &mut state[offsets[1]..]);
+            done = offsets.len();
+            if done == self.coded.len() {
+                return;
+            }
+        }
+        for coded in &self.coded(audience)[done..] {
             coded.dequantise(&lanes[coded.first_lane..], state);
         }
     }

@@ -48,19 +48,22 @@ impl UnitLanes {
     }
 
     /// Fills the lanes after the first.
+    #[inline(always)]
     fn project(&self, left_out: f64, sent: [f64; 3], length: f64, lanes: &mut [i32]) {
         // A quaternion and its negation are the same rotation.
         let scale = if self.is_quaternion() && left_out < 0.0 { -self.scale / length } else { self.scale / length };
-        lanes[1..self.components]
-            .iter_mut()
-            .zip(sent)
-            .for_each(|(lane, component)| *lane = nearest(component * scale) as i32);
+        let [a, b, c] = sent.map(|component| nearest(component * scale) as i32);
+        (lanes[1], lanes[2]) = (a, b);
+        if self.is_quaternion() {
+            lanes[3] = c;
+        }
     }
 
     fn left_out(&self, first_lane: i32) -> i32 {
         (if self.is_quaternion() { first_lane } else { first_lane >> 1 }) & 3
     }
 
+    #[inline(always)]
     pub fn dequantise(&self, lanes: &[i32]) -> DVec4 {
         if lanes[0] == NO_DIRECTION {
             return DVec4::ZERO;
@@ -94,7 +97,7 @@ impl UnitLanes {
 
     /// Rewrites the lanes as if another component had been left out, so that a delta coder can compare
     /// values across the point where the largest component changes.
-    pub fn rebase(&self, lanes: &mut [i32], first_lane: i32) {
+    pub fn rebase(&self, lanes: &mut [i32; 4], first_lane: i32) {
         let (left_out, sent) = split(self.left_out(first_lane), self.dequantise(lanes));
         lanes[0] = first_lane;
         self.project(left_out, sent, 1.0, lanes);

@@ -44,7 +44,7 @@ impl<'a> BitWriter<'a> {
     }
 
     /// Writes the low `count` bits of `value`; `count` is at most 64.
-    #[inline]
+    #[inline(always)]
     pub fn bits(&mut self, value: u64, count: u32) {
         if count > MAX_PEEK_BITS {
             self.clean_bits(low_bits(value, 32), 32);
@@ -75,7 +75,7 @@ impl<'a> BitWriter<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn flag(&mut self, value: bool) {
         self.bits(value.into(), 1);
     }
@@ -87,8 +87,12 @@ impl<'a> BitWriter<'a> {
     /// Exp-Golomb: 1 bit for 0, 3 for 1 and 2, 5 for 3 to 6, and so on. `value` is below 2^55.
     pub fn gamma(&mut self, value: u64) {
         let extra = bit_length(value + 1) - 1;
+        let plain = low_bits(value + 1, extra);
+        if 2 * extra < MAX_PEEK_BITS {
+            return self.clean_bits((plain << 1 | 1) << extra, 2 * extra + 1);
+        }
         self.bits(1 << extra, extra + 1);
-        self.bits(value + 1, extra);
+        self.bits(plain, extra);
     }
 
     /// Bits written so far.
@@ -128,7 +132,10 @@ fn too_short(needed: usize, remaining: usize) -> Error {
 
 #[cold]
 fn last_bytes(bytes: &[u8], first: usize) -> u64 {
-    bytes[first..].iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
+    match bytes.last_chunk() {
+        Some(&word) => u64::from_le_bytes(word).unbounded_shr(8 * (first + 8 - bytes.len()) as u32),
+        None => bytes[first..].iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+    }
 }
 
 #[derive(Clone)]
@@ -150,7 +157,7 @@ impl<'a> BitReader<'a> {
     }
 
     /// Reads `count` bits; `count` is at most 64.
-    #[inline]
+    #[inline(always)]
     pub fn bits(&mut self, count: u32) -> Result<u64> {
         if count > MAX_PEEK_BITS {
             self.require(count as usize)?;
@@ -159,7 +166,7 @@ impl<'a> BitReader<'a> {
         self.short_bits(count)
     }
 
-    #[inline]
+    #[inline(always)]
     fn short_bits(&mut self, count: u32) -> Result<u64> {
         let bits = self.peek();
         self.skip(count as usize).map(|()| bits & ((1 << count) - 1))
@@ -182,7 +189,7 @@ impl<'a> BitReader<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn flag(&mut self) -> Result<bool> {
         Ok(self.bits(1)? == 1)
     }
@@ -194,7 +201,12 @@ impl<'a> BitReader<'a> {
     }
 
     pub fn gamma(&mut self) -> Result<u64> {
-        let extra = self.peek().trailing_zeros();
+        let bits = self.peek();
+        let (extra, length) = (bits.trailing_zeros(), 2 * bits.trailing_zeros() + 1);
+        if length <= MAX_PEEK_BITS && length as usize <= self.remaining() {
+            self.position += length as usize;
+            return Ok((1 << extra | low_bits(bits >> (extra + 1), extra)) - 1);
+        }
         self.skip(extra.min(MAX_PEEK_BITS) as usize + 1)?;
         ensure!(extra < MAX_PEEK_BITS, BadPacket, "a number in the packet is too long");
         Ok((1 << extra | self.bits(extra)?) - 1)

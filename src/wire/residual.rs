@@ -25,73 +25,82 @@ const LIKELY_CHANGES: [i32; 15] = [0, -1, 1, -2, -3, 2, -4, -5, 3, -6, 4, 5, 6, 
 /// What is taken as the earlier size when there is none.
 const USUAL_SIZE: i32 = 6;
 
-#[derive(Clone, Copy)]
-struct Code {
-    /// Turns a folded miss plus one, shifted past the code, into the bits to write: it adds the code and drops the leading one.
-    bias: i64,
-    length: u8,
-    /// With the plain bits.
-    total: u8,
-}
+/// The next `CODE_BITS` of a reader have this many values.
+const PREFIXES: usize = 1 << CODE_BITS;
+/// The length of an escape that has not been looked into: more than any reader has at hand.
+const ESCAPE: u8 = u8::MAX;
 
-/// The size and the code length that the next `CODE_BITS` stand for. For an escape, `total` is more than any
-/// reader has at hand.
-#[derive(Clone, Copy)]
-#[repr(align(4))]
-struct Entry {
-    size: u8,
-    length: u8,
-    total: u8,
-}
-
+/// Columns, so that one index finds all that is known of a code. A total is a code's length with the plain bits.
 struct Tables {
-    codes: [[Code; ROOM]; ROOM],
-    entries: [[Entry; 1 << CODE_BITS]; ROOM],
+    /// By context and size. A bias turns a folded miss plus one, shifted past the code, into the bits to write: it
+    /// adds the code and drops the leading one.
+    biases: [i64; ROOM * ROOM],
+    lengths: [u8; ROOM * ROOM],
+    totals: [u8; ROOM * ROOM],
+    /// By context and prefix.
+    prefix_sizes: [u8; ROOM * PREFIXES],
+    prefix_lengths: [u8; ROOM * PREFIXES],
+    prefix_totals: [u8; ROOM * PREFIXES],
+    /// By size: the mask of the plain bits, which is also the least folded miss of that size.
+    masks: [u32; 1 << u8::BITS],
 }
 
 static TABLES: Tables = {
-    let (code, escape) = (Code { bias: 0, length: 0, total: 0 }, Entry { size: 0, length: 0, total: u8::MAX });
-    let mut tables = Tables { codes: [[code; ROOM]; ROOM], entries: [[escape; 1 << CODE_BITS]; ROOM] };
-    let mut context = 0;
-    while context <= CALM as usize {
-        fill(context as u8, &mut tables.codes[context], &mut tables.entries[context]);
+    let mut tables = Tables {
+        biases: [0; _],
+        lengths: [0; _],
+        totals: [0; _],
+        prefix_sizes: [0; _],
+        prefix_lengths: [0; _],
+        prefix_totals: [ESCAPE; _],
+        masks: [0; _],
+    };
+    let (mut context, mut size) = (0, 0);
+    while context <= CALM {
+        tables.fill(context);
         context += 1;
+    }
+    while size < SIZES {
+        tables.masks[size] = ((1u64 << size) - 1) as u32;
+        size += 1;
     }
     tables
 };
 
-const fn code(bits: u32, length: u32, size: usize) -> Code {
-    Code {
-        bias: bits as i64 - (1 << (length as usize + size)),
-        length: length as u8,
-        total: (length as usize + size) as u8,
+impl Tables {
+    const fn set_code(&mut self, context: u8, size: usize, bits: u32, length: u32) {
+        let (index, total) = (context as usize * ROOM + size, length as usize + size);
+        self.biases[index] = bits as i64 - (1 << total);
+        (self.lengths[index], self.totals[index]) = (length as u8, total as u8);
     }
-}
 
-/// Deals out canonical codes, first bit first.
-const fn fill(context: u8, codes: &mut [Code; ROOM], entries: &mut [Entry; 1 << CODE_BITS]) {
-    let mut size = 0;
-    while size < SIZES {
-        codes[size] = code(((size as u32 + 1) << CODE_BITS) - 1, CODE_BITS + ESCAPED_SIZE_BITS, size);
-        size += 1;
-    }
-    let (earlier, lengths) = match context {
-        CALM => (0, CALM_LENGTHS),
-        NO_HISTORY => (USUAL_SIZE, LENGTHS),
-        earlier => (earlier as i32, LENGTHS),
-    };
-    let (mut change, mut rank, mut next) = (0, 0, 0u8);
-    while change < LIKELY_CHANGES.len() && rank < lengths.len() {
-        let (size, length) = ((earlier + LIKELY_CHANGES[change]) as usize, lengths[rank]);
-        change += 1;
-        if size < SIZES {
-            let mut index = next.reverse_bits() as usize;
-            codes[size] = code(index as u32, length, size);
-            while index < entries.len() {
-                entries[index] = Entry { size: size as u8, length: length as u8, total: codes[size].total };
-                index += 1 << length;
+    /// Deals out canonical codes, first bit first.
+    const fn fill(&mut self, context: u8) {
+        let mut size = 0;
+        while size < SIZES {
+            self.set_code(context, size, ((size as u32 + 1) << CODE_BITS) - 1, CODE_BITS + ESCAPED_SIZE_BITS);
+            size += 1;
+        }
+        let (earlier, lengths) = match context {
+            CALM => (0, CALM_LENGTHS),
+            NO_HISTORY => (USUAL_SIZE, LENGTHS),
+            earlier => (earlier as i32, LENGTHS),
+        };
+        let (mut change, mut rank, mut next) = (0, 0, 0u8);
+        while change < LIKELY_CHANGES.len() && rank < lengths.len() {
+            let (size, length) = ((earlier + LIKELY_CHANGES[change]) as usize, lengths[rank]);
+            change += 1;
+            if size < SIZES {
+                let mut prefix = next.reverse_bits() as usize;
+                self.set_code(context, size, prefix as u32, length);
+                while prefix < PREFIXES {
+                    let index = context as usize * PREFIXES + prefix;
+                    (self.prefix_sizes[index], self.prefix_lengths[index]) = (size as u8, length as u8);
+                    self.prefix_totals[index] = size as u8 + length as u8;
+                    prefix += 1 << length;
+                }
+                (rank, next) = (rank + 1, next + (1 << (CODE_BITS - length)));
             }
-            (rank, next) = (rank + 1, next + (1 << (CODE_BITS - length)));
         }
     }
 }
@@ -100,14 +109,17 @@ const fn fill(context: u8, codes: &mut [Code; ROOM], entries: &mut [Entry; 1 << 
 #[inline(always)]
 pub fn encode(context: u8, folded: u32) -> (u64, u8, u8) {
     let number = u64::from(folded) + 1;
-    let code = TABLES.codes[usize::from(context) % ROOM][number.ilog2() as usize];
-    ((number << (code.length % 64)).wrapping_add_signed(code.bias), number.ilog2() as u8, code.total)
+    let index = usize::from(context) % ROOM * ROOM + number.ilog2() as usize;
+    let bits = number.wrapping_shl(TABLES.lengths[index].into()).wrapping_add_signed(TABLES.biases[index]);
+    (bits, number.ilog2() as u8, TABLES.totals[index])
 }
 
 /// The folded miss that `bits` start with, with its size and its length. An escape gives an impossible length.
 #[inline(always)]
 pub fn decode(context: u8, bits: u64) -> (u32, u8, u32) {
-    TABLES.entries[usize::from(context) % ROOM][usize::from(bits as u8)].decode(bits)
+    let index = usize::from(context) % ROOM * PREFIXES + bits as usize % PREFIXES;
+    let size = TABLES.prefix_sizes[index];
+    (plain_bits(bits, TABLES.prefix_lengths[index], size), size, TABLES.prefix_totals[index].into())
 }
 
 /// As `decode`, escapes included. Any bits give some miss.
@@ -116,15 +128,14 @@ pub fn decode_any(context: u8, bits: u64) -> (u32, u8, u32) {
     let (size, length) =
         (((bits >> CODE_BITS) as u8 % (1 << ESCAPED_SIZE_BITS)).min(SIZES as u8 - 1), MAX_EXTRA_BITS as u8);
     let decoded = decode(context, bits);
-    if decoded.2 == u8::MAX.into() { Entry { size, length, total: size + length }.decode(bits) } else { decoded }
+    if decoded.2 == ESCAPE.into() { (plain_bits(bits, length, size), size, (size + length).into()) } else { decoded }
 }
 
-impl Entry {
-    #[inline(always)]
-    fn decode(&self, bits: u64) -> (u32, u8, u32) {
-        let mask = !(u64::MAX << (self.size % 64));
-        (((bits >> (self.length % 64) & mask) + mask) as u32, self.size, self.total.into())
-    }
+/// The folded miss of this size that follows a code of this length.
+#[inline(always)]
+fn plain_bits(bits: u64, length: u8, size: u8) -> u32 {
+    let mask = TABLES.masks[usize::from(size)];
+    (bits.wrapping_shr(length.into()) as u32 & mask).wrapping_add(mask)
 }
 
 #[cfg(test)]

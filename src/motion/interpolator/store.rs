@@ -174,14 +174,8 @@ impl Store {
 
     #[inline(always)]
     pub fn write(&mut self, track: usize, slot: u8, state: &[u8]) {
-        let (start, lane) = (self.position(track / LANES, slot) * self.width, track % LANES);
-        let (words, (whole, rest)) = (&mut self.words[start..][..self.width], state.as_chunks());
-        for (word, &bytes) in words.iter_mut().zip(whole) {
-            word.0[lane] = u32::from_le_bytes(bytes);
-        }
-        if !rest.is_empty() {
-            words[whole.len()].0[lane] = rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
-        }
+        let position = self.position(track / LANES, slot);
+        write_lane(&mut self.words[position * self.width..], track % LANES, state);
     }
 
     #[inline]
@@ -208,28 +202,38 @@ impl Store {
         }
     }
 
-    /// Adds a sample that follows on from the newest, which is moving, if `slot` holds only a sample from before
-    /// `reusable_before`. Gives false, and changes nothing, if any of that is not so.
+    /// Adds a sample that follows on from the newest, which is moving and whose tick `suits`, if `slot` holds only a
+    /// sample that is no longer needed. Gives false, and adds nothing, if any of that is not so. `reusable_before`
+    /// remembers `oldest_needed`.
     #[inline(always)]
     pub fn append(
         &mut self,
         track: usize,
-        newest: u8,
-        slot: u8,
-        reusable_before: f64,
+        [current, newest, slot]: [u8; 3],
+        suits: impl Fn(f64) -> bool,
+        reusable_before: &mut f64,
         sample: Sample,
         state: &[u8],
     ) -> bool {
         let (positions, lane) = ([newest, slot].map(|slot| self.position(track / LANES, slot)), track % LANES);
+        let [newest_tick, replaced_tick] = [self.cells[positions[0]].tick[lane], self.cells[positions[1]].tick[lane]];
+        if !suits(newest_tick) {
+            return false;
+        }
+        if replaced_tick >= *reusable_before {
+            *reusable_before = self.oldest_needed(track, current);
+            if replaced_tick >= *reusable_before {
+                return false;
+            }
+        }
         let Ok([last, cell]) = self.cells.get_disjoint_mut(positions) else { return false };
-        let follows = sample.tick > last.tick[lane] && sample.teleports == last.teleports[lane];
-        if !(follows && last.flags[lane] & RESTING == 0 && cell.tick[lane] < reusable_before) {
+        if sample.tick <= newest_tick || sample.teleports != last.teleports[lane] || last.flags[lane] & RESTING != 0 {
             return false;
         }
         (last.next[lane], last.flags[lane]) = (slot, last.flags[lane] | JOINED);
         (cell.tick[lane], cell.teleports[lane], cell.flags[lane]) = (sample.tick, sample.teleports, sample.flags);
         (cell.next[lane], cell.previous[lane]) = (NONE, newest);
-        self.write(track, slot, state);
+        write_lane(&mut self.words[positions[1] * self.width..], lane, state);
         true
     }
 
@@ -239,6 +243,7 @@ impl Store {
     }
 
     /// The tick of the oldest sample that a track needs: two before the one in `current`, to tell a trend by.
+    #[cold]
     pub fn oldest_needed(&self, track: usize, current: u8) -> f64 {
         let back = |sample: Sample| if sample.previous == NONE { sample } else { self.sample(track, sample.previous) };
         back(back(self.sample(track, current))).tick
@@ -278,6 +283,34 @@ impl Store {
     }
 }
 
+#[inline(always)]
+fn write_words(words: &mut [Word], lane: usize, values: &[[u8; 4]]) {
+    for i in 0..values.len() {
+        words[i].0[lane] = u32::from_le_bytes(values[i]);
+    }
+}
+
+#[inline(always)]
+fn write_lane(words: &mut [Word], lane: usize, state: &[u8]) {
+    let (whole, rest) = state.as_chunks();
+    let count = whole.len();
+    let words_of_whole = &mut words[..count];
+    if (4..=16).contains(&count) {
+        // Four words at a time need no loop. The last four may overlap those before.
+        write_words(&mut words_of_whole[count - 4..], lane, &whole[count - 4..]);
+        for first in [0, 4, 8] {
+            if first + 4 < count {
+                write_words(&mut words_of_whole[first..first + 4], lane, &whole[first..first + 4]);
+            }
+        }
+    } else {
+        write_words(words_of_whole, lane, whole);
+    }
+    if !rest.is_empty() {
+        words[whole.len()].0[lane] = rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
+    }
+}
+
 #[inline]
 pub fn read_lane(words: &[Word], lane: usize, state: &mut [u8]) {
     let (whole, rest) = state.as_chunks_mut();
@@ -286,5 +319,22 @@ pub fn read_lane(words: &[Word], lane: usize, state: &mut [u8]) {
     }
     if !rest.is_empty() {
         rest.copy_from_slice(&words[whole.len()].0[lane].to_le_bytes()[..rest.len()]);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_state_of_any_size_is_read_as_written_and_touches_nothing_else() {
+        for size in 1..=80usize {
+            let (state, mut read) = ((1..=size as u8).collect::<Vec<_>>(), vec![0; size]);
+            let mut words = vec![Word::default(); size.div_ceil(4) + 1];
+            write_lane(&mut words, 3, &state);
+            read_lane(&words, 3, &mut read);
+            assert_eq!(read, state);
+            assert_eq!(words.iter().flat_map(|word| word.0).filter(|&bits| bits != 0).count(), size.div_ceil(4));
+        }
     }
 }

@@ -159,7 +159,10 @@ impl Listener for Showing<'_> {
 
     #[inline(always)]
     fn moved(&mut self, slot: usize, replica: &Replica) {
-        self.attempt(|this| this.scene.push(replica, replica.tick, None));
+        self.attempt(
+            #[inline(always)]
+            |this| this.scene.push(replica, replica.tick, None),
+        );
         self.predict(slot, replica, false);
     }
 

@@ -60,6 +60,15 @@ pub struct Occasion<'a> {
     pub interval: Option<i64>,
 }
 
+impl Occasion<'_> {
+    /// That of a moving entity's delta.
+    #[inline(always)]
+    fn stamp(&self) -> Stamp {
+        let (sequence, tick) = (self.header.sequence as u32, self.header.report.server_tick as u32);
+        Stamp { sequence, tick, full: false, resting: false }
+    }
+}
+
 impl Replica {
     #[inline(always)]
     fn load(&mut self, entity_type: &EntityType, audience: Scope, drafts: &[Draft], room: &mut [Group]) {
@@ -74,7 +83,7 @@ impl Replica {
     }
 
     #[inline(always)]
-    fn note_waking(&self, record: &Staged, occasion: Occasion, listener: &mut impl Listener) {
+    fn note_waking(&self, record: &Staged, occasion: &Occasion, listener: &mut impl Listener) {
         if self.resting {
             let age = occasion.interval.map_or(1, |interval| interval * i64::from(record.woke_intervals));
             let woke_at = occasion.header.report.server_tick - age;
@@ -82,6 +91,40 @@ impl Replica {
                 listener.rested(self, woke_at);
             }
         }
+    }
+}
+
+/// A delta that is being believed.
+struct Change<'a> {
+    record: &'a Staged,
+    entity_type: &'a EntityType,
+    stamp: Stamp,
+    tick: i64,
+    occasion: &'a Occasion<'a>,
+}
+
+impl Change<'_> {
+    /// Returns the drafts that follow this record's.
+    #[inline(always)]
+    fn commit<'a, const ONE: bool>(
+        &self,
+        replica: &mut Replica,
+        drafts: &'a [Draft],
+        room: &mut [Group],
+        traffic: &mut Traffic,
+        listener: &mut impl Listener,
+    ) -> &'a [Draft] {
+        let layout = self.entity_type.layout(replica.audience);
+        let (own, later) = drafts.split_at(layout.count::<ONE>());
+        traffic.count_record(self.entity_type, self.record.bits, own);
+        replica.ledger.push::<ONE>(self.stamp, layout, own);
+        if replica.is_live {
+            replica.note_waking(self.record, self.occasion, listener);
+            replica.load(self.entity_type, replica.audience, own, room);
+            (replica.tick, replica.resting) = (self.tick, self.stamp.resting);
+            listener.moved(self.record.slot as usize, replica);
+        }
+        later
     }
 }
 
@@ -121,36 +164,25 @@ impl Replicas {
     /// Believes what `decode` has just read.
     pub fn commit(&mut self, occasion: Occasion, traffic: &mut Traffic, listener: &mut impl Listener) {
         let (staging, manifest) = (std::mem::take(&mut self.staging), self.manifest.clone());
-        let (mut drafts, mut heads, tick) =
-            (&staging.drafts[..], staging.heads.iter(), occasion.header.report.server_tick);
-        let stamp = Stamp { sequence: occasion.header.sequence as u32, tick: tick as u32, full: false, resting: false };
         with_best_instructions(
             #[inline(always)]
             || {
-                for record in &staging.records {
+                let (mut drafts, mut heads, types) = (&staging.drafts[..], staging.heads.iter(), &manifest.types[..]);
+                let (occasion, tick) = (&occasion, occasion.header.report.server_tick);
+                let stamp = occasion.stamp();
+                for record in staging.records() {
                     let Some(resting) = record.resting else {
                         let Some(head) = heads.next() else { break };
-                        drafts = self.commit_other(record, head, drafts, stamp, occasion, traffic, listener);
+                        drafts = self.commit_other(record, head, drafts, occasion, traffic, listener);
                         continue;
                     };
-                    let (replica, own);
-                    replica = &mut self.slots[record.slot as usize];
-                    let entity_type = &manifest.types[replica.identity.entity_type];
-                    let layout = entity_type.layout(replica.audience);
-                    (own, drafts) = drafts.split_at(layout.groups());
-                    if let [_] = own {
-                        traffic.count_record(entity_type, record.bits, own);
-                        replica.ledger.push::<true>(Stamp { resting, ..stamp }, layout, own);
-                    } else {
-                        traffic.count_record(entity_type, record.bits, own);
-                        replica.ledger.push::<false>(Stamp { resting, ..stamp }, layout, own);
-                    }
-                    if replica.is_live {
-                        replica.note_waking(record, occasion, listener);
-                        replica.load(entity_type, replica.audience, own, &mut self.lanes);
-                        (replica.tick, replica.resting) = (tick, resting);
-                        listener.moved(record.slot as usize, replica);
-                    }
+                    let replica = &mut self.slots[record.slot as usize];
+                    let entity_type = &types[replica.identity.entity_type];
+                    let change = Change { record, entity_type, stamp: Stamp { resting, ..stamp }, tick, occasion };
+                    drafts = match entity_type.layout(replica.audience).groups() {
+                        1 => change.commit::<true>(replica, drafts, &mut self.lanes, traffic, listener),
+                        _ => change.commit::<false>(replica, drafts, &mut self.lanes, traffic, listener),
+                    };
                 }
             },
         );
@@ -158,14 +190,14 @@ impl Replicas {
     }
 
     /// Returns the drafts that follow this record's.
+    #[cold]
     #[inline(never)]
     fn commit_other<'a>(
         &mut self,
         record: &Staged,
         head: &Head,
         drafts: &'a [Draft],
-        stamp: Stamp,
-        occasion: Occasion,
+        occasion: &Occasion,
         traffic: &mut Traffic,
         listener: &mut impl Listener,
     ) -> &'a [Draft] {
@@ -183,7 +215,7 @@ impl Replicas {
                     before.filter(|before| before.teleports != identity.teleports).map(|_| tick - teleport_age);
                 let replica = &mut self.slots[slot];
                 let layout = self.manifest.types[identity.entity_type].layout(replica.audience);
-                replica.ledger.push::<false>(Stamp { full: true, resting, ..stamp }, layout, drafts);
+                replica.ledger.push::<false>(Stamp { full: true, resting, ..occasion.stamp() }, layout, drafts);
                 if teleported_at.is_none() {
                     replica.note_waking(record, occasion, listener);
                 }

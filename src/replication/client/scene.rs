@@ -242,6 +242,7 @@ impl Scene {
 }
 
 /// Kept out of line, so that the usual path holds one copy of `Tracks::push`.
+#[cold]
 #[inline(never)]
 fn push_reckoned(tracks: &mut Tracks, id: u32, tick: i64, state: &[u8], marks: Marks) -> Result {
     tracks.push(id, tick, state, marks).map(drop)

@@ -7,13 +7,14 @@ use crate::replication::manifest::{EntityType, Manifest};
 use crate::replication::protocol::acks::WINDOW;
 use crate::replication::protocol::header::ServerHeader;
 use crate::replication::protocol::ledger::Ledger;
-use crate::replication::protocol::record::{Head, HeadCoder, read_age};
+use crate::replication::protocol::record::{Head, HeadCoder, parse_usual_head, read_age};
 use crate::schema::Scope;
 use crate::wire::bits::BitReader;
-use crate::wire::delta::{Draft, GROUP_LANES, Layout};
+use crate::wire::delta::{Draft, GROUP_LANES, Layout, Lead};
 use crate::wire::state::check_lane;
 
 /// A decoded record. Its groups of lanes follow those of the records before it.
+#[derive(Clone, Copy, Default)]
 pub struct Staged {
     pub slot: u32,
     pub bits: u32,
@@ -25,9 +26,10 @@ pub struct Staged {
 
 #[derive(Default)]
 pub struct Staging {
-    pub records: Vec<Staged>,
+    /// This and `drafts` only ever grow, so they have stale entries at their ends.
+    records: Vec<Staged>,
+    count: usize,
     pub heads: Vec<Head>,
-    /// It only ever grows, so it has stale entries at its end.
     pub drafts: Vec<Draft>,
     /// The highest base that any ledger has been settled to. A packet with a lower one can no longer be decoded.
     pub settled: i64,
@@ -39,6 +41,10 @@ pub fn audience_of(is_owner: bool) -> Scope {
 }
 
 impl Staging {
+    pub fn records(&self) -> &[Staged] {
+        &self.records[..self.count]
+    }
+
     /// Decodes a body, and returns whether it confirms the predicted entities. It settles the ledgers that it needs,
     /// which changes nothing that a later packet could tell.
     pub fn decode(
@@ -49,7 +55,7 @@ impl Staging {
         client: u32,
         slots: &mut Vec<Replica>,
     ) -> Result<bool> {
-        self.records.clear();
+        self.count = 0;
         self.heads.clear();
         self.decodes += 1;
         self.settled = header.base;
@@ -59,6 +65,12 @@ impl Staging {
                 let (mut heads, mut first_group, most_groups) = (HeadCoder::default(), 0, manifest.most_groups());
                 let (types, decodes) = (&manifest.types[..], self.decodes);
                 loop {
+                    if parse_usual_head(reader.peek()).is_some() {
+                        let run =
+                            self.read_run(&mut reader, header, manifest, slots, heads.next_slot(), first_group)?;
+                        heads.pass(run);
+                        first_group += run;
+                    }
                     let start = reader.position();
                     let (slot, delta) = match heads.read_usual(&mut reader) {
                         Some((slot, calm)) => (slot, Some((false, calm))),
@@ -71,7 +83,10 @@ impl Staging {
                             }
                         },
                     };
-                    if slot >= slots.len() || first_group + most_groups > self.drafts.len() {
+                    if slot >= slots.len()
+                        || first_group + most_groups > self.drafts.len()
+                        || self.count == self.records.len()
+                    {
                         self.grow(manifest, slots, slot, first_group + most_groups)?;
                     }
                     let (replica, drafts) = (&mut slots[slot], &mut self.drafts[first_group..]);
@@ -105,14 +120,55 @@ impl Staging {
                             apart(&mut reader, |reader| read_full(reader, manifest, client, self.heads.last(), drafts))?
                         }
                     };
-                    self.records.push(Staged { bits: (reader.position() - start) as u32, ..staged });
+                    self.records[self.count] = Staged { bits: (reader.position() - start) as u32, ..staged };
+                    self.count += 1;
                 }
             },
         )
     }
 
+    /// Decodes the usual records for as long as they last: those of small moving entities in slots in a row. Returns
+    /// how many, and leaves anything else for `decode` to read or refuse.
+    #[inline(always)]
+    fn read_run(
+        &mut self,
+        outer_reader: &mut BitReader,
+        header: &ServerHeader,
+        manifest: &Manifest,
+        slots: &mut [Replica],
+        first_slot: usize,
+        first_group: usize,
+    ) -> Result<usize> {
+        let (types, horizon, decodes) = (&manifest.types[..], manifest.trend_ticks, self.decodes);
+        let (base, tick, mut reader) = (header.base, header.report.server_tick, outer_reader.clone());
+        let (slots, records, drafts) =
+            (&mut slots[first_slot..], &mut self.records[self.count..], &mut self.drafts[first_group..]);
+        let (most, mut count, mut start) = (slots.len().min(records.len()).min(drafts.len()), 0, reader.position());
+        while count < most {
+            let (replica, drafts) = (&mut slots[count], std::slice::from_mut(&mut drafts[count]));
+            if !replica.is_known || replica.met == decodes {
+                break;
+            }
+            let layout = types[replica.identity.entity_type].layout(replica.audience);
+            let peeked = reader.peek();
+            let Some((calm, head_bits)) = parse_usual_head(peeked).filter(|_| layout.groups() == 1) else { break };
+            replica.ledger.settle::<true>(base, |_| true, layout);
+            let Some(baseline) = replica.ledger.baseline().filter(|baseline| !baseline.resting) else { break };
+            let (lead, ticks) = (Lead { peeked, count: head_bits }, baseline.ticks_until(tick, horizon));
+            layout.read::<true>(&mut reader, lead, &replica.ledger.trends, ticks, calm, drafts)?;
+            if !layout.holds::<true>(drafts) {
+                break;
+            }
+            let (slot, bits) = ((first_slot + count) as u32, (reader.position() - start) as u32);
+            records[count] = Staged { slot, bits, woke_intervals: 1, resting: Some(false) };
+            (replica.met, start, count) = (decodes, reader.position(), count + 1);
+        }
+        self.count += count;
+        outer_reader.skip(start - outer_reader.position()).map(|()| count)
+    }
+
     fn check_end(&self, reader: BitReader, header: &ServerHeader) -> Result {
-        let is_within_window = self.records.is_empty() || header.sequence - header.base <= WINDOW;
+        let is_within_window = self.count == 0 || header.sequence - header.base <= WINDOW;
         ensure!(is_within_window, BadPacket, "the packet has entities, and is beyond the window");
         reader.expect_end()
     }
@@ -125,6 +181,8 @@ impl Staging {
             ((slot + 1).saturating_sub(slots.len()), groups.saturating_sub(self.drafts.len()));
         try_reserve(slots, more_slots)?;
         try_reserve(&mut self.drafts, more_groups)?;
+        try_reserve(&mut self.records, 1)?;
+        self.records.resize(self.records.len().max(self.count + 1), Staged::default());
         slots.resize_with(slots.len() + more_slots, Replica::default);
         self.drafts.resize(self.drafts.len() + more_groups, Draft::default());
         Ok(())
@@ -166,14 +224,14 @@ impl Delta<'_> {
         drafts: &mut [Draft],
     ) -> Result<usize> {
         ledger.settle::<ONE>(self.header.base, |_| true, self.layout);
-        let Some(baseline) = ledger.baseline else {
+        let Some(baseline) = ledger.baseline() else {
             return Err(refuse(staged.slot as usize, "in a change, and it has no baseline"));
         };
         if baseline.resting && !self.resting {
             staged.woke_intervals += apart(reader, read_age)? as u32;
         }
         let ticks = baseline.ticks_until(self.header.report.server_tick, self.manifest.trend_ticks);
-        self.layout.read::<ONE>(reader, &ledger.trends, ticks, self.calm, drafts)?;
+        self.layout.read::<ONE>(reader, Lead::none(reader), &ledger.trends, ticks, self.calm, drafts)?;
         if self.layout.holds::<ONE>(drafts) {
             Ok(self.layout.count::<ONE>())
         } else {

@@ -31,8 +31,9 @@ impl Stamp {
 
 #[derive(Default)]
 pub struct Ledger {
-    /// The newest record that both ends know to have arrived.
-    pub baseline: Option<Stamp>,
+    /// Not an `Option`, whose packing costs more than the rest of settling.
+    baseline: Stamp,
+    has_baseline: bool,
     pub trends: Vec<Trend>,
     /// The records in flight, an entry for each group of lanes, from `head` up to `tail`. Its length is a power of two,
     /// and grows as far as the window needs. A `VecDeque` takes twice the instructions.
@@ -52,7 +53,13 @@ impl Ledger {
         self.trends.reserve_exact(layout.groups().saturating_sub(self.trends.len()));
         self.trends.resize(layout.groups(), Trend::default());
         self.ring.resize(self.ring.len().max((layout.groups() * records).next_power_of_two()), Default::default());
-        (self.baseline, self.head, self.tail) = (None, FIRST_SEQUENCE as u32, FIRST_SEQUENCE as u32);
+        (self.has_baseline, self.head, self.tail) = (false, FIRST_SEQUENCE as u32, FIRST_SEQUENCE as u32);
+    }
+
+    /// The newest record that both ends know to have arrived.
+    #[inline(always)]
+    pub fn baseline(&self) -> Option<&Stamp> {
+        self.has_baseline.then_some(&self.baseline)
     }
 
     /// Adds a record, from the first of `drafts`.
@@ -63,7 +70,10 @@ impl Ledger {
                 self.grow();
             }
             let index = self.tail as usize & self.ring.len().wrapping_sub(1);
-            (self.ring[index], self.tail) = ((stamp, draft.row), self.tail.wrapping_add(1));
+            let entry = &mut self.ring[index];
+            entry.0 = stamp;
+            entry.1 = draft.row;
+            self.tail = self.tail.wrapping_add(1);
         }
     }
 
@@ -80,11 +90,6 @@ impl Ledger {
     }
 
     #[inline(always)]
-    fn due(&self, base: i64) -> Option<Stamp> {
-        (self.head != self.tail).then(|| entry(&self.ring, self.head).0).filter(|stamp| !stamp.is_after(base as u32))
-    }
-
-    #[inline(always)]
     pub fn has_any_in_flight(&self) -> bool {
         self.head != self.tail
     }
@@ -92,20 +97,25 @@ impl Ledger {
     /// Folds the records up to `base` that `arrived` into the baseline, and forgets those that did not.
     #[inline(always)]
     pub fn settle<const ONE: bool>(&mut self, base: i64, arrived: impl Fn(u32) -> bool, layout: &Layout) {
-        while let Some(stamp) = self.due(base) {
+        while self.has_any_in_flight() {
             let (ring, first) = (&self.ring[..], self.head);
+            let (stamp, row) = entry(ring, first);
+            if stamp.is_after(base as u32) {
+                break;
+            }
             self.head = first.wrapping_add(layout.count::<ONE>() as u32);
             if arrived(stamp.sequence) {
                 let rows = move |group: usize| &entry(ring, first.wrapping_add(group as u32)).1;
-                match self.baseline.replace(stamp) {
-                    Some(before) if !stamp.full => layout.advance::<ONE>(
-                        &mut self.trends,
-                        rows,
-                        stamp.tick.wrapping_sub(before.tick),
-                        stamp.resting,
-                    ),
-                    _ => layout.restart(&mut self.trends, rows),
+                let (ticks, trends) = (stamp.tick.wrapping_sub(self.baseline.tick), &mut self.trends[..]);
+                if !self.has_baseline || stamp.full {
+                    self.has_baseline = true;
+                    if ONE { layout.restart(trends, move |_| row) } else { layout.restart(trends, rows) }
+                } else if ONE {
+                    layout.advance::<ONE>(trends, move |_| row, ticks, stamp.resting);
+                } else {
+                    layout.advance::<ONE>(trends, rows, ticks, stamp.resting);
                 }
+                self.baseline = *stamp;
             }
         }
     }

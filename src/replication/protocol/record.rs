@@ -57,14 +57,38 @@ fn write_lead(writer: &mut BitWriter, zeros: u32) {
     writer.bits(1 << zeros, (zeros + 1).min(END));
 }
 
+/// The bits and their count that `HeadCoder::usual` gives, for a caller that follows the slots itself.
+#[inline(always)]
+pub fn usual_head(calm: bool) -> (u64, u32) {
+    let zeros = if calm { CALM } else { NOT_CALM };
+    (1 << zeros, zeros + 1)
+}
+
+/// If these bits start with one of `usual_head`'s: whether the record is calm, and the head's length.
+#[inline(always)]
+pub fn parse_usual_head(bits: u64) -> Option<(bool, u32)> {
+    let zeros = bits.trailing_zeros();
+    (zeros <= NOT_CALM).then_some((zeros == CALM, zeros + 1))
+}
+
 impl HeadCoder {
+    #[inline(always)]
+    pub fn next_slot(&self) -> usize {
+        self.next_slot
+    }
+
+    /// Passes over this many usual heads.
+    #[inline(always)]
+    pub fn pass(&mut self, count: usize) {
+        self.next_slot += count;
+    }
+
     /// The head of a moving entity in the next slot, as bits and their count, for the caller to write.
     #[inline(always)]
     pub fn usual(&mut self, slot: usize, calm: bool) -> Option<(u64, u32)> {
-        let zeros = if calm { CALM } else { NOT_CALM };
         (slot == self.next_slot).then(|| {
-            self.next_slot += 1;
-            (1 << zeros, zeros + 1)
+            self.pass(1);
+            usual_head(calm)
         })
     }
 
@@ -118,12 +142,10 @@ impl HeadCoder {
     /// Reads a head if it is that of a moving entity in the next slot, and gives the slot and whether it is calm.
     #[inline(always)]
     pub fn read_usual(&mut self, reader: &mut BitReader) -> Option<(usize, bool)> {
-        let zeros = reader.peek().trailing_zeros();
-        if zeros > NOT_CALM || reader.skip(zeros as usize + 1).is_err() {
-            return None;
-        }
-        self.next_slot += 1;
-        Some((self.next_slot - 1, zeros == CALM))
+        let (calm, length) = parse_usual_head(reader.peek())?;
+        reader.skip(length as usize).ok()?;
+        self.pass(1);
+        Some((self.next_slot - 1, calm))
     }
 
     /// Reads any head. The slot may be beyond the last.

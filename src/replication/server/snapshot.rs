@@ -6,7 +6,7 @@ use crate::cpu::with_best_instructions;
 use crate::replication::manifest::{EntityType, Manifest, Mode};
 use crate::replication::protocol::acks::SendWindow;
 use crate::replication::protocol::ledger::Stamp;
-use crate::replication::protocol::record::{END_BITS, Head, HeadCoder, MAX_AGE};
+use crate::replication::protocol::record::{END_BITS, Head, HeadCoder, MAX_AGE, usual_head};
 use crate::replication::traffic::Traffic;
 use crate::schema::Scope;
 use crate::wire::bits::BitWriter;
@@ -35,6 +35,17 @@ pub struct SnapshotWriter {
 
 fn is_predicted(slot: &Slot) -> bool {
     slot.identity.mode == Mode::Predicted
+}
+
+impl Slot {
+    #[inline(always)]
+    fn note_sent<const ONE: bool>(&mut self, stamp: Stamp, layout: &Layout, drafts: &[Draft]) {
+        self.ledger.push::<ONE>(stamp, layout, drafts);
+        if stamp.resting {
+            self.at_rest_from.get_or_insert(stamp.sequence);
+        }
+        (self.priority, self.is_overdue, self.was_sent) = (0.0, false, true);
+    }
 }
 
 impl SnapshotWriter {
@@ -133,8 +144,12 @@ impl Body<'_, '_> {
     /// Returns how many records fitted, and how many of those are of predicted entities.
     #[inline(always)]
     fn write(&mut self, slots: &mut [Slot], plan: &[u32]) -> (usize, usize) {
-        let (types, mut predicted) = (&self.occasion.world.manifest.types[..], 0);
-        for (written, &index) in plan.iter().enumerate() {
+        let (types, mut written, mut predicted) = (&self.occasion.world.manifest.types[..], 0, 0);
+        loop {
+            if plan.get(written).is_some_and(|&index| index as usize == self.heads.next_slot()) {
+                written += self.write_run(slots, &plan[written..]);
+            }
+            let Some(&index) = plan.get(written) else { return (written, predicted) };
             let slot = &mut slots[index as usize];
             let entity_type = &types[slot.identity.entity_type];
             let layout = entity_type.layout(slot.audience);
@@ -145,9 +160,47 @@ impl Body<'_, '_> {
             if !fitted {
                 return (written, predicted);
             }
-            predicted += usize::from(is_predicted(slot));
+            (written, predicted) = (written + 1, predicted + usize::from(is_predicted(slot)));
         }
-        (plan.len(), predicted)
+    }
+
+    /// `write_record` for the usual case, for as long as it lasts: small moving entities in slots in a row, which the
+    /// client does not predict. Returns how many it wrote.
+    #[inline(always)]
+    fn write_run(&mut self, slots: &mut [Slot], plan: &[u32]) -> usize {
+        let Occasion { world, tick, sequence } = self.occasion;
+        let (types, groups, horizon) = (&world.manifest.types[..], world.groups_from(0), world.manifest.trend_ticks);
+        let stamp = Stamp { sequence: sequence as u32, tick: tick as u32, full: false, resting: false };
+        let (writer, traffic, limit, first) =
+            (&mut *self.writer, &mut *self.traffic, self.limit, self.heads.next_slot());
+        let (mut next, mut drafts) = (first, [Draft::default()]);
+        for (slot, &index) in slots[first..].iter_mut().zip(plan) {
+            let entity_type = &types[slot.identity.entity_type];
+            let layout = entity_type.layout(slot.audience);
+            let Some(baseline) = slot.ledger.baseline() else { break };
+            if index as usize != next
+                || slot.is_resting
+                || baseline.resting
+                || layout.groups() > 1
+                || is_predicted(slot)
+            {
+                break;
+            }
+            let (start, trends) = (writer.position(), &slot.ledger.trends[..]);
+            let lanes = std::slice::from_ref(&groups[slot.first_group as usize]);
+            let calm = layout.compare::<true>(trends, baseline.ticks_until(tick, horizon), lanes, &mut drafts);
+            layout.write::<true>(writer, usual_head(calm), trends, calm, &mut drafts);
+            if writer.position() > limit {
+                writer.rewind(start);
+                break;
+            }
+            slot.bits = (writer.position() - start) as u32;
+            traffic.count_record(entity_type, slot.bits, &drafts);
+            slot.note_sent::<true>(stamp, layout, &drafts);
+            next += 1;
+        }
+        self.heads.pass(next - first);
+        next - first
     }
 
     #[inline(always)]
@@ -159,8 +212,8 @@ impl Body<'_, '_> {
         layout: &Layout,
     ) -> bool {
         let start = self.writer.position();
-        let stamp = match slot.ledger.baseline {
-            Some(baseline) => self.write_delta::<ONE>(index, slot, layout, baseline),
+        let stamp = match slot.ledger.baseline() {
+            Some(&baseline) => self.write_delta::<ONE>(index, slot, layout, baseline),
             None => write_without_baseline(self.writer, self.heads, index, slot, self.occasion, self.drafts),
         };
         slot.bits = (self.writer.position() - start) as u32;
@@ -168,12 +221,8 @@ impl Body<'_, '_> {
             self.writer.rewind(start);
             return false;
         }
-        slot.ledger.push::<ONE>(stamp, layout, self.drafts);
         self.traffic.count_record(entity_type, slot.bits, &self.drafts[..layout.count::<ONE>()]);
-        if stamp.resting {
-            slot.at_rest_from.get_or_insert(stamp.sequence);
-        }
-        (slot.priority, slot.is_overdue, slot.was_sent) = (0.0, false, true);
+        slot.note_sent::<ONE>(stamp, layout, self.drafts);
         true
     }
 
@@ -207,7 +256,7 @@ fn write_unusual_head(
         Some((bits, count)) => writer.bits(bits, count),
         None => heads.write(writer, &world.manifest, index, &Head::Delta { resting, calm }),
     }
-    if slot.ledger.baseline.is_some_and(|baseline| baseline.resting) && !resting {
+    if slot.ledger.baseline().is_some_and(|baseline| baseline.resting) && !resting {
         let woke_tick = world.entities[slot.entity as usize].activity(slot.audience).woke_tick;
         writer.gamma(((tick - woke_tick - 1).clamp(0, MAX_AGE) / world.manifest.send_interval) as u64);
     }

@@ -3,7 +3,7 @@
 use super::interest::{Interest, Override, Sighting};
 use super::world::World;
 use crate::cpu::{prefetch, with_best_instructions};
-use crate::replication::manifest::{Manifest, Mode};
+use crate::replication::manifest::{EntityType, Manifest, Mode};
 use crate::replication::protocol::acks::SendWindow;
 use crate::replication::protocol::ledger::Ledger;
 use crate::replication::protocol::record::Identity;
@@ -94,7 +94,7 @@ impl Slot {
             .reset(manifest.types[self.identity.entity_type].layout(self.audience), manifest.usual_records_in_flight);
     }
 
-    #[inline(never)]
+    #[cold]
     fn release(&mut self, manifest: &Manifest, index: u32, free: &mut Vec<u32>) {
         (self.phase, self.priority, self.is_overdue, self.was_sent) = (Phase::Free, 0.0, false, false);
         self.forget(manifest);
@@ -102,7 +102,7 @@ impl Slot {
     }
 
     /// Follows a change of owner, mode or priority, or a teleport.
-    #[inline(never)]
+    #[cold]
     fn identify(&mut self, world: &World, interest: &Interest, is_new: bool) {
         let entity = &world.entities[self.entity as usize];
         let identity = Identity {
@@ -137,9 +137,58 @@ impl Slot {
         }
         let weight = self.weight * self.nearness;
         let Some(first) = self.at_rest_from else { return Some(weight) };
-        let has_arrived = self.ledger.baseline.is_some_and(|stamp| stamp.is_after(first.wrapping_sub(1)));
+        let has_arrived = self.ledger.baseline().is_some_and(|stamp| stamp.is_after(first.wrapping_sub(1)));
         (!has_arrived).then_some(weight * REPEAT_WEIGHT)
     }
+}
+
+#[inline(always)]
+fn settle(slots: &mut [Slot], types: &[EntityType], window: &SendWindow) {
+    let (base, arrived) = (window.base(), |sequence| window.arrived(sequence));
+    for slot in slots {
+        if slot.ledger.has_any_in_flight() {
+            let layout = types[slot.identity.entity_type].layout(slot.audience);
+            match layout.groups() {
+                1 => slot.ledger.settle::<true>(base, arrived, layout),
+                _ => slot.ledger.settle::<false>(base, arrived, layout),
+            }
+        }
+    }
+}
+
+/// Raises the priority of the slots that have news, lists them, and returns how many there are. Out of line, so that
+/// the compiler knows that its arguments do not overlap.
+#[inline(never)]
+fn weigh_news(
+    slots: &mut [Slot],
+    free: &mut Vec<u32>,
+    interest: &Interest,
+    world: &World,
+    tick: i64,
+    list: &mut [u32],
+) -> (usize, Waiting) {
+    let (mut count, mut waiting) = (0, Waiting::default());
+    for (index, slot) in slots.iter_mut().enumerate() {
+        let index = index as u32;
+        let weight = match slot.phase {
+            Phase::Live => slot.news(world, interest, tick),
+            Phase::Leaving { .. } if slot.ledger.baseline().is_none() => Some(LEAVING_WEIGHT),
+            Phase::Leaving { .. } => {
+                slot.release(&world.manifest, index, free);
+                None
+            }
+            Phase::Free => None,
+        };
+        let Some(weight) = weight else {
+            (slot.priority, slot.is_overdue) = (0.0, false);
+            continue;
+        };
+        (slot.priority, list[count], count) = (slot.priority + weight, index, count + 1);
+        waiting.bits += slot.bits as usize;
+        waiting.any_overdue |= slot.is_overdue;
+        waiting.predicted += usize::from(slot.identity.mode == Mode::Predicted);
+    }
+    (count, waiting)
 }
 
 impl View {
@@ -167,43 +216,11 @@ impl View {
             self.take_survey(world, tick);
         }
         list.resize(self.slots.len(), 0);
-        let (slots, free, interest) = (&mut self.slots[..], &mut self.free, &self.interest);
-        let (count, waiting) = with_best_instructions(
+        with_best_instructions(
             #[inline(always)]
-            || {
-                let (types, base, mut count, mut waiting) =
-                    (&world.manifest.types[..], window.base(), 0, Waiting::default());
-                for (index, slot) in (0..).zip(slots) {
-                    if slot.ledger.has_any_in_flight() {
-                        let (layout, arrived) = (types[slot.identity.entity_type].layout(slot.audience), |sequence| {
-                            window.arrived(sequence)
-                        });
-                        match layout.groups() {
-                            1 => slot.ledger.settle::<true>(base, arrived, layout),
-                            _ => slot.ledger.settle::<false>(base, arrived, layout),
-                        }
-                    }
-                    let weight = match slot.phase {
-                        Phase::Live => slot.news(world, interest, tick),
-                        Phase::Leaving { .. } if slot.ledger.baseline.is_none() => Some(LEAVING_WEIGHT),
-                        Phase::Leaving { .. } => {
-                            slot.release(&world.manifest, index, free);
-                            None
-                        }
-                        Phase::Free => None,
-                    };
-                    let Some(weight) = weight else {
-                        (slot.priority, slot.is_overdue) = (0.0, false);
-                        continue;
-                    };
-                    (slot.priority, list[count], count) = (slot.priority + weight, index, count + 1);
-                    waiting.bits += slot.bits as usize;
-                    waiting.any_overdue |= slot.is_overdue;
-                    waiting.predicted += usize::from(slot.identity.mode == Mode::Predicted);
-                }
-                (count, waiting)
-            },
+            || settle(&mut self.slots, &world.manifest.types, window),
         );
+        let (count, waiting) = weigh_news(&mut self.slots, &mut self.free, &self.interest, world, tick, list);
         list.truncate(count);
         waiting
     }

@@ -301,9 +301,17 @@ impl World {
         let entity_type = &self.manifest.types[type_index];
         let (schema, groups) = (&*entity_type.schema, entity_type.layout(Scope::Owner).count::<ONE>());
         let (entities, batch, batch_groups) = (&self.entities[..], &mut self.batch[..], &mut self.batch_groups[..]);
+        let mut next = 0;
         for (i, (id, state)) in states.enumerate() {
-            let is_of_type = |index: &&u32| usize::from(entities[**index as usize].entity_type) == type_index;
-            let Some(&index) = self.by_id.get(&id).filter(is_of_type) else { return self.refuse(id, type_index) };
+            let is_wanted = |index: &u32| {
+                entities.get(*index as usize).is_some_and(|entity| {
+                    entity.id == id && entity.is_alive && usize::from(entity.entity_type) == type_index
+                })
+            };
+            // Games tend to list entities in the order that they spawned them, which saves looking them up.
+            let found = Some(next).filter(is_wanted).or_else(|| self.by_id.get(&id).copied().filter(is_wanted));
+            let Some(index) = found else { return self.refuse(id, type_index) };
+            next = index + 1;
             let lanes = &mut batch_groups[i * groups..][..groups];
             (batch[i], lanes[groups - 1]) = (index, Group::default());
             schema

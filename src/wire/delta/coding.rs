@@ -7,12 +7,10 @@ use crate::wire::residual;
 use crate::wire::state::{read_lane, write_lane};
 use wide::i32x8;
 
-/// Removes the lowest set bit, and gives its index.
+/// The lowest lane in a mask that is not empty.
 #[inline(always)]
-fn take_lowest(bits: &mut u32) -> usize {
-    let index = bits.trailing_zeros() as usize % GROUP_LANES;
-    *bits &= *bits - 1;
-    index
+fn lowest(lanes: u32) -> usize {
+    lanes.trailing_zeros() as usize % GROUP_LANES
 }
 
 /// As `zigzag` and `unzigzag`.
@@ -25,6 +23,20 @@ fn fold(misses: i32x8) -> Group {
 fn unfold(folded: Group) -> i32x8 {
     let folded = vector(folded);
     ((folded >> 1i32) & i32x8::splat(i32::MAX)) ^ ((folded << 31i32) >> 31i32)
+}
+
+/// What a reader's `peek` gave, and how many of those bits come before a record's lanes.
+#[derive(Clone, Copy)]
+pub struct Lead {
+    pub peeked: u64,
+    pub count: u32,
+}
+
+impl Lead {
+    #[inline(always)]
+    pub fn none(reader: &BitReader) -> Self {
+        Self { peeked: reader.peek(), count: 0 }
+    }
 }
 
 impl Layout {
@@ -40,7 +52,7 @@ impl Layout {
     ) -> bool {
         let (mut surprises, mut switches) = (0, 0);
         for group in 0..self.count::<ONE>() {
-            let (shape, trend) = (&self.shapes[group], &trends[group]);
+            let (shape, trend) = (self.shape::<ONE>(group), &trends[group]);
             let values = vector(values[group]) & shape.used;
             let misses = values - trend.predict(ticks);
             let row = Row { values: values.to_array(), ..Row::default() };
@@ -79,36 +91,41 @@ impl Layout {
         drafts: &mut [Draft],
     ) {
         let (mut pending, mut held) = lead;
-        let mut put = |bits: u64, length: u32| {
-            if held + length > MAX_PEEK_BITS {
-                flush(writer, std::mem::take(&mut pending), std::mem::take(&mut held));
-            }
-            (pending, held) = (pending | bits << held, held + length);
-        };
         for group in 0..self.count::<ONE>() {
             let (trend, draft, mut is_calm) = (&trends[group], &mut drafts[group], is_calm);
             // In a record of several groups that is not calm, each says whether it is.
             if !is_calm && self.count::<ONE>() > 1 {
                 is_calm = trend.calm & !zeros(vector(draft.misses)) == 0;
-                put(is_calm.into(), 1);
+                (pending, held) = (pending | u64::from(is_calm) << held, held + 1);
             }
-            let ((lanes, contexts), folded) = (trend.coded(&self.shapes[group], is_calm), fold(vector(draft.misses)));
-            let mut lanes = u32::from(lanes);
-            while lanes != 0 {
-                let lane = take_lowest(&mut lanes);
-                let (bits, size, length) = residual::encode(contexts[lane], folded[lane] as u32);
-                (draft.row.sizes[lane], draft.costs[lane]) = (size, length);
-                put(bits, length.into());
+            let (mut lanes, contexts) = trend.coded(self.shape::<ONE>(group), is_calm);
+            let folded = fold(vector(draft.misses));
+            loop {
+                // The inner loop calls nothing, so all that it needs stays in registers.
+                while lanes != 0 {
+                    let lane = lowest(lanes);
+                    let (bits, size, length) = residual::encode(contexts[lane], folded[lane] as u32);
+                    if held + u32::from(length) > MAX_PEEK_BITS {
+                        break;
+                    }
+                    (draft.row.sizes[lane], draft.costs[lane]) = (size, length);
+                    (pending, held) = (pending | bits << held, held + u32::from(length));
+                    lanes &= lanes - 1;
+                }
+                writer.clean_bits(std::mem::take(&mut pending), std::mem::take(&mut held));
+                if lanes == 0 {
+                    break;
+                }
             }
         }
-        writer.clean_bits(pending, held);
     }
 
-    /// Reads what `write` wrote after its lead, for a record `ticks` after the trends'. See `holds`.
+    /// Reads what `write` wrote, passing over its lead, for a record `ticks` after the trends'. See `holds`.
     #[inline(always)]
     pub fn read<const ONE: bool>(
         &self,
         reader: &mut BitReader,
+        mut lead: Lead,
         trends: &[Trend],
         ticks: u32,
         is_calm: bool,
@@ -116,25 +133,16 @@ impl Layout {
     ) -> Result {
         let mut switches = 0;
         for group in 0..self.count::<ONE>() {
-            let (shape, trend, draft) = (&self.shapes[group], &trends[group], &mut drafts[group]);
-            let (lanes, contexts) = trend.coded(shape, is_calm || (self.count::<ONE>() > 1 && reader.flag()?));
-            let (mut lanes, mut folded, mut bits, mut left) =
-                (u32::from(lanes), Group::default(), reader.peek(), MAX_PEEK_BITS);
-            (draft.row.sizes, draft.costs) = Default::default();
-            while lanes != 0 {
-                let lane = take_lowest(&mut lanes);
-                let mut decoded = residual::decode(contexts[lane], bits);
-                if decoded.2 > left {
-                    reader.skip((MAX_PEEK_BITS - left) as usize)?;
-                    (bits, left) = (reader.peek(), MAX_PEEK_BITS);
-                    decoded = residual::decode_any(contexts[lane], bits);
-                }
-                (folded[lane], draft.row.sizes[lane], draft.costs[lane]) =
-                    (decoded.0 as i32, decoded.1, decoded.2 as u8);
-                (bits, left) = (bits >> decoded.2, left - decoded.2);
+            let (shape, trend, draft) = (self.shape::<ONE>(group), &trends[group], &mut drafts[group]);
+            let mut is_group_calm = is_calm;
+            if self.count::<ONE>() > 1 {
+                reader.skip(lead.count as usize)?;
+                is_group_calm = is_calm || reader.flag()?;
+                lead = Lead::none(reader);
             }
-            reader.skip((MAX_PEEK_BITS - left) as usize)?;
-            let misses = unfold(folded);
+            let (lanes, contexts) = trend.coded(shape, is_group_calm);
+            read_misses(reader, lead, lanes, contexts, draft)?;
+            let misses = unfold(draft.misses);
             (draft.misses, draft.row.values) = (misses.to_array(), (trend.predict(ticks) + misses).to_array());
             switches |= if is_calm { 0 } else { shape.discrete_bits & !zeros(misses) };
         }
@@ -184,7 +192,38 @@ impl Layout {
     }
 }
 
-#[cold]
-fn flush(writer: &mut BitWriter, bits: u64, count: u32) {
-    writer.clean_bits(bits, count);
+/// Reads the misses of some of a group's lanes into the draft, still folded, with their sizes and costs.
+#[inline(always)]
+fn read_misses(
+    reader: &mut BitReader,
+    lead: Lead,
+    mut lanes: u32,
+    contexts: [u8; GROUP_LANES],
+    draft: &mut Draft,
+) -> Result {
+    (draft.misses, draft.row.sizes, draft.costs) = Default::default();
+    let mut note = |lane: usize, (miss, size, length): (u32, u8, u32)| {
+        (draft.misses[lane], draft.row.sizes[lane], draft.costs[lane]) = (miss as i32, size, length as u8);
+    };
+    let (mut bits, mut left) = (lead.peeked >> lead.count, MAX_PEEK_BITS - lead.count);
+    loop {
+        // The inner loop calls nothing, so all that it needs stays in registers.
+        while lanes != 0 {
+            let decoded = residual::decode(contexts[lowest(lanes)], bits);
+            if decoded.2 > left {
+                break;
+            }
+            note(lowest(lanes), decoded);
+            (bits, left, lanes) = (bits >> decoded.2, left - decoded.2, lanes & (lanes - 1));
+        }
+        reader.skip((MAX_PEEK_BITS - left) as usize)?;
+        if lanes == 0 {
+            return Ok(());
+        }
+        // The next miss is an escape, or runs past what was peeked.
+        bits = reader.peek();
+        let decoded = residual::decode_any(contexts[lowest(lanes)], bits);
+        note(lowest(lanes), decoded);
+        (bits, left, lanes) = (bits >> decoded.2, MAX_PEEK_BITS - decoded.2, lanes & (lanes - 1));
+    }
 }

@@ -6,6 +6,7 @@
 mod coding;
 mod trend;
 
+pub use coding::Lead;
 pub use trend::Trend;
 
 use super::residual::MAX_EXTRA_BITS;
@@ -17,10 +18,11 @@ pub const GROUP_LANES: usize = 8;
 pub type Group = [i32; GROUP_LANES];
 
 /// One group's lanes. A mask has a bit for each lane, or as a vector all the bits of each lane.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 struct Shape {
-    min: i32x8,
-    max: i32x8,
+    /// Adding `shift` takes each lane's least value to `i32::MIN`, so that one comparison checks both bounds.
+    shift: i32x8,
+    shifted_max: i32x8,
     used: i32x8,
     continuous: i32x8,
     used_bits: u8,
@@ -33,6 +35,8 @@ pub struct Layout {
     pub lanes: Vec<Lane>,
     /// At least one, even for no lanes.
     shapes: Vec<Shape>,
+    /// A copy of the first, which needs no looking up.
+    first_shape: Shape,
     units: Vec<UnitLanes>,
 }
 
@@ -73,13 +77,14 @@ impl Layout {
         let shape = |lanes: &[Lane]| {
             let gather = |value: fn(&Lane) -> i32| vector(from_fn(|i| lanes.get(i).map_or(0, value)));
             let (used, continuous) = (gather(|_| -1), gather(|lane| -i32::from(lane.continuous)));
-            let (min, max) = (gather(|lane| lane.min), gather(|lane| lane.max));
-            Shape { min, max, used, continuous, used_bits: bits_of(used), discrete_bits: bits_of(used ^ continuous) }
+            let shift = i32x8::splat(i32::MIN) - gather(|lane| lane.min);
+            let (shifted_max, used_bits) = (gather(|lane| lane.max) + shift, bits_of(used));
+            Shape { shift, shifted_max, used, continuous, used_bits, discrete_bits: bits_of(used ^ continuous) }
         };
         let mut shapes: Vec<_> = lanes.chunks(GROUP_LANES).map(shape).collect();
-        shapes.resize(shapes.len().max(1), Shape::default());
+        shapes.resize(shapes.len().max(1), shape(&[]));
         let units = quantiser.units().iter().filter(|unit| unit.first < lanes.len()).copied().collect();
-        Self { shapes, units, lanes }
+        Self { first_shape: shapes[0].clone(), shapes, units, lanes }
     }
 
     #[inline(always)]
@@ -93,6 +98,11 @@ impl Layout {
         if ONE { 1 } else { self.groups() }
     }
 
+    #[inline(always)]
+    fn shape<const ONE: bool>(&self, group: usize) -> &Shape {
+        if ONE { &self.first_shape } else { &self.shapes[group] }
+    }
+
     /// The most bits that a record's lanes can take.
     pub fn max_bits(&self) -> usize {
         let size = |lane: &Lane| if lane.continuous { 32 } else { lane.width() as usize };
@@ -103,9 +113,9 @@ impl Layout {
     #[inline(always)]
     pub fn holds<const ONE: bool>(&self, drafts: &[Draft]) -> bool {
         let mut outside = 0;
-        for (shape, draft) in self.shapes[..self.count::<ONE>()].iter().zip(drafts) {
-            let values = vector(draft.row.values);
-            outside |= bits_of(values.simd_lt(shape.min) | values.simd_gt(shape.max));
+        for (group, draft) in drafts[..self.count::<ONE>()].iter().enumerate() {
+            let shape = self.shape::<ONE>(group);
+            outside |= bits_of((vector(draft.row.values) + shape.shift).simd_gt(shape.shifted_max));
         }
         outside == 0
     }
@@ -121,7 +131,15 @@ impl Layout {
     ) {
         for unit in &self.units {
             let now = left_out(groups, unit.first);
-            if lanes(&mut groups[unit.first / GROUP_LANES])[unit.first % GROUP_LANES] != now {
+            let from_first = &mut lanes(&mut groups[unit.first / GROUP_LANES])[unit.first % GROUP_LANES..];
+            let before = from_first[0];
+            if before == now {
+                continue;
+            }
+            if let Some(values) = from_first.first_chunk_mut::<4>() {
+                unit.rebase(values, now);
+                values[0] = before;
+            } else {
                 let places = (unit.first..unit.first + unit.components).map(|i| (i / GROUP_LANES, i % GROUP_LANES));
                 let mut values = [0; 4];
                 places

@@ -44,7 +44,7 @@ impl Layout {
         let per_tick = f32x8::splat(if resting { 0.0 } else { 1.0 / (ticks as i32).max(1) as f32 });
         let mut has_switched = false;
         for group in 0..self.count::<ONE>() {
-            let (row, shape) = (rows(group), &self.shapes[group]);
+            let (row, shape) = (rows(group), self.shape::<ONE>(group));
             if !zeros(vector(row.values) - vector(trends[group].values)) & shape.discrete_bits != 0 && !has_switched {
                 self.switch_trends(trends, rows);
                 has_switched = true;
@@ -91,15 +91,15 @@ impl Trend {
 
     /// The lanes that are written, and their contexts.
     #[inline(always)]
-    pub(super) fn coded(&self, shape: &Shape, is_calm: bool) -> (u8, [u8; GROUP_LANES]) {
+    pub(super) fn coded(&self, shape: &Shape, is_calm: bool) -> (u32, [u8; GROUP_LANES]) {
         if is_calm {
-            return (shape.used_bits & !self.calm, self.contexts);
+            return ((shape.used_bits & !self.calm).into(), self.contexts);
         }
         // Each byte keeps its own bit of the mask, which the sum carries to its top.
         let own_bits = (u64::from(self.calm) * EACH_BYTE) & 0x8040_2010_0804_0201;
         let calm = (((own_bits + 0x7f * EACH_BYTE) >> 7) & EACH_BYTE) * 0xff;
         (
-            shape.used_bits,
+            shape.used_bits.into(),
             (u64::from_le_bytes(self.contexts) & !calm | (u64::from(CALM) * EACH_BYTE) & calm).to_le_bytes(),
         )
     }

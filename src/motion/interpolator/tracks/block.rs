@@ -49,6 +49,11 @@ impl Block {
         self.started & !self.hidden
     }
 
+    #[inline(always)]
+    pub fn holds(&self, lane: usize, id: u32) -> bool {
+        self.ids[lane] == id && u32::from(self.live) >> lane & 1 == 1
+    }
+
     pub fn occupy(&mut self, lane: usize, id: u32, slot: u8) {
         (self.ids[lane], self.current[lane]) = (id, slot);
         self.live |= 1 << lane;

@@ -122,6 +122,8 @@ pub struct Tracks {
     schema: Arc<Schema>,
     config: TracksConfig,
     ids: Ids,
+    /// The track that the next sample is expected to be for.
+    next_track: usize,
     tracks: Vec<Track>,
     easings: Vec<Easing>,
     vacant: Vec<u32>,
@@ -159,6 +161,7 @@ impl Tracks {
         Ok(Self {
             config,
             ids: Ids::new(config.max_entities.max(MIN_GRAVES)),
+            next_track: 0,
             tracks: Vec::new(),
             easings: Vec::new(),
             vacant: Vec::new(),
@@ -241,14 +244,13 @@ impl Tracks {
     /// Fails only if a new life does not fit.
     #[inline(always)]
     pub fn push(&mut self, id: u32, tick: i64, state: &[u8], marks: Marks) -> Result<Outcome> {
-        if let Some(track) = self.ids.track(id)
-            && self.append(track as usize, tick, state, marks)
-        {
+        if self.append(id, tick, state, marks) {
             return Ok(Outcome::Done);
         }
         self.push_with_care(id, tick, state, marks)
     }
 
+    #[cold]
     #[inline(never)]
     fn push_with_care(&mut self, id: u32, tick: i64, state: &[u8], marks: Marks) -> Result<Outcome> {
         let entry = self.ids.get(id);

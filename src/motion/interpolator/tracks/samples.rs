@@ -1,7 +1,7 @@
 //! Taking a sample into a track.
 
 use super::super::store::{LANES, NONE, RESTING, STAND_IN, Sample, TELEPORTED};
-use super::{Marks, Snapshots, Tracks, place};
+use super::{ENDLESS, Marks, Snapshots, Tracks, place};
 use crate::error::Outcome;
 
 /// How much of the way an entity's own delay comes down with each sample that needed less.
@@ -22,21 +22,31 @@ impl Marks {
 
 impl Tracks {
     /// The usual case: an entity that is in every snapshot moves on, and nothing drawn depends on that yet. Gives
-    /// false, and changes nothing, in any other.
+    /// false, and adds nothing, in any other.
     #[inline(always)]
-    pub(super) fn append(&mut self, index: usize, tick: i64, state: &[u8], marks: Marks) -> bool {
-        let (track, block, lane) = (&mut self.tracks[index], index / LANES, index % LANES);
-        let (Snapshots { slot, previous, .. }, current) = (self.snapshots, self.blocks[block].current[lane]);
-        let newest_tick = self.store.cell(block, track.newest).tick[lane];
-        let teleported = marks.teleported_at.is_some_and(|at| at as f64 > newest_tick);
-        if current == track.newest || previous > newest_tick || track.wanted_lag > 0.0 || tick > track.end || teleported
-        {
+    pub(super) fn append(&mut self, id: u32, tick: i64, state: &[u8], marks: Marks) -> bool {
+        // Snapshots tend to list entities in the order that they came, which saves looking them up. A live track with
+        // no end is its id's latest life.
+        let mut index = self.next_track;
+        let (track, block) = match (self.tracks.get_mut(index), self.blocks.get(index / LANES)) {
+            (Some(track), Some(block)) if block.holds(index % LANES, id) && track.end == ENDLESS => (track, block),
+            _ => {
+                let Some(found) = self.ids.track(id) else { return false };
+                index = found as usize;
+                if tick > self.tracks[index].end {
+                    return false;
+                }
+                (&mut self.tracks[index], &self.blocks[index / LANES])
+            }
+        };
+        self.next_track = index + 1;
+        let (Snapshots { slot, previous, .. }, current) = (self.snapshots, block.current[index % LANES]);
+        if current == track.newest || track.wanted_lag > 0.0 {
             return false;
         }
-        if self.store.cell(block, slot).tick[lane] >= track.reusable_before {
-            track.reusable_before = self.store.oldest_needed(index, current);
-        }
-        let appended = self.store.append(index, track.newest, slot, track.reusable_before, marks.sample(tick), state);
+        let (slots, sample) = ([current, track.newest, slot], marks.sample(tick));
+        let suits = |newest: f64| previous <= newest && marks.teleported_at.is_none_or(|at| at as f64 <= newest);
+        let appended = self.store.append(index, slots, suits, &mut track.reusable_before, sample, state);
         if appended {
             track.newest = slot;
         }
