@@ -1,7 +1,7 @@
 //! Rounding one number to whole steps. Zero and both ends of a range come back exactly.
 
 use super::field::{Field, Real};
-use wide::f32x4;
+use wide::{f32x4, i32x4};
 
 /// Rounds to the nearest whole number, ties to even, for magnitudes up to 2^51.
 /// `f64::round` is a library call on baseline x86-64.
@@ -74,18 +74,12 @@ pub struct FloatGrid {
     grid: Grid,
     /// Strictly between these, a value needs no clamping.
     inner: (f32, f32),
-    /// The steps that are not an end: the first, and how many.
-    inner_steps: (i32, u32),
 }
 
 impl FloatGrid {
     pub fn new(grid: Grid) -> Self {
         let ends = (grid.min.max(grid.first as f64 * grid.step), grid.max.min(grid.last as f64 * grid.step));
-        Self {
-            grid,
-            inner: (ends.0 as f32, ends.1 as f32),
-            inner_steps: (grid.first as i32 + 1, (grid.last - grid.first - 1) as u32),
-        }
+        Self { grid, inner: (ends.0 as f32, ends.1 as f32) }
     }
 
     /// Gives false if any component was at or beyond an end, or not a number.
@@ -117,8 +111,9 @@ impl FloatGrid {
     pub fn dequantise<const N: usize>(&self, lanes: &[i32], bytes: &mut [u8]) {
         let (bytes, lanes) = (&mut bytes.as_chunks_mut().0[..N], &lanes[..N]);
         let steps: [i32; N] = std::array::from_fn(|i| lanes[i]);
-        let furthest = steps.iter().fold(0, |most, steps| most.max(steps.wrapping_sub(self.inner_steps.0) as u32));
-        if furthest >= self.inner_steps.1 {
+        let (first, last) = (i32x4::splat(self.grid.first as i32), i32x4::splat(self.grid.last as i32));
+        let padded = i32x4::from_array(std::array::from_fn(|i| steps[i.min(N - 1)]));
+        if !(padded.simd_gt(first) & padded.simd_lt(last)).all() {
             return self.dequantise_near_an_end(lanes, bytes);
         }
         let step = self.grid.step;

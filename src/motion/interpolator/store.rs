@@ -216,18 +216,19 @@ impl Store {
         state: &[u8],
     ) -> bool {
         let (positions, lane) = ([newest, slot].map(|slot| self.position(track / LANES, slot)), track % LANES);
-        let [newest_tick, replaced_tick] = [self.cells[positions[0]].tick[lane], self.cells[positions[1]].tick[lane]];
-        if !suits(newest_tick) {
+        let Ok([mut last, mut cell]) = self.cells.get_disjoint_mut(positions) else { return false };
+        if !suits(last.tick[lane]) {
             return false;
         }
-        if replaced_tick >= *reusable_before {
+        if cell.tick[lane] >= *reusable_before {
             *reusable_before = self.oldest_needed(track, current);
-            if replaced_tick >= *reusable_before {
-                return false;
+            match self.cells.get_disjoint_mut(positions) {
+                Ok(cells) if cells[1].tick[lane] < *reusable_before => [last, cell] = cells,
+                _ => return false,
             }
         }
-        let Ok([last, cell]) = self.cells.get_disjoint_mut(positions) else { return false };
-        if sample.tick <= newest_tick || sample.teleports != last.teleports[lane] || last.flags[lane] & RESTING != 0 {
+        if sample.tick <= last.tick[lane] || sample.teleports != last.teleports[lane] || last.flags[lane] & RESTING != 0
+        {
             return false;
         }
         (last.next[lane], last.flags[lane]) = (slot, last.flags[lane] | JOINED);

@@ -105,10 +105,10 @@ impl Layout {
                 while lanes != 0 {
                     let lane = lowest(lanes);
                     let (bits, size, length) = residual::encode(contexts[lane], folded[lane] as u32);
+                    (draft.row.sizes[lane], draft.costs[lane]) = (size, length);
                     if held + u32::from(length) > MAX_PEEK_BITS {
                         break;
                     }
-                    (draft.row.sizes[lane], draft.costs[lane]) = (size, length);
                     (pending, held) = (pending | bits << held, held + u32::from(length));
                     lanes &= lanes - 1;
                 }
@@ -210,17 +210,17 @@ fn read_misses(
         // The inner loop calls nothing, so all that it needs stays in registers.
         while lanes != 0 {
             let decoded = residual::decode(contexts[lowest(lanes)], bits);
+            note(lowest(lanes), decoded);
             if decoded.2 > left {
                 break;
             }
-            note(lowest(lanes), decoded);
             (bits, left, lanes) = (bits >> decoded.2, left - decoded.2, lanes & (lanes - 1));
         }
         reader.skip((MAX_PEEK_BITS - left) as usize)?;
         if lanes == 0 {
             return Ok(());
         }
-        // The next miss is an escape, or runs past what was peeked.
+        // That miss is an escape, or runs past what was peeked, so it is read again.
         bits = reader.peek();
         let decoded = residual::decode_any(contexts[lowest(lanes)], bits);
         note(lowest(lanes), decoded);
