@@ -327,7 +327,7 @@ namespace Netreckon.Tests
                 {
                     SendDatagram(up, now, length);
                 }
-                while (client.TryGetEvent(out NetEvent happened, out _))
+                while (client.TryNextEvent(out NetEvent happened, out _))
                 {
                     Hash((int)happened.Kind, happened.Tick);
                 }

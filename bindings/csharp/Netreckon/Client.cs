@@ -55,7 +55,7 @@ namespace Netreckon
             Native.ClientSendMessage(this, messageType, (uint)delivery, bytes);
 
         /// <summary>Gives the next event, if there is one. A message's bytes are valid until the next call.</summary>
-        public bool TryGetEvent(out NetEvent netEvent, out ReadOnlySpan<byte> bytes)
+        public bool TryNextEvent(out NetEvent netEvent, out ReadOnlySpan<byte> bytes)
         {
             bool found = Native.ClientNextEvent(this, out netEvent, message) == Outcome.Ok;
             bytes = message.AsSpan(0, (int)netEvent.Length);
@@ -130,6 +130,6 @@ namespace Netreckon
         }
 
         /// <summary>Takes the oldest entry of the log that <see cref="ClientConfig.MaxCorrections"/> turns on.</summary>
-        public bool TryGetCorrection(out Correction correction) => Native.ClientNextCorrection(this, out correction) == Outcome.Ok;
+        public bool TryNextCorrection(out Correction correction) => Native.ClientNextCorrection(this, out correction) == Outcome.Ok;
     }
 }

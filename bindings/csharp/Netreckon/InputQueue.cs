@@ -2,7 +2,7 @@ using Netreckon.Interop;
 
 namespace Netreckon
 {
-    /// <summary>The server's side of one client's inputs. It gives each once and in order, and never more than one a tick.</summary>
+    /// <summary>The server's side of one client's inputs. It gives each once and in order, and never more than the server has run ticks.</summary>
     public sealed class InputQueue<TInput> : NativeObject where TInput : unmanaged
     {
         /// <summary>Creates a queue for one client. Call <see cref="Start"/> next.</summary>

@@ -40,11 +40,11 @@ namespace Netreckon
         public bool TryReceive(double now, Span<byte> buffer, out int length) => TryReceive(now, buffer, out length, out _);
 
         /// <summary>Takes the next datagram that has arrived, with the time at which it did.</summary>
-        public bool TryReceive(double now, Span<byte> buffer, out int length, out double arrivedAt)
+        public bool TryReceive(double now, Span<byte> buffer, out int length, out double arrivedSeconds)
         {
             double time = 0;
             bool found = Native.LinkReceive(this, now, buffer, out length, &time) == Outcome.Ok;
-            arrivedAt = time;
+            arrivedSeconds = time;
             return found;
         }
     }

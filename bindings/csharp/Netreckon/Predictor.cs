@@ -78,6 +78,6 @@ namespace Netreckon
         }
 
         /// <summary>Takes the oldest entry of the log that <see cref="PredictorConfig.MaxCorrections"/> turns on.</summary>
-        public bool TryGetCorrection(out Correction correction) => Native.PredictorNextCorrection(this, out correction) == Outcome.Ok;
+        public bool TryNextCorrection(out Correction correction) => Native.PredictorNextCorrection(this, out correction) == Outcome.Ok;
     }
 }

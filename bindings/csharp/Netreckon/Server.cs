@@ -78,7 +78,7 @@ namespace Netreckon
             Native.ServerSendMessage(this, client, messageType, (uint)delivery, bytes);
 
         /// <summary>Gives the next event, if there is one. A message's bytes are valid until the next call.</summary>
-        public bool TryGetEvent(out NetEvent netEvent, out ReadOnlySpan<byte> bytes)
+        public bool TryNextEvent(out NetEvent netEvent, out ReadOnlySpan<byte> bytes)
         {
             bool found = Native.ServerNextEvent(this, out netEvent, message) == Outcome.Ok;
             bytes = message.AsSpan(0, (int)netEvent.Length);

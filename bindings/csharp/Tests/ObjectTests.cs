@@ -33,8 +33,8 @@ namespace Netreckon.Tests
             link.SetTrace(0, new[] { 0.25, -1 }, 1);
             link.Send(0, new byte[3]);
             link.Send(1, new byte[4]);
-            True(link.TryReceive(9, new byte[8], out int length, out double arrivedAt));
-            Equal((3, 1.25, 1ul), (length, arrivedAt, link.Stats.Lost));
+            True(link.TryReceive(9, new byte[8], out int length, out double arrivedSeconds));
+            Equal((3, 1.25, 1ul), (length, arrivedSeconds, link.Stats.Lost));
         }
 
         public static void ABatchOfEntitiesSharesAStep()
@@ -60,7 +60,7 @@ namespace Netreckon.Tests
             predictor.Predict(11, new Push { X = 1.1f });
             predictor.Predict(12, One);
             predictor.Reconcile(11, Dot.At(7, 3), out bool corrected, ReconcileOptions.InputMissed);
-            True(corrected & predictor.TryGetCorrection(out Correction why));
+            True(corrected & predictor.TryNextCorrection(out Correction why));
             Equal("Position 11 2 7 3 False", $"{why.FieldName} {why.Tick} {why.Predicted.X} {why.Server.X} {why.Server.Y} {why.HadInput}");
             Equal((Dot.At(8, 3), 1ul), (predictor.Sample(0), predictor.Stats.Corrections));
         }

@@ -55,7 +55,7 @@ namespace Netreckon.Tests
                         }
                     }
                     Client.Exchange(now, Server, Me);
-                    while (Server.TryGetEvent(out NetEvent happened, out ReadOnlySpan<byte> bytes) || Client.TryGetEvent(out happened, out bytes))
+                    while (Server.TryNextEvent(out NetEvent happened, out ReadOnlySpan<byte> bytes) || Client.TryNextEvent(out happened, out bytes))
                     {
                         Events.Add($"{happened.Kind} {happened.MessageType} {BitConverter.ToString(bytes.ToArray())}".Trim());
                     }
@@ -80,7 +80,7 @@ namespace Netreckon.Tests
             using var host = new Host();
             host.Run(push: 1);
             host.Run();
-            True(host.Client.TryGetCorrection(out Correction why) && why.FieldName == "Position" && why.Entity == 1);
+            True(host.Client.TryNextCorrection(out Correction why) && why.FieldName == "Position" && why.Entity == 1);
             True(host.Client.TryGetConfirmed(1, out Dot confirmed) && confirmed.Position.X > 60);
             Equal(confirmed, host.Server.GetState<Dot>(1));
             double bytes = host.Client.GetFieldBytes(host.Dots, "Position");

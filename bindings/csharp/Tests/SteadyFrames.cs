@@ -136,7 +136,7 @@ namespace Netreckon.Tests
                     server.SendMessage(ClientId.All, 1, datagram.AsSpan(0, 4));
                 }
                 client.Exchange(now, server, 1);
-                while (client.TryGetEvent(out _, out _))
+                while (client.TryNextEvent(out _, out _))
                 {
                     _ = client.Stats;
                 }

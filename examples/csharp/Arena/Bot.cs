@@ -101,7 +101,7 @@ namespace Arena
                 }
             }
             SendAll(now);
-            while (client.TryGetEvent(out NetEvent happened, out ReadOnlySpan<byte> message))
+            while (client.TryNextEvent(out NetEvent happened, out ReadOnlySpan<byte> message))
             {
                 switch (happened.Kind)
                 {
