@@ -52,6 +52,14 @@ namespace Netreckon.Tests
             }
         }
 
+        public static void ALatencyBelowZeroCountsAsNone()
+        {
+            using var entity = new DotEntity();
+            using PacketReader packet = PacketAt(20);
+            entity.ReadNetworkPacket(packet, One, TimeSpan.FromMilliseconds(-40), Open);
+            Equal(20f, entity.X.Simulation);
+        }
+
         public static void TheSwitchesWorkApart()
         {
             using DotEntity still = Corrected(prediction: false, smoothing: true), jumpy = Corrected(prediction: true, smoothing: false);

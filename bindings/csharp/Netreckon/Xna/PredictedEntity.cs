@@ -192,10 +192,12 @@ namespace Netreckon
         {
             // With no send time, any later one will do.
             double sent = givenSent ?? newestSent + 1e-3;
+            // The original's estimate is below zero for a quick packet on a short link, and it then runs no step.
+            double latencySeconds = Math.Max(0, latency.TotalSeconds);
             Begin(input, level);
             try
             {
-                if (Entity.ReadPacket(TimeOf(Frame), packet, sent, latency.TotalSeconds, default) == Outcome.Ok)
+                if (Entity.ReadPacket(TimeOf(Frame), packet, sent, latencySeconds, default) == Outcome.Ok)
                 {
                     PredictionInput = input;
                     newestSent = sent;
