@@ -122,8 +122,14 @@ namespace Netreckon.Tests
             };
         }
 
-        private static Link BadLink(ulong linkSeed) => new(new LinkConfig {
-            Seed = linkSeed, DelaySeconds = 0.04, JitterSeconds = 0.02, Loss = 0.1, Duplicate = 0.05, Reorder = 0.05
+        private static Link BadLink(ulong linkSeed) => new(new LinkConfig
+        {
+            Seed = linkSeed,
+            DelaySeconds = 0.04,
+            JitterSeconds = 0.02,
+            Loss = 0.1,
+            Duplicate = 0.05,
+            Reorder = 0.05
         });
 
         private void SendDatagram(Link link, double now, int length)

@@ -97,7 +97,7 @@ class Match:
         if any(isinstance(event, nr.Connected) for event in server.events()):
             server.set_mode(CLIENT, RECKONED_TARGET, nr.Mode.RECKONED)
         for self.tick in server.ticks(now):
-            server.set_states(Target, [TARGET, RECKONED_TARGET], [target_at(self.tick)] * 2)
+            server.set_state_batch(Target, [TARGET, RECKONED_TARGET], [target_at(self.tick)] * 2)
             for controls, _ in server.inputs(CLIENT) if server.clients() else ():
                 self.player = walk(self.player, controls)
                 server.set_state(PLAYER, self.player)

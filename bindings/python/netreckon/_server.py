@@ -102,7 +102,7 @@ class Server(Object[c.nr_server], Generic[Input]):
         layout = self._layout(type(state), id)
         c.nr_server_set_state(self._handle, id, layout.pack(state), layout.size)
 
-    def set_states(self, entity_type: type[State], ids: Iterable[int], states: Iterable[State] | Buffer) -> None:
+    def set_state_batch(self, entity_type: type[State], ids: Iterable[int], states: Iterable[State] | Buffer) -> None:
         """As `set_state`, for many entities of one type."""
         number, layout = self._types.find(entity_type)
         c.nr_server_set_state_batch(self._handle, number, *batch(layout, ids, states))

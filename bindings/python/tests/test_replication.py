@@ -138,7 +138,7 @@ class Replication(unittest.TestCase):
         self.assertRaisesRegex(TypeError, "is a Runner, not a Ghost", self.server.set_state, MINE, Ghost())
         self.assertRaises(TypeError, self.server.state, Ghost, MINE)
         self.assertRaises(TypeError, self.client.set_predicted, MINE, Ghost())
-        self.assertRaises(nr.Error, self.server.set_states, Ghost, [MINE], [Ghost()])
+        self.assertRaises(nr.Error, self.server.set_state_batch, Ghost, [MINE], [Ghost()])
         for view in (self.client.predicted, self.client.confirmed, self.client.sample):
             self.assertIsNone(view(Ghost, MINE))
         self.assertRaisesRegex(nr.NotFoundError, "Controls", self.server.spawn, 3, Controls())
