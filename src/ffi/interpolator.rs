@@ -219,7 +219,7 @@ pub unsafe extern "C" fn nr_interpolator_push_batch(
         }
         let samples = ids.zip(states).enumerate().map(|(i, (id, state))| {
             let resting = or_zero(flags, i) == NR_SAMPLE_RESTING;
-            (id, state, Marks { resting, teleports: or_zero(teleports, i), teleported_at: None })
+            (id, state, Marks { resting, teleports: or_zero(teleports, i), ..Marks::default() })
         });
         interpolator.push(now, tick, samples)
     })

@@ -51,9 +51,25 @@ static void what_is_said_to_be_visible_is_what_is_sent(void) {
     CHECK_EQ(client_stats().visible_entities, 1);
 }
 
+/* The new life is drawn from the next tick, which at this rate is also the one that says it is at rest. */
+static void an_id_that_is_used_again_at_once_keeps_its_second_state(void) {
+    Setup setup = game_setup();
+    Unit unit = unit_at(5);
+    setup.manifest.tick_rate = setup.manifest.send_rate = 10, setup.link.delay_s = 0;
+    game_start(&setup, 1);
+    spawn(1, NR_NO_CLIENT, unit_at(0));
+    game_run(1);
+    OK(nr_server_despawn(SERVER, 1));
+    unit.velocity[0] = 8;
+    spawn(1, NR_NO_CLIENT, unit);
+    game_run(3);
+    CHECK_NEAR(drawn_x(1), 5, 0.001);
+}
+
 int main(void) {
     RUN(an_empty_record_does_not_fit_a_full_packet);
     RUN(what_is_said_to_be_visible_is_what_is_sent);
+    RUN(an_id_that_is_used_again_at_once_keeps_its_second_state);
     game_stop();
     return finish("findings");
 }

@@ -112,7 +112,12 @@ impl Scene {
         let Identity { id, entity_type, mode, teleports, .. } = replica.identity;
         let (layer, marks) = (
             &mut self.layers[entity_type],
-            Marks { resting: replica.resting, teleports: teleports.into(), teleported_at },
+            Marks {
+                resting: replica.resting,
+                teleports: teleports.into(),
+                teleported_at,
+                is_stand_in: tick > replica.tick,
+            },
         );
         layer.interpolated.push(id, tick, &replica.state, marks)?;
         if mode == Mode::Reckoned {

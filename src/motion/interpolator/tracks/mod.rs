@@ -73,6 +73,8 @@ pub struct Marks {
     pub teleports: u32,
     /// The tick of a teleport at or before this sample. The jump is drawn then, with or without that tick's sample.
     pub teleported_at: Option<i64>,
+    /// The state is really of another tick, and gives way to this tick's own.
+    pub is_stand_in: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -11,12 +11,18 @@ impl Marks {
     #[inline]
     pub(super) fn sample(self, tick: i64) -> Sample {
         let teleported = if self.teleported_at == Some(tick) { TELEPORTED } else { 0 };
-        Sample::new(tick as f64, self.teleports, teleported | if self.resting { RESTING } else { 0 })
+        let stand_in = if self.is_stand_in { STAND_IN } else { 0 };
+        Sample::new(tick as f64, self.teleports, teleported | stand_in | if self.resting { RESTING } else { 0 })
     }
 
     pub(super) fn of(sample: Sample) -> Self {
         let teleported_at = sample.is(TELEPORTED).then_some(sample.tick as i64);
-        Self { resting: sample.is(RESTING), teleports: sample.teleports, teleported_at }
+        Self {
+            resting: sample.is(RESTING),
+            teleports: sample.teleports,
+            teleported_at,
+            is_stand_in: sample.is(STAND_IN),
+        }
     }
 }
 
