@@ -168,33 +168,38 @@ static void growth(void) {
     printf("world_growth %.3f\n", us[1] / us[0]);
 }
 
-static pthread_barrier_t barrier;
+static void relax(void) {
+#ifdef __x86_64__
+    __builtin_ia32_pause();
+#endif
+}
+
+/* The second thread stays awake between jobs, as a job system's workers do within a frame. */
+static int has_job;
 
 static void *write_odd_clients(void *world) {
     for (;;) {
-        pthread_barrier_wait(&barrier);
+        while (!__atomic_load_n(&has_job, __ATOMIC_ACQUIRE)) relax();
         write_for(world, 1, 2);
-        pthread_barrier_wait(&barrier);
+        __atomic_store_n(&has_job, 0, __ATOMIC_RELEASE);
     }
     return NULL;
 }
 
 static void write_on_two_threads(World *world) {
-    pthread_barrier_wait(&barrier);
+    __atomic_store_n(&has_job, 1, __ATOMIC_RELEASE);
     write_for(world, 0, 2);
-    pthread_barrier_wait(&barrier);
+    while (__atomic_load_n(&has_job, __ATOMIC_ACQUIRE)) relax();
 }
 
-/* By the wall clock, waking the second thread included. */
+/* By the wall clock. One thread is timed before the second exists, so that it has the machine to itself. */
 static void threads(void) {
     World *world = create_world(10000);
     double one[ROUNDS], two[ROUNDS];
-    pthread_t helper;
-    if (pthread_barrier_init(&barrier, NULL, 2) || pthread_create(&helper, NULL, write_odd_clients, world)) die("no thread");
-    for (int round = 0; round < ROUNDS; round++) {
-        one[round] = run_snapshot(world, write_all, CLOCK_MONOTONIC);
-        two[round] = run_snapshot(world, write_on_two_threads, CLOCK_MONOTONIC);
-    }
+    pthread_t second;
+    for (int round = 0; round < ROUNDS; round++) one[round] = run_snapshot(world, write_all, CLOCK_MONOTONIC);
+    if (pthread_create(&second, NULL, write_odd_clients, world)) die("no thread");
+    for (int round = 0; round < ROUNDS; round++) two[round] = run_snapshot(world, write_on_two_threads, CLOCK_MONOTONIC);
     mean_in_view(world);
     printf("one_thread_ms %.2f\ntwo_threads_ms %.2f\n", median(one) * 1000, median(two) * 1000);
     printf("thread_speedup %.3f\n", median(one) / median(two));
