@@ -5,7 +5,8 @@ use super::{Seat, Weather, World};
 use crate::abi::*;
 use std::collections::BTreeSet;
 
-const MOST_FRAMES: usize = 1500;
+/// With a backlog of one and a snapshot every two seconds, each reliable message takes several seconds.
+const MOST_FRAMES: usize = 20_000;
 
 impl Seat {
     /// Whether both ends have had just this one connection, and every packet in it was real.
