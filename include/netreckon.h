@@ -1320,7 +1320,7 @@ int32_t nr_input_sender_get_stats(nr_input_sender sender, nr_input_sender_stats 
 typedef struct {
   uint32_t struct_size;
   /** An `NR_MISSING_` constant. Default `NR_MISSING_REPEAT`. */
-  uint32_t missing;
+  uint32_t missing_input;
   /** Ticks a second, 1 to 1,000. Default 60. */
   double tick_rate;
   /** Inputs further than this past the next one to be taken are refused, 0.1 to 10. Default 2. */
@@ -1525,16 +1525,16 @@ typedef struct {
   uint32_t struct_size;
   /** A shape is tested if it is in any of these layers. 0 means all of them. */
   uint32_t layers;
-  /** 1 to leave out the entity `ignored_id`, such as the shooter. */
+  /** 1 to leave out the entity whose id is `ignored_entity`, such as the shooter. */
   uint32_t ignore;
-  uint32_t ignored_id;
+  uint32_t ignored_entity;
 } nr_hit_filter;
 
 /** One shape that a ray or an overlap met. */
 typedef struct {
   uint32_t struct_size;
-  /** The entity. */
-  uint32_t id;
+  /** The entity's id. */
+  uint32_t entity;
   /** The index of the shape among the entity's. */
   uint32_t shape;
   /** That shape's layers. */
@@ -1674,8 +1674,8 @@ int32_t nr_history_get_stats(nr_history history, nr_history_stats *stats, size_t
 /** As an owner, the server itself. As the client of a query, the present. */
 #define NR_NO_CLIENT 4294967295
 
-/** As the receiver of a message, everyone who is connected. */
-#define NR_ALL_CLIENTS 4294967295
+/** As the receiver of a message, everyone who is connected. It is no client's id, and no owner. */
+#define NR_ALL_CLIENTS 4294967294
 
 /** As the type declares it. In a type's own config: predicted for the owner, and interpolated for the others. */
 #define NR_MODE_DEFAULT 0
@@ -1958,8 +1958,8 @@ int32_t nr_server_destroy(nr_server server);
 int32_t nr_server_next_tick(nr_server server, double now, int64_t *tick);
 
 /**
- * Takes a datagram from the peer that the game calls `client`: any number but `NR_NO_CLIENT`, such as the transport's
- * peer index. A new number joins by itself, and `NR_EVENT_CONNECTED` follows.
+ * Takes a datagram from the peer that the game calls `client`: any number below `NR_ALL_CLIENTS`, such as the
+ * transport's peer index. A new number joins by itself, and `NR_EVENT_CONNECTED` follows.
  *
  * Gives `NR_DUPLICATE` or `NR_LATE` for a packet that is dropped. The errors that a peer can cause leave the server
  * sound, and a game just logs them: `NR_ERROR_BAD_PACKET`, `NR_ERROR_DISCONNECTED`, and for a peer that is turned

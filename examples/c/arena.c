@@ -72,10 +72,10 @@ static Player players[MAX_PLAYERS];
 
 static void shoot(nr_server server, uint32_t id, float aim) {
     const nr_ray ray = {sizeof ray, 0, {players[id].position[0], players[id].position[1]}, {cosf(aim), sinf(aim)}, 100};
-    const nr_hit_filter others = {sizeof others, .ignore = 1, .ignored_id = id};
+    const nr_hit_filter others = {sizeof others, .ignore = 1, .ignored_entity = id};
     nr_hit hit;
     if (MUST(nr_server_raycast(server, id, &ray, &others, &hit, sizeof hit)) == NR_EMPTY) return;
-    const HitMessage message = {id, hit.id};
+    const HitMessage message = {id, hit.entity};
     players[id].score++;
     MUST(nr_server_send_message(server, NR_ALL_CLIENTS, MESSAGE_HIT, NR_DELIVERY_RELIABLE, &message, sizeof message));
 }

@@ -60,7 +60,7 @@ static Server server_create(void) {
     Server server = {.blue = START};
     nr_input_queue_config config;
     MUST(nr_input_queue_config_init(&config, sizeof config));
-    config.missing = NR_MISSING_WAIT;
+    config.missing_input = NR_MISSING_WAIT;
     MUST(nr_input_queue_create(keys_schema, &config, &server.inputs));
     MUST(nr_input_queue_start(server.inputs, 0, 0));
     return server;

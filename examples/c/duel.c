@@ -68,7 +68,7 @@ static Server server_create(void) {
 static void judge(nr_history history, double moment, const float aim[3], Score *score) {
     const nr_ray ray = {sizeof ray, .origin = {0, HEAD_HEIGHT, 0}, .direction = {aim[0], aim[1], aim[2]},
                         .max_distance = 100};
-    const nr_hit_filter others = {sizeof others, .ignore = 1, .ignored_id = SHOOTER};
+    const nr_hit_filter others = {sizeof others, .ignore = 1, .ignored_entity = SHOOTER};
     nr_hit hit;
     if (MUST(nr_history_raycast(history, moment, &ray, &others, &hit, sizeof hit)) == NR_EMPTY) return;
     score->hits++;

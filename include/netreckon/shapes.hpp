@@ -50,7 +50,7 @@ struct HitFilter : nr_hit_filter {
 
     HitFilter ignoring(uint32_t id) const {
         HitFilter filter = *this;
-        filter.ignore = 1, filter.ignored_id = id;
+        filter.ignore = 1, filter.ignored_entity = id;
         return filter;
     }
 

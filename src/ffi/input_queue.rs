@@ -33,7 +33,7 @@ handle!(nr_input_queue, InputQueue, InputQueue);
 pub struct nr_input_queue_config {
     pub struct_size: u32,
     /// An `NR_MISSING_` constant. Default `NR_MISSING_REPEAT`.
-    pub missing: u32,
+    pub missing_input: u32,
     /// Ticks a second, 1 to 1,000. Default 60.
     pub tick_rate: f64,
     /// Inputs further than this past the next one to be taken are refused, 0.1 to 10. Default 2.
@@ -58,7 +58,7 @@ impl Default for nr_input_queue_config {
         let config = QueueConfig::default();
         Self {
             struct_size: size_of::<Self>() as u32,
-            missing: config.missing as u32,
+            missing_input: config.missing as u32,
             tick_rate: config.tick_rate,
             max_ahead_s: config.max_ahead_s,
             max_catch_up_s: config.max_catch_up_s,
@@ -123,7 +123,7 @@ pub struct nr_input_queue_stats {
 growable!(nr_input_queue_stats, 96);
 
 pub(super) fn missing_input(code: u32) -> Result<MissingInput> {
-    args::choice("missing", code, &[MissingInput::Repeat, MissingInput::Neutral, MissingInput::Wait])
+    args::choice("missing_input", code, &[MissingInput::Repeat, MissingInput::Neutral, MissingInput::Wait])
 }
 
 pub(super) fn input_info(taken: &Taken) -> nr_input_info {
@@ -156,7 +156,7 @@ pub unsafe extern "C" fn nr_input_queue_create(
         let (config, queue) = unsafe { (args::config(config)?, Out::required("queue", queue)?) };
         let config = QueueConfig {
             tick_rate: config.tick_rate,
-            missing: missing_input(config.missing)?,
+            missing: missing_input(config.missing_input)?,
             max_ahead_s: config.max_ahead_s,
             max_catch_up_s: config.max_catch_up_s,
             max_repeat_s: config.max_repeat_s,

@@ -7,7 +7,7 @@ use super::history::hits::{nr_shape, with_shapes};
 use super::schema::nr_schema;
 use crate::authority::placement::PlacementConfig;
 use crate::error::{Result, in_range};
-use crate::replication::manifest::{Manifest, Mode, NO_CLIENT, Settings, TypeSettings, Visibility};
+use crate::replication::manifest::{ALL_CLIENTS, Manifest, Mode, NO_CLIENT, Settings, TypeSettings, Visibility};
 use crate::replication::protocol::frame::PROTOCOL_VERSION;
 use glam::DVec3;
 use libc::c_char;
@@ -19,11 +19,11 @@ pub const NR_PROTOCOL_VERSION: u32 = 1;
 /// As an owner, the server itself. As the client of a query, the present.
 pub const NR_NO_CLIENT: u32 = 0xffff_ffff;
 
-/// As the receiver of a message, everyone who is connected.
-pub const NR_ALL_CLIENTS: u32 = 0xffff_ffff;
+/// As the receiver of a message, everyone who is connected. It is no client's id, and no owner.
+pub const NR_ALL_CLIENTS: u32 = 0xffff_fffe;
 
-const _: () =
-    assert!(NR_PROTOCOL_VERSION == PROTOCOL_VERSION as u32 && NR_NO_CLIENT == NO_CLIENT && NR_ALL_CLIENTS == NO_CLIENT);
+const _: () = assert!(NR_PROTOCOL_VERSION == PROTOCOL_VERSION as u32);
+const _: () = assert!(NR_NO_CLIENT == NO_CLIENT && NR_ALL_CLIENTS == ALL_CLIENTS);
 
 /// As the type declares it. In a type's own config: predicted for the owner, and interpolated for the others.
 pub const NR_MODE_DEFAULT: u32 = 0;

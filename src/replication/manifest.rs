@@ -15,6 +15,8 @@ use glam::DVec3;
 use std::sync::Arc;
 
 pub const NO_CLIENT: u32 = u32::MAX;
+/// Not `NO_CLIENT`, or a message for the owner of an entity that has none would go to everyone.
+pub const ALL_CLIENTS: u32 = u32::MAX - 1;
 pub const MAX_TYPES: usize = 255;
 pub const MAX_ENTITIES: usize = 1 << 20;
 const MAX_SEND_RATE: f64 = 240.0;

@@ -36,7 +36,7 @@ static int64_t hit_at(double moment, double x, double y) {
     nr_hit hit;
     int32_t status = nr_history_raycast(history, moment, &ray, NULL, &hit, sizeof hit);
     CHECK(status >= 0);
-    return status == NR_OK ? (int64_t)hit.id : -1;
+    return status == NR_OK ? (int64_t)hit.entity : -1;
 }
 
 /* NaN if the entity did not exist. */

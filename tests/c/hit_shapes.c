@@ -64,7 +64,7 @@ static void a_hit_gives_entity_shape_distance_point_and_normal(void) {
     /* A quarter turn about y, far from the origin. */
     place(9, (Body){{1e7, 0, 0}, {0, sqrt(0.5), 0, sqrt(0.5)}}, shapes, COUNT(shapes));
     OK(cast((nr_ray){.origin = {0, 5.6, 0}, .direction = {3, 0, 0}, .max_distance = 1e8}, NULL, &hit));
-    CHECK(hit.id == 9 && hit.shape == 0 && hit.layers == 1);
+    CHECK(hit.entity == 9 && hit.shape == 0 && hit.layers == 1);
     CHECK_NEAR(hit.distance, 1e7 - 0.8, 1e-6);
     check_vector(hit.normal, -0.8, 0.6, 0);
     OK(cast((nr_ray){.origin = {1e7, 1, 9}, .direction = {0, 0, -1}, .max_distance = 8.6}, NULL, &hit));
@@ -101,7 +101,7 @@ static void filters_choose_layers_and_leave_out_the_shooter(void) {
         {sizeof *filters, 0, 0, 0}, {sizeof *filters, 0, 1, 0}, {sizeof *filters, 5, 1, 0}};
     for (uint32_t i = 0; i < COUNT(filters); i++) {
         OK(cast(ray, &filters[i], &hit));
-        CHECK_EQ(hit.id, i);
+        CHECK_EQ(hit.entity, i);
     }
 }
 
@@ -115,10 +115,10 @@ static void all_hits_come_nearest_first(void) {
     CHECK_STATUS(nr_history_raycast_all(history, 0, &ray, NULL, NULL, 0, 0, &count), NR_ERROR_BUFFER_TOO_SMALL);
     CHECK_EQ(count, 10);
     OK(nr_history_raycast_all(history, 0, &ray, NULL, hits, sizeof *hits, 10, &count));
-    for (size_t i = 0; i < 10; i++) CHECK_EQ(hits[i].id, i);
+    for (size_t i = 0; i < 10; i++) CHECK_EQ(hits[i].entity, i);
     OK(nr_history_overlap(history, 0, &everything, NULL, hits, sizeof *hits, 300, &count));
     CHECK_EQ(count, 300);
-    for (size_t i = 0; i < 300; i++) CHECK_EQ(hits[i].id, i);
+    for (size_t i = 0; i < 300; i++) CHECK_EQ(hits[i].entity, i);
 }
 
 static void a_flat_box_turns_with_an_angle_by_the_short_way(void) {

@@ -164,7 +164,7 @@ static void bad_settings_are_named(void) {
     REFUSED(sender, sender_config(60), max_ahead_s, 11);
     REFUSED(sender, sender_config(60), margin_s, NAN);
     REFUSED(sender, sender_config(60), lead_per_percent_s, -1);
-    REFUSED(queue, queue_config(0, 60), missing, 3);
+    REFUSED(queue, queue_config(0, 60), missing_input, 3);
     REFUSED(queue, queue_config(0, 60), tick_rate, INFINITY);
     REFUSED(queue, queue_config(0, 60), max_ahead_s, 0);
     REFUSED(queue, queue_config(0, 60), max_catch_up_s, -1);

@@ -141,6 +141,19 @@ static void a_client_joins_late_reconnects_and_leaves(void) {
     CHECK_ERROR(nr_server_disconnect(SERVER, 0), NR_ERROR_NOT_FOUND, "client 0");
 }
 
+static void a_message_for_no_client_goes_to_nobody(void) {
+    const Setup setup = game_setup();
+    const Unit unit = unit_at(0);
+    game_start(&setup, 1);
+    spawn(1, NR_NO_CLIENT, unit);
+    CHECK_STATUS(nr_server_send_message(SERVER, NR_NO_CLIENT, 1, NR_DELIVERY_RELIABLE, NULL, 0), NR_ERROR_NOT_FOUND);
+    CHECK_ERROR(nr_server_set_owner(SERVER, 1, NR_ALL_CLIENTS), NR_ERROR_INVALID_ARGUMENT, "NR_ALL_CLIENTS");
+    CHECK_ERROR(nr_server_spawn(SERVER, UNIT, 2, NR_ALL_CLIENTS, &unit, sizeof unit), NR_ERROR_INVALID_ARGUMENT, "NR_ALL_CLIENTS");
+    CHECK_ERROR(nr_server_receive(SERVER, game_now(), NR_ALL_CLIENTS, "", 1), NR_ERROR_INVALID_ARGUMENT, "NR_ALL_CLIENTS");
+    game_run(1);
+    CHECK_EQ(count_heard(game.client_heard, game.client_heard_count, NR_EVENT_MESSAGE), 0);
+}
+
 static void a_kicked_client_is_told_and_a_silent_one_times_out(void) {
     const Setup setup = game_setup();
     game_start(&setup, 1);
@@ -365,6 +378,7 @@ int main(void) {
     RUN(a_damaged_or_random_packet_is_refused_whole);
     RUN(a_mismatch_is_named_at_both_ends);
     RUN(a_client_joins_late_reconnects_and_leaves);
+    RUN(a_message_for_no_client_goes_to_nobody);
     RUN(a_kicked_client_is_told_and_a_silent_one_times_out);
     RUN(a_view_has_hysteresis_and_the_game_has_the_last_word);
     RUN(what_a_client_may_not_see_never_changes_its_bytes);

@@ -271,7 +271,7 @@ static void judge(void) {
     nr_hit hit[2];
     size_t crossed, touched;
     shots++;
-    hits += nr_server_raycast(SERVER, 0, &ray, NULL, hit, sizeof *hit) == NR_OK && hit->id == BALL;
+    hits += nr_server_raycast(SERVER, 0, &ray, NULL, hit, sizeof *hit) == NR_OK && hit->entity == BALL;
     hits_in_the_present += nr_server_raycast(SERVER, NR_NO_CLIENT, &ray, NULL, hit, sizeof *hit) == NR_OK;
     OK(nr_server_raycast_all(SERVER, 0, &ray, NULL, hit, sizeof *hit, COUNT(hit), &crossed));
     OK(nr_server_overlap(SERVER, 0, &blast, NULL, hit, sizeof *hit, COUNT(hit), &touched));

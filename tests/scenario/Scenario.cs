@@ -259,7 +259,7 @@ namespace Netreckon.Tests
                     HashDrones(interpolator.SampleAll(now, drawnIds, drones));
                     if (history.Raycast(moment, ray, out Hit hit))
                     {
-                        Hash(hit.Id, hit.Distance);
+                        Hash(hit.Entity, hit.Distance);
                     }
                 }
             }
@@ -279,8 +279,8 @@ namespace Netreckon.Tests
             server.SetState(ShipId, ship);
             if (input.Fire && server.Raycast(Player, ray, out Hit hit))
             {
-                Hash(hit.Id, hit.Distance);
-                server.SendMessage(Player, hit.Id, new[] { (byte)'h', (byte)'i', (byte)'t' });
+                Hash(hit.Entity, hit.Distance);
+                server.SendMessage(Player, hit.Entity, new[] { (byte)'h', (byte)'i', (byte)'t' });
             }
         }
 

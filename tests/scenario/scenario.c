@@ -58,7 +58,7 @@ static void hash_drones(const uint32_t *ids, const Drone *drones, size_t count) 
 }
 
 static void hash_hit(const nr_hit *hit) {
-    hash_number(hit->id);
+    hash_number(hit->entity);
     hash_number(hit->distance);
 }
 
@@ -319,7 +319,7 @@ static void serve_tick(nr_server server, int64_t tick, Ship *ship) {
     MUST(nr_server_set_state(server, SHIP_ID, ship, sizeof *ship));
     if (input.fire && MUST(nr_server_raycast(server, PLAYER, &ray, NULL, &hit, sizeof hit)) == NR_OK) {
         hash_hit(&hit);
-        MUST(nr_server_send_message(server, PLAYER, hit.id, NR_DELIVERY_RELIABLE, "hit", 3));
+        MUST(nr_server_send_message(server, PLAYER, hit.entity, NR_DELIVERY_RELIABLE, "hit", 3));
     }
 }
 

@@ -56,7 +56,7 @@ void hash_drones(const nr::Batch<Drone> &drones) {
     }
 }
 
-void hash_hit(const nr::Hit &hit) { hash_numbers({double(hit.id), hit.distance}); }
+void hash_hit(const nr::Hit &hit) { hash_numbers({double(hit.entity), hit.distance}); }
 
 void steer(Input &input, int frame) {
     static uint32_t seed = 1;
@@ -225,7 +225,7 @@ void serve_tick(nr::Server<Input> &server, int64_t tick, Ship &ship) {
     if (!taken->input.fire) return;
     if (auto hit = server.raycast(player, ray)) {
         hash_hit(*hit);
-        server.send_message(player, hit->id, nr::Delivery::reliable, std::string_view("hit"));
+        server.send_message(player, hit->entity, nr::Delivery::reliable, std::string_view("hit"));
     }
 }
 

@@ -171,7 +171,7 @@ def play_back():
         if (moment := interpolator.advance(now)) is not None:
             digest.drones(interpolator.sample_all(now))
             if hit := history.raycast(moment, RAY):
-                digest.numbers(hit.id, hit.distance)
+                digest.numbers(hit.entity, hit.distance)
 
 
 def serve_tick(server, tick, ship):
@@ -182,8 +182,8 @@ def serve_tick(server, tick, ship):
             fly_on_server(ship, input, tick)
             server.set_state(SHIP_ID, ship)
             if input.fire and (hit := server.raycast(client, RAY)):
-                digest.numbers(hit.id, hit.distance)
-                server.send_message(client, hit.id, b"hit")
+                digest.numbers(hit.entity, hit.distance)
+                server.send_message(client, hit.entity, b"hit")
 
 
 def replicate():

@@ -54,17 +54,17 @@ namespace Netreckon
     public readonly unsafe struct HitFilter
     {
         private readonly uint layers;
-        private readonly uint? ignoredId;
+        private readonly uint? ignoredEntity;
 
         /// <summary>Tests the shapes in any of some layers (0 for all), and may leave out one entity, such as the shooter.</summary>
-        public HitFilter(uint layers = 0, uint? ignoredId = null) => (this.layers, this.ignoredId) = (layers, ignoredId);
+        public HitFilter(uint layers = 0, uint? ignoredEntity = null) => (this.layers, this.ignoredEntity) = (layers, ignoredEntity);
 
         internal nr_hit_filter Raw => new()
         {
             struct_size = (uint)sizeof(nr_hit_filter),
             layers = layers,
-            ignore = ignoredId.HasValue ? 1u : 0u,
-            ignored_id = ignoredId ?? 0,
+            ignore = ignoredEntity.HasValue ? 1u : 0u,
+            ignored_entity = ignoredEntity ?? 0,
         };
     }
 }

@@ -110,7 +110,7 @@ namespace Netreckon.Tests
             var (ray, hits) = (new HitRay(default, Vector2.UnitX, 100), new Hit[4]);
             Equal(2, history.RaycastAll(1, ray, hits));
             Equal((10.0, -1.0, 22.5), (hits[0].Point.X, hits[0].Normal.X, hits[1].Distance));
-            True(history.Raycast(1, ray, out Hit hit, new HitFilter(ignoredId: 1)) && hit.Id == 2);
+            True(history.Raycast(1, ray, out Hit hit, new HitFilter(ignoredEntity: 1)) && hit.Entity == 2);
             Equal(1, history.Overlap(1, HitShape.Sphere(50), hits, new HitFilter(layers: 2)));
             True(history.TrySample(3.5, 1, out Dot dot) && dot.Position.X == 12);
             Equal((1, 4L), (history.SampleAll(4, default, new Dot[2]), history.Stats.NewestTick));

@@ -115,7 +115,7 @@ namespace Netreckon.Tests
             host.Server.SetShapes(2, new[] { HitShape.Sphere(4) });
             host.Run();
             var hits = new Hit[2];
-            Equal(1, host.Server.RaycastAll(Me, new HitRay(default, Vector2.UnitY, 99), hits, new HitFilter(ignoredId: 1)));
+            Equal(1, host.Server.RaycastAll(Me, new HitRay(default, Vector2.UnitY, 99), hits, new HitFilter(ignoredEntity: 1)));
             Equal(26, hits[0].Distance);
             Equal(2, host.Server.Overlap(Me, HitShape.Sphere(27), hits));
             True(host.Server.TryGetRewoundState(Me, 2, out Dot dot) && dot.Position.Y == 30);

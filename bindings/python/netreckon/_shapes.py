@@ -71,7 +71,7 @@ def raw_ray(ray: Ray) -> c.nr_ray:
 
 
 def raw_filter(layers: int, ignore: int | None) -> c.nr_hit_filter:
-    return described(c.nr_hit_filter, layers=layers, ignore=ignore is not None, ignored_id=ignore or 0)
+    return described(c.nr_hit_filter, layers=layers, ignore=ignore is not None, ignored_entity=ignore or 0)
 
 
 def hits(query: Callable[..., int], *arguments: object) -> list[Hit]:

@@ -149,11 +149,11 @@ class Histories(unittest.TestCase):
         self.assertEqual(history.sample(0.5, 1), Body((5, 0, 0)))
         self.assertEqual(history.sample_all(2), {1: Body((90, 0, 0))})
         self.assertEqual(history.sample_into(1, None, bytearray(32)), 2)
-        self.assertEqual([(hit.id, hit.distance) for hit in history.raycast_all(0.5, ray)], [(1, 9), (2, 29), (2, 34)])
+        self.assertEqual([(hit.entity, hit.distance) for hit in history.raycast_all(0.5, ray)], [(1, 9), (2, 29), (2, 34)])
         self.assertEqual(history.raycast(0.5, ray, ignore=1).point, (5, 19, 0))
         self.assertEqual(history.raycast(0.5, ray, layers=4).shape, 1)
         self.assertIsNone(history.raycast(2, ray))
-        self.assertEqual([hit.id for hit in history.overlap(1, nr.Sphere(2, (8, 0)))], [1])
+        self.assertEqual([hit.entity for hit in history.overlap(1, nr.Sphere(2, (8, 0)))], [1])
 
 
 class Buffers(unittest.TestCase):

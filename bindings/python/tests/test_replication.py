@@ -115,7 +115,7 @@ class Replication(unittest.TestCase):
         self.assertEqual(self.server.state(Body, TARGET), Body((10, 50, 0)))
         self.server.set_shapes(TARGET, [nr.Sphere(60)])
         self.play()
-        self.assertEqual([hit.id for hit in self.server.overlap(ME, nr.Sphere(1))], [TARGET])
+        self.assertEqual([hit.entity for hit in self.server.overlap(ME, nr.Sphere(1))], [TARGET])
 
     def test_the_server_decides_what_is_seen_and_how(self):
         server = self.server

@@ -25,7 +25,7 @@ impl Pair {
         let (mut sender, mut queue) = (defaults(nr_input_sender_config_init), defaults(nr_input_queue_config_init));
         vary!(dice, sender, send_views: [0], tick_rate: [1.0, 29.97, 1000.0], max_ahead_s: [0.1, 10.0]);
         vary!(dice, sender, margin_s: [0.0, 1.0], lead_per_percent_s: [0.0, 1.0]);
-        vary!(dice, queue, missing: [1, 2, 2], max_ahead_s: [0.1, 10.0], max_catch_up_s: [0.0, 10.0]);
+        vary!(dice, queue, missing_input: [1, 2, 2], max_ahead_s: [0.1, 10.0], max_catch_up_s: [0.0, 10.0]);
         vary!(dice, queue, max_repeat_s: [0.0], max_carry_s: [0.0, 10.0], max_rewind_s: [0.0, 60.0]);
         queue.tick_rate = sender.tick_rate;
         let pair = Self {

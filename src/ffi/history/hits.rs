@@ -59,9 +59,9 @@ pub struct nr_hit_filter {
     pub struct_size: u32,
     /// A shape is tested if it is in any of these layers. 0 means all of them.
     pub layers: u32,
-    /// 1 to leave out the entity `ignored_id`, such as the shooter.
+    /// 1 to leave out the entity whose id is `ignored_entity`, such as the shooter.
     pub ignore: u32,
-    pub ignored_id: u32,
+    pub ignored_entity: u32,
 }
 growable!(nr_hit_filter, 16);
 
@@ -70,8 +70,8 @@ growable!(nr_hit_filter, 16);
 #[derive(Clone, Copy)]
 pub struct nr_hit {
     pub struct_size: u32,
-    /// The entity.
-    pub id: u32,
+    /// The entity's id.
+    pub entity: u32,
     /// The index of the shape among the entity's.
     pub shape: u32,
     /// That shape's layers.
@@ -162,7 +162,7 @@ pub(in crate::ffi) unsafe fn hit_filter(filter: *const nr_hit_filter) -> Result<
     let defaults = nr_hit_filter::default();
     // SAFETY: the caller's contract.
     let raw = if filter.is_null() { defaults } else { unsafe { args::growable("filter", filter, defaults) }? };
-    let ignored = args::switch("filter.ignore", raw.ignore)?.then_some(raw.ignored_id);
+    let ignored = args::switch("filter.ignore", raw.ignore)?.then_some(raw.ignored_entity);
     Ok(Filter { layers: if raw.layers == 0 { u32::MAX } else { raw.layers }, ignored })
 }
 
@@ -173,7 +173,7 @@ pub(in crate::ffi) fn check_moment(moment: f64) -> Result<f64> {
 fn raw_hit(hit: &Hit) -> nr_hit {
     nr_hit {
         struct_size: 0,
-        id: hit.id,
+        entity: hit.id,
         shape: hit.shape,
         layers: hit.layers,
         distance: hit.contact.distance,

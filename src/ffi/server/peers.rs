@@ -10,8 +10,8 @@ use crate::ffi::input_sender::check_input_size;
 use crate::replication::server::check_byte_rate;
 use libc::c_void;
 
-/// Takes a datagram from the peer that the game calls `client`: any number but `NR_NO_CLIENT`, such as the transport's
-/// peer index. A new number joins by itself, and `NR_EVENT_CONNECTED` follows.
+/// Takes a datagram from the peer that the game calls `client`: any number below `NR_ALL_CLIENTS`, such as the
+/// transport's peer index. A new number joins by itself, and `NR_EVENT_CONNECTED` follows.
 ///
 /// Gives `NR_DUPLICATE` or `NR_LATE` for a packet that is dropped. The errors that a peer can cause leave the server
 /// sound, and a game just logs them: `NR_ERROR_BAD_PACKET`, `NR_ERROR_DISCONNECTED`, and for a peer that is turned

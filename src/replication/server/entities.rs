@@ -7,7 +7,7 @@ use super::{Server, unlocked};
 use crate::authority::history::{Filter, Hit, Query};
 use crate::authority::shape::Shape;
 use crate::error::{Result, in_range};
-use crate::replication::manifest::{Mode, NO_CLIENT, Visibility, check_priority};
+use crate::replication::manifest::{ALL_CLIENTS, Mode, NO_CLIENT, Visibility, check_priority};
 
 #[derive(Clone, Copy)]
 pub struct EntityInfo {
@@ -20,6 +20,7 @@ pub struct EntityInfo {
 
 impl Server {
     pub fn spawn(&mut self, id: u32, entity_type: usize, owner: u32, state: &[u8]) -> Result {
+        check_owner(owner)?;
         self.rewind.reserve(self.world.entities.len() + 1)?;
         let entity = self.world.spawn(id, entity_type, owner, state)?;
         self.rewind.note_spawn(&self.world, entity);
@@ -81,6 +82,7 @@ impl Server {
     }
 
     pub fn set_owner(&mut self, id: u32, owner: u32) -> Result {
+        check_owner(owner)?;
         self.world.find(id).map(|entity| self.world.set_owner(entity, owner))
     }
 
@@ -151,6 +153,11 @@ impl Server {
         self.world.type_of(entity).schema.check_size("state", state.len())?;
         self.rewind.state(&self.world, viewpoint(&mut self.connections, client, self.world.tick)?, entity, state)
     }
+}
+
+fn check_owner(owner: u32) -> Result {
+    ensure!(owner != ALL_CLIENTS, InvalidArgument, "owner is NR_ALL_CLIENTS; an entity has one owner, or NR_NO_CLIENT");
+    Ok(())
 }
 
 fn viewpoint(connections: &mut super::Connections, client: u32, tick: i64) -> Result<Viewpoint<'_>> {

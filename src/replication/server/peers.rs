@@ -4,7 +4,7 @@ use super::{Connection, Connections, Server, unlocked};
 use crate::authority::input_queue::Taken;
 use crate::error::{Outcome, Result};
 use crate::replication::event::{Event, Reason, What};
-use crate::replication::manifest::NO_CLIENT;
+use crate::replication::manifest::ALL_CLIENTS;
 use crate::replication::protocol::frame::{Frame, Kind, NO_SESSION, Sender};
 use crate::replication::protocol::handshake::{Hello, compare_digest};
 use crate::time::check_time;
@@ -33,7 +33,7 @@ impl Server {
 
     pub fn receive(&mut self, now: f64, client: u32, bytes: &[u8]) -> Result<Outcome> {
         check_time("now", now)?;
-        ensure!(client != NO_CLIENT, InvalidArgument, "client is NR_NO_CLIENT");
+        ensure!(client < ALL_CLIENTS, InvalidArgument, "client is NR_NO_CLIENT or NR_ALL_CLIENTS");
         let outcome = self.take_datagram(now, client, bytes);
         self.refused_packets += u64::from(outcome.is_err());
         outcome.map_err(|error| error.within(format_args!("client {client}")))
@@ -170,7 +170,7 @@ impl Server {
     pub fn send_message(&mut self, client: u32, kind: u32, bytes: &[u8], reliable: bool) -> Result {
         self.manifest().check_message(bytes)?;
         let tick = self.world.tick;
-        if client != NO_CLIENT {
+        if client != ALL_CLIENTS {
             return self.connection(client)?.channel.send(kind, tick, bytes, reliable);
         }
         let now = self.time.latest().unwrap_or_default();

@@ -17,7 +17,7 @@ nr_schema controls_schema(void) {
 nr_input_queue_config queue_config(uint32_t missing, double tick_rate) {
     nr_input_queue_config config;
     OK(nr_input_queue_config_init(&config, sizeof config));
-    config.missing = missing;
+    config.missing_input = missing;
     config.tick_rate = tick_rate;
     return config;
 }

@@ -253,7 +253,7 @@ namespace Netreckon.Interop
     internal unsafe struct nr_input_queue_config
     {
         public uint struct_size;
-        public uint missing;
+        public uint missing_input;
         public double tick_rate;
         public double max_ahead_s;
         public double max_catch_up_s;
@@ -335,14 +335,14 @@ namespace Netreckon.Interop
         public uint struct_size;
         public uint layers;
         public uint ignore;
-        public uint ignored_id;
+        public uint ignored_entity;
     }
 
     [StructLayout(LayoutKind.Sequential)]
     internal unsafe struct nr_hit
     {
         public uint struct_size;
-        public uint id;
+        public uint entity;
         public uint shape;
         public uint layers;
         public double distance;
@@ -616,7 +616,7 @@ namespace Netreckon.Interop
         internal const int NR_SHAPE_BOX = 2;
         internal const int NR_PROTOCOL_VERSION = 1;
         internal const uint NR_NO_CLIENT = 4294967295;
-        internal const uint NR_ALL_CLIENTS = 4294967295;
+        internal const uint NR_ALL_CLIENTS = 4294967294;
         internal const int NR_MODE_DEFAULT = 0;
         internal const int NR_MODE_INTERPOLATED = 1;
         internal const int NR_MODE_PREDICTED = 2;

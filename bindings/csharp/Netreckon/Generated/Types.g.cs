@@ -929,7 +929,7 @@ namespace Netreckon
         public InputQueueConfig() => Native.InputQueueConfigInit(out Raw);
 
         /// <summary>An <see cref="MissingInput"/> constant. Default <c>MissingInput.Repeat</c>.</summary>
-        public MissingInput Missing { get { return (MissingInput)Raw.missing; } set { Raw.missing = (uint)value; } }
+        public MissingInput MissingInput { get { return (MissingInput)Raw.missing_input; } set { Raw.missing_input = (uint)value; } }
 
         /// <summary>Ticks a second, 1 to 1,000. Default 60.</summary>
         public double TickRate { get { return Raw.tick_rate; } set { Raw.tick_rate = value; } }
@@ -1093,8 +1093,8 @@ namespace Netreckon
 
         internal Hit(in nr_hit raw) => this.raw = raw;
 
-        /// <summary>The entity.</summary>
-        public uint Id { get { return raw.id; } }
+        /// <summary>The entity's id.</summary>
+        public uint Entity { get { return raw.entity; } }
 
         /// <summary>The index of the shape among the entity's.</summary>
         public uint Shape { get { return raw.shape; } }
@@ -1118,7 +1118,7 @@ namespace Netreckon
         public Double3 Normal { get { fixed (double* first = raw.normal) return *(Double3*)first; } }
 
         /// <inheritdoc/>
-        public override string ToString() => FormattableString.Invariant($"Id = {Id}, Shape = {Shape}, Layers = {Layers}, Distance = {Distance}, Point = {Point}, Normal = {Normal}");
+        public override string ToString() => FormattableString.Invariant($"Entity = {Entity}, Shape = {Shape}, Layers = {Layers}, Distance = {Distance}, Point = {Point}, Normal = {Normal}");
     }
 
     /// <summary>What a history holds.</summary>

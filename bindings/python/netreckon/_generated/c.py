@@ -80,7 +80,7 @@ NR_SHAPE_CAPSULE = 1
 NR_SHAPE_BOX = 2
 NR_PROTOCOL_VERSION = 1
 NR_NO_CLIENT = 4294967295
-NR_ALL_CLIENTS = 4294967295
+NR_ALL_CLIENTS = 4294967294
 NR_MODE_DEFAULT = 0
 NR_MODE_INTERPOLATED = 1
 NR_MODE_PREDICTED = 2
@@ -435,7 +435,7 @@ class nr_input_sender_stats(ctypes.Structure):
 class nr_input_queue_config(ctypes.Structure):
     _fields_ = [
         ("struct_size", ctypes.c_uint32),
-        ("missing", ctypes.c_uint32),
+        ("missing_input", ctypes.c_uint32),
         ("tick_rate", ctypes.c_double),
         ("max_ahead_s", ctypes.c_double),
         ("max_catch_up_s", ctypes.c_double),
@@ -517,14 +517,14 @@ class nr_hit_filter(ctypes.Structure):
         ("struct_size", ctypes.c_uint32),
         ("layers", ctypes.c_uint32),
         ("ignore", ctypes.c_uint32),
-        ("ignored_id", ctypes.c_uint32),
+        ("ignored_entity", ctypes.c_uint32),
     ]
 
 
 class nr_hit(ctypes.Structure):
     _fields_ = [
         ("struct_size", ctypes.c_uint32),
-        ("id", ctypes.c_uint32),
+        ("entity", ctypes.c_uint32),
         ("shape", ctypes.c_uint32),
         ("layers", ctypes.c_uint32),
         ("distance", ctypes.c_double),

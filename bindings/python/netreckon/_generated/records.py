@@ -444,8 +444,8 @@ class InputQueueStats:
 class Hit:
     """One shape that a ray or an overlap met."""
 
-    id: int
-    """The entity."""
+    entity: int
+    """The entity's id."""
     shape: int
     """The index of the shape among the entity's."""
     layers: int
@@ -462,7 +462,7 @@ class Hit:
     @classmethod
     def _read(cls, raw: c.nr_hit) -> "Hit":
         return cls(
-            raw.id,
+            raw.entity,
             raw.shape,
             raw.layers,
             raw.distance,

@@ -137,7 +137,7 @@ class InputSenderConfig(TypedDict, total=False):
 class InputQueueConfig(TypedDict, total=False):
     """The settings of an input queue."""
 
-    missing: enums.Missing
+    missing_input: enums.Missing
     """A `Missing`. Default `Missing.REPEAT`."""
     tick_rate: float
     """Ticks a second, 1 to 1,000. Default 60."""

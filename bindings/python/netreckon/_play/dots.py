@@ -48,7 +48,7 @@ class Dots(Scene):
         self.black, self.blue, self.red, self.green = Dot(), Dot(), Dot(), Dot()
         self._trails = {BLACK: Trail(maxlen=50), GREEN: Trail(maxlen=50)}
         self._schema = Schema(Dot)
-        self._queue = InputQueue(Keys, missing=Missing.WAIT)
+        self._queue = InputQueue(Keys, missing_input=Missing.WAIT)
         self._queue.start(0, 0)
         self._sender = InputSender(Keys, send_views=False)
         self._predictor = Predictor(Dot, Keys, max_corrections=64)
