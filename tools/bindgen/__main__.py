@@ -6,7 +6,7 @@ import pkgutil
 import sys
 from pathlib import Path
 
-from . import emitters
+from . import emitters, meanings
 from .parse import parse
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -14,6 +14,7 @@ ROOT = Path(__file__).resolve().parents[2]
 
 def generated_files() -> dict[str, str]:
     api = parse((ROOT / "include/netreckon.h").read_text(encoding="utf-8"))
+    meanings.check(api)
     files: dict[str, str] = {}
     for module in pkgutil.iter_modules(emitters.__path__):
         files |= importlib.import_module(f"{emitters.__name__}.{module.name}").emit(api)

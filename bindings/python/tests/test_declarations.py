@@ -15,6 +15,7 @@ from netreckon._library import library
 
 ROOT = Path(__file__).resolve().parents[3]
 sys.path.append(str(ROOT))
+from tools.bindgen import meanings  # noqa: E402
 from tools.bindgen.parse import parse  # noqa: E402
 
 HEADER = (ROOT / "include/netreckon.h").read_text(encoding="utf-8")
@@ -68,6 +69,16 @@ class Declarations(InAFolder):
         for declaration in ("typedef enum { A } nr_a;", "int32_t nr_a(long b);", "int32_t nr_a(void **b);"):
             with self.subTest(declaration), self.assertRaises(ValueError):
                 parse(f"/* ===== A ===== */\n{declaration}\n#ifdef __cplusplus")
+
+    def test_a_member_that_is_no_number_must_be_listed_as_such(self):
+        meanings.check(API)
+        for replacement, message in (
+            ("uint32_t quiet;", "lists nr_entity_stats.silent"),
+            ("uint32_t silent;\n  /** 1 if it sleeps. */\n  uint32_t asleep;", "nr_entity_stats.asleep reads as"),
+            ("uint32_t silent;\n  /** An `NR_MODE_` constant. */\n  uint32_t how;", "nr_entity_stats.how reads as"),
+        ):
+            changed = parse(HEADER.replace("uint32_t silent;", replacement))
+            self.assertRaisesRegex(ValueError, message, meanings.check, changed)
 
 
 class Loading(InAFolder):

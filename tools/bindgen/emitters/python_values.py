@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
+from ..meanings import family_of, is_optional_client, is_switch, switch_doc
 from ..model import Api, Constant, Struct, Variable
 from ..python_text import FOLDER, block, docstring, module
 
@@ -23,11 +24,6 @@ _BUILT_IN_BASES = {
     "InvalidArgumentError": "ValueError",
     "NotFoundError": "LookupError",
     "OutOfMemoryError": "MemoryError",
-}
-# The ABI has no bool, so these members are integers there.
-_SWITCHES = {
-    *("carried", "easing", "fast_clock", "has_input_tick", "keep_history", "prediction", "real", "replay"),
-    *("restored", "send_views", "silent", "view_clamped"),
 }
 # The binding has its own forms of these, which refer to the game's classes or are built from arguments.
 _HAND_WRITTEN = {"nr_correction", "nr_event", "nr_field", "nr_hit_filter", "nr_ray", "nr_replica_info", "nr_shape"}
@@ -85,36 +81,42 @@ def _enum(api: Api, prefix: str) -> str:
 def _error(error: Constant) -> str:
     name = _error_name(error)
     bases = ", ".join(filter(None, ["Error", _BUILT_IN_BASES.get(name)]))
-    return block(f"class {name}({bases}):", [*_doc(error.doc), "", f"status = {error.value}"])
+    lines = [*_doc(error.doc), "", f"status = {error.value}"]
+    if name == "BufferTooSmallError":
+        lines += ["needed: int | None = None", *docstring("The number of states that a batch's buffers must hold.")]
+    return block(f"class {name}({bases}):", lines)
 
 
 def _members(struct: Struct) -> Iterable[Variable]:
     return (member for member in struct.members if member.name != "struct_size" and "reserved" not in member.name)
 
 
-def _form(member: Variable) -> tuple[str, str]:
+def _member_doc(struct: Struct, member: Variable) -> list[str]:
+    return _doc(switch_doc(member.doc, "True", "False") if is_switch(struct, member) else member.doc)
+
+
+def _form(struct: Struct, member: Variable) -> tuple[str, str]:
     """A member's annotation, and the expression that reads it from a struct named `raw`."""
     value = f"raw.{member.name}"
     if member.type.name == "char":
         return ("str | None" if member.type.pointer else "str"), f"{value}.decode()"
-    if member.name in _SWITCHES and member.type.name == "uint32_t":
+    if is_switch(struct, member):
         return "bool", f"bool({value})"
     number = "float" if member.type.name in ("float", "double") else "int"
     if member.type.length:
         return f"tuple[{', '.join([number] * member.type.length)}]", f"tuple({value})"
-    if "`NR_NO_CLIENT`" in member.doc:
+    if is_optional_client(struct, member):
         return "int | None", f"None if {value} == c.NR_NO_CLIENT else {value}"
-    for prefix, name in _ENUMS.items():
-        if f"`{prefix}`" in member.doc or member.name.endswith(f"_{name.lower()}"):
-            return f"enums.{name}", f"enums.{name}({value})"
+    if family := family_of(struct, member):
+        return f"enums.{_ENUMS[family]}", f"enums.{_ENUMS[family]}({value})"
     return number, value
 
 
 def _settings(config: Struct) -> str:
     lines = [*_doc(config.doc), ""]
     for member in _members(config):
-        annotation = "Sequence[float]" if member.type.length else _form(member)[0]
-        lines += [f"{member.name}: {annotation}", *_doc(member.doc)]
+        annotation = "Sequence[float]" if member.type.length else _form(config, member)[0]
+        lines += [f"{member.name}: {annotation}", *_member_doc(config, member)]
     return block(f"class {_class_name(config.name)}(TypedDict, total=False):", lines)
 
 
@@ -122,8 +124,8 @@ def _record(struct: Struct) -> str:
     name = _class_name(struct.name)
     lines = [*_doc(struct.doc), ""]
     for member in _members(struct):
-        lines += [f"{member.name}: {_form(member)[0]}", *_doc(member.doc)]
-    values = block("return cls(", [f"{_form(member)[1]}," for member in _members(struct)])
+        lines += [f"{member.name}: {_form(struct, member)[0]}", *_member_doc(struct, member)]
+    values = block("return cls(", [f"{_form(struct, member)[1]}," for member in _members(struct)])
     reader = block(f'def _read(cls, raw: c.{struct.name}) -> "{name}":', [values, ")"])
     lines += ["", f"_raw: ClassVar[type[c.{struct.name}]] = c.{struct.name}", "", "@classmethod", reader]
     return block(f"@dataclass(frozen=True, slots=True)\nclass {name}:", lines)

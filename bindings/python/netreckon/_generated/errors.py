@@ -53,6 +53,8 @@ class BufferTooSmallError(Error):
     """The result does not fit. Nothing was consumed, and the length or count given back is the one needed."""
 
     status = -4
+    needed: int | None = None
+    """The number of states that a batch's buffers must hold."""
 
 
 class BadPacketError(Error):

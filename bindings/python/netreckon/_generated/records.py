@@ -113,7 +113,7 @@ class StepInfo:
     duration_s: float
     """`ticks` in seconds."""
     replay: bool
-    """1 if this stretch of time has been simulated before. Play sounds and spawn effects only when it is 0."""
+    """True if this stretch of time has been simulated before. Play sounds and spawn effects only when it is False."""
 
     _raw: ClassVar[type[c.nr_step_info]] = c.nr_step_info
 
@@ -132,7 +132,7 @@ class EntityStats:
     """An Entity's progress and counters."""
 
     silent: bool
-    """1 while the entity stands still because `max_silence_s` has passed."""
+    """True while the entity stands still because `max_silence_s` has passed."""
     simulation_time_s: float
     """The local time that the simulation state is for: less than a tick after the latest update. It is the exact send
     time for a packet, and is the same for all local entities with one tick rate."""
@@ -197,7 +197,7 @@ class PredictorStats:
     dropped_corrections: int
     """Entries that found the correction log full."""
     easing: bool
-    """1 while a correction is easing out."""
+    """True while a correction is easing out."""
 
     _raw: ClassVar[type[c.nr_predictor_stats]] = c.nr_predictor_stats
 
@@ -304,14 +304,14 @@ class InputReport:
     """What the server said about the inputs."""
 
     real: bool
-    """1 if the server used the input of `input_tick` just as it was sent."""
+    """True if the server used the input of `input_tick` just as it was sent."""
     server_tick: int
     """The last tick that the server had run."""
     input_tick: int
     """The last input tick that the state of `server_tick` includes: reconcile at this tick. The two are equal except
     under `Missing.WAIT`."""
     has_input_tick: bool
-    """0 while a server that waits has taken no input yet. There is then nothing to reconcile."""
+    """False while a server that waits has taken no input yet. There is then nothing to reconcile."""
 
     _raw: ClassVar[type[c.nr_input_report]] = c.nr_input_report
 
@@ -367,16 +367,16 @@ class InputInfo:
     """About an input that was taken."""
 
     real: bool
-    """1 if the client sent it, and 0 if it was filled in."""
+    """True if the client sent it, and False if it was filled in."""
     tick: int
     """The client's tick for it. It is the server's tick except under `Missing.WAIT`."""
     view_moment: float
     """The moment that the player was looking at, in server ticks and within the limits: rewind to this. For a client
     that sends no views, it is the server's tick."""
     view_clamped: bool
-    """1 if the client claimed a view outside the limits."""
+    """True if the client claimed a view outside the limits."""
     carried: bool
-    """1 if it also holds a press from an earlier input that came too late."""
+    """True if it also holds a press from an earlier input that came too late."""
 
     _raw: ClassVar[type[c.nr_input_info]] = c.nr_input_info
 
@@ -396,7 +396,7 @@ class InputQueueStats:
     """An input queue's state, and its counters since the start."""
 
     fast_clock: bool
-    """1 while the client's clock is judged to run fast. Lag does not set it. The client gains nothing either way."""
+    """True while the client's clock is judged to run fast. Lag does not set it. The client gains nothing either way."""
     clock_gain_s: float
     """What the client's clock has gained beyond the tolerance, up to 3 s. Above 1.5 s it is judged fast."""
     input_lead_s: float
@@ -529,7 +529,7 @@ class ConnectionStats:
     """One client as the server sees it, with counters since it connected."""
 
     fast_clock: bool
-    """1 while its clock is judged to run fast. Lag does not set it, and the client gains nothing either way."""
+    """True while its clock is judged to run fast. Lag does not set it, and the client gains nothing either way."""
     round_trip_s: float
     loss_out: float
     """The recent share of packets that were lost or came too late, from 0 to 1: to the client, and from it."""
@@ -597,13 +597,13 @@ class ClientStep:
     """One tick for the client's game to simulate."""
 
     replay: bool
-    """1 if this tick has been simulated before. Play sounds and spawn effects only when it is 0."""
+    """True if this tick has been simulated before. Play sounds and spawn effects only when it is False."""
     tick: int
     """The tick that the states are at after the step."""
     duration_s: float
     """One tick, in seconds."""
     restored: bool
-    """1 if the states are not those that the game last set. A physics engine needs to load them only then."""
+    """True if the states are not those that the game last set. A physics engine needs to load them only then."""
 
     _raw: ClassVar[type[c.nr_client_step]] = c.nr_client_step
 

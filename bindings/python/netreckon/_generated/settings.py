@@ -63,7 +63,7 @@ class EntityConfig(TypedDict, total=False):
     """An Entity's settings. Each time is from 0 to 60 s."""
 
     prediction: bool
-    """1 (the default) steps a remote entity on from each packet, and 0 leaves it where the packet says."""
+    """True (the default) steps a remote entity on from each packet, and False leaves it where the packet says."""
     tick_rate: float
     """Steps a second, from 1 to 1000. The default is 60."""
     smoothing_s: float
@@ -122,7 +122,8 @@ class InputSenderConfig(TypedDict, total=False):
     """The settings of an input sender."""
 
     send_views: bool
-    """1 (the default) sends each input's view moment. A game without lag compensation saves those bits with 0."""
+    """True (the default) sends each input's view moment. A game without lag compensation saves those bits with
+    False."""
     tick_rate: float
     """The server's ticks a second, 1 to 1,000. Default 60."""
     max_ahead_s: float
@@ -208,7 +209,7 @@ class TypeConfig(TypedDict, total=False):
     priority: float
     """Its share of the bytes when they are short, 0.001 to 1,000. Default 1."""
     keep_history: bool
-    """1 keeps its past for `nr_server_get_rewound_state` even if it has no shapes. Default 0."""
+    """True keeps its past for `nr_server_get_rewound_state` even if it has no shapes. Default False."""
 
 
 class ServerConfig(TypedDict, total=False):

@@ -2,13 +2,12 @@
 
 import re
 
+from ...meanings import family_of, is_switch, switch_doc
 from ...model import Api, Struct, Variable
 from .names import ENUMS, HAND_WRITTEN, SCALARS, enum_member, identifier, is_config, pascal, public, summary
 
 _HIDDEN = ("struct_size", "reserved")
 _ARRAYS = {("double", 3): "Double3", ("double", 4): "Double4"}
-# The header marks a switch by starting its comment with what 1 or 0 stands for.
-_SWITCH = re.compile(r"[01] (?!means)")
 
 
 def block(body: list[str]) -> list[str]:
@@ -47,11 +46,11 @@ def _config(struct: Struct) -> list[str]:
     ]
     for member in _shown(struct):
         if member.type.pointer:
-            members += [*_doc(member), f"public string? {pascal(member.name)} {{ get; set; }}", ""]
+            members += [*_doc(struct, member), f"public string? {pascal(member.name)} {{ get; set; }}", ""]
             continue
         type_name, getter, setter = _access(struct, member, "Raw")
         accessors = f"{{ get {{ {getter} }} set {{ {setter} }} }}"
-        members += [*_doc(member), f"public {type_name} {pascal(member.name)} {accessors}", ""]
+        members += [*_doc(struct, member), f"public {type_name} {pascal(member.name)} {accessors}", ""]
     return [*summary(struct.doc), f"public sealed unsafe class {name}", *block(members), ""]
 
 
@@ -66,7 +65,7 @@ def _result(struct: Struct) -> list[str]:
     ]
     for member in _shown(struct):
         type_name, getter, _ = _access(struct, member, "raw")
-        members += [*_doc(member), f"public {type_name} {pascal(member.name)} {{ get {{ {getter} }} }}", ""]
+        members += [*_doc(struct, member), f"public {type_name} {pascal(member.name)} {{ get {{ {getter} }} }}", ""]
     shown = ", ".join(f"{pascal(member.name)} = {{{pascal(member.name)}}}" for member in _shown(struct))
     members += ["/// <inheritdoc/>", f'public override string ToString() => FormattableString.Invariant($"{shown}");']
     return [*summary(struct.doc), f"public readonly unsafe struct {name}", *block(members), ""]
@@ -74,20 +73,6 @@ def _result(struct: Struct) -> list[str]:
 
 def _shown(struct: Struct) -> list[Variable]:
     return [member for member in struct.members if member.name not in _HIDDEN]
-
-
-def _is_switch(member: Variable) -> bool:
-    return member.type.name == "uint32_t" and bool(_SWITCH.match(member.doc))
-
-
-def _enum_of(struct: Struct, member: Variable) -> str | None:
-    """The enum that the comment names, or else that of a sibling with the same last word, as for `other_mode`."""
-    last_word = member.name.rpartition("_")[2]
-    for each in (member, *(each for each in struct.members if each.name.endswith(f"_{last_word}"))):
-        named = re.search(r"`(NR_\w+_)`\s+constant", each.doc)
-        if member.type.name == "uint32_t" and named and named[1] in ENUMS:
-            return ENUMS[named[1]][0]
-    return None
 
 
 def _access(struct: Struct, member: Variable, holder: str) -> tuple[str, str, str]:
@@ -99,15 +84,16 @@ def _access(struct: Struct, member: Variable, holder: str) -> tuple[str, str, st
             return "string", f"{pin} return Utf8Texts.Read(first);", ""
         array = _ARRAYS[c_type.name, c_type.length]
         return array, f"{pin} return *({array}*)first;", f"{pin} *({array}*)first = value;"
-    if _is_switch(member):
+    if is_switch(struct, member):
         return "bool", f"return {place} != 0;", f"{place} = value ? 1u : 0u;"
-    if enum := _enum_of(struct, member):
+    if family := family_of(struct, member):
+        enum = ENUMS[family][0]
         return enum, f"return ({enum}){place};", f"{place} = (uint)value;"
     return SCALARS[c_type.name], f"return {place};", f"{place} = value;"
 
 
-def _doc(member: Variable) -> list[str]:
+def _doc(struct: Struct, member: Variable) -> list[str]:
     doc = member.doc or f"The {re.sub('_s$', ', in seconds', member.name).replace('_', ' ')}."
-    if _is_switch(member):
-        doc = re.sub(r"\b[01]\b(?!\.\d)", lambda match: "true" if match[0] == "1" else "false", doc)
+    if is_switch(struct, member):
+        doc = switch_doc(doc, "true", "false")
     return summary(doc[0].upper() + doc[1:])
