@@ -2,7 +2,7 @@
 // nor RTTI. See docs/cpp.md.
 //
 // A method is the C function of the same name without `nr_<object>_` and `get_`, and netreckon.h gives its units,
-// limits and errors. Comments here say only what differs.
+// limits and errors. Comments here say only what differs. Nothing in `detail` is for games to use.
 #pragma once
 
 #include "netreckon/client.hpp"
@@ -14,3 +14,7 @@
 #include "netreckon/link.hpp"
 #include "netreckon/predictor.hpp"
 #include "netreckon/server.hpp"
+
+#undef NETRECKON_BEGIN
+#undef NETRECKON_END
+#undef NETRECKON_NAMESPACE

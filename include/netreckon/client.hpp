@@ -50,8 +50,14 @@ public:
 
     // Prediction.
 
-    Result<> advance(double now, const Input &controls = {}) {
+    Result<> advance(double now, const Input &controls) {
         return detail::outcome(nr_client_advance(handle(), now, &controls, detail::size_of<Input>()));
+    }
+
+    /// For a game whose clients send no input.
+    template <class I = Input, class = std::enable_if_t<std::is_empty_v<I>>>
+    Result<> advance(double now) {
+        return advance(now, {});
     }
 
     Result<ClientStep<Input>> next_step() {
@@ -70,7 +76,7 @@ public:
 
     template <class State>
     Result<> predicted_batch(EntityType<State> type, Batch<State> &entities) const {
-        return entities.fill(nr_client_get_predicted_batch, handle(), type.index);
+        return detail::BatchFiller::fill(entities, nr_client_get_predicted_batch, handle(), type.index);
     }
 
     template <class State>
@@ -90,7 +96,7 @@ public:
 
     template <class State>
     Result<> sample_all(EntityType<State> type, Batch<State> &drawn) {
-        return drawn.fill(nr_client_sample_all, handle(), type.index);
+        return detail::BatchFiller::fill(drawn, nr_client_sample_all, handle(), type.index);
     }
 
     // The server's word, and figures.

@@ -11,6 +11,7 @@ NETRECKON_BEGIN
 template <class State>
 class Field {
 public:
+    /// From a C descriptor, for a member that no pointer reaches.
     explicit Field(const nr_field &field) : field_(field) {}
 
     /// An inherited member has a pointer of its base class.
@@ -33,6 +34,7 @@ public:
     Field scope(Scope::Value who) const { return with(&nr_field::scope, who); }
     Field input_role(InputRole::Value role) const { return with(&nr_field::input_role, role); }
 
+    /// For calls to the C API.
     const nr_field &descriptor() const { return field_; }
 
 private:

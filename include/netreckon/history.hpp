@@ -40,7 +40,7 @@ public:
     }
 
     Result<> sample_all(double moment, Batch<State> &rewound) const {
-        return rewound.fill(nr_history_sample_all, handle(), moment);
+        return detail::BatchFiller::fill(rewound, nr_history_sample_all, handle(), moment);
     }
 
     Result<Hit> raycast(double moment, const Ray &ray, const HitFilter &filter = {}) const {

@@ -40,16 +40,22 @@ public:
         create(nr_input_sender_create, schema.handle(), &config);
     }
 
+    /// For inputs of no bytes.
+    explicit InputSender(const InputSenderConfig &config = {}) : InputSender(Schema<Input>(), config) {
+        static_assert(std::is_empty_v<Input>, "a sender needs the schema of its input");
+    }
+
     Result<> start(double now, int64_t server_tick, double round_trip_s) {
         return detail::outcome(nr_input_sender_start(handle(), now, server_tick, round_trip_s));
     }
 
-    Result<InputTicks> sample(double now, const Input &controls, double view_moment = 0) {
+    /// With `send_views` off, any `view_moment` will do.
+    Result<InputTicks> sample(double now, const Input &controls, double view_moment) {
         return detail::fetch_struct<InputTicks>(nr_input_sender_sample, handle(), now, &controls, input_size,
                                                 view_moment);
     }
 
-    Result<InputTicks> sample_at(double now, double moment, const Input &controls, double view_moment = 0) {
+    Result<InputTicks> sample_at(double now, double moment, const Input &controls, double view_moment) {
         return detail::fetch_struct<InputTicks>(nr_input_sender_sample_at, handle(), now, moment, &controls, input_size,
                                                 view_moment);
     }
@@ -61,8 +67,11 @@ public:
 
     Result<> write(Packet &packet) { return detail::outcome(nr_input_sender_write(handle(), packet.handle())); }
 
+    /// A bad packet is returned, never thrown.
     Result<InputReport> read_report(Packet &packet) {
-        return detail::fetch_struct<InputReport>(nr_input_sender_read_report, handle(), packet.handle());
+        InputReport report{};
+        auto read = detail::received(nr_input_sender_read_report(handle(), packet.handle(), &report, sizeof report));
+        return {read, read ? report : InputReport{}};
     }
 
     InputSenderStats stats() const {
@@ -76,6 +85,11 @@ class InputQueue : public detail::Object<nr_input_queue, nr_input_queue_destroy>
 public:
     explicit InputQueue(const Schema<Input> &schema, const InputQueueConfig &config = {}) {
         create(nr_input_queue_create, schema.handle(), &config);
+    }
+
+    /// For inputs of no bytes.
+    explicit InputQueue(const InputQueueConfig &config = {}) : InputQueue(Schema<Input>(), config) {
+        static_assert(std::is_empty_v<Input>, "a queue needs the schema of its input");
     }
 
     Result<> start(double now, int64_t server_tick) {

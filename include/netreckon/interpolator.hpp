@@ -51,7 +51,7 @@ public:
     }
 
     Result<> sample_all(double now, Batch<State> &drawn) {
-        return drawn.fill(nr_interpolator_sample_all, handle(), now);
+        return detail::BatchFiller::fill(drawn, nr_interpolator_sample_all, handle(), now);
     }
 
     Result<double> moment(uint32_t id) const {

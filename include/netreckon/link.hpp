@@ -15,9 +15,19 @@ struct Arrival : Bytes {
 /// One direction of a simulated network, for tests and demos.
 class Link : public detail::Object<nr_link, nr_link_destroy> {
 public:
-    explicit Link(const LinkConfig &config = {}) { create(nr_link_create, &config); }
+    explicit Link(const LinkConfig &config = {}) : created_(config) { create(nr_link_create, &config); }
 
-    Result<> configure(const LinkConfig &config) { return detail::outcome(nr_link_configure(handle(), &config)); }
+    /// `seed` and `queue_bytes` cannot change, so each must be the link's own or the default.
+    Result<> configure(const LinkConfig &config) {
+        const LinkConfig defaults;
+        auto is_kept = [&](auto member) {
+            return config.*member == created_.*member || config.*member == defaults.*member;
+        };
+        if (!is_kept(&LinkConfig::seed) || !is_kept(&LinkConfig::queue_bytes)) {
+            return detail::fail(Code::invalid_argument, "a link keeps the seed and queue_bytes that it was made with");
+        }
+        return detail::outcome(nr_link_configure(handle(), &config));
+    }
 
     Result<> set_trace(double now, Span<const double> delays_s, double interval_s, double offset_s = 0) {
         return detail::outcome(
@@ -37,6 +47,9 @@ public:
     }
 
     LinkStats stats() const { return *detail::fetch_struct<LinkStats>(nr_link_get_stats, handle()); }
+
+private:
+    LinkConfig created_;
 };
 
 NETRECKON_END

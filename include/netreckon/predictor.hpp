@@ -9,6 +9,12 @@ using PredictorConfig = detail::Config<nr_predictor_config, nr_predictor_config_
 using PredictorStats = nr_predictor_stats;
 using Correction = nr_correction;
 
+/// What a server state that was taken did to the prediction.
+struct Reconciled {
+    /// True if it differed.
+    bool corrected;
+};
+
 /// The local player: predicted, reconciled with the server, and eased. callback.hpp gives the step's signature.
 template <class State, class Input = NoInput>
 class Predictor : public detail::Object<nr_predictor, nr_predictor_destroy> {
@@ -39,19 +45,19 @@ public:
         return detail::outcome(user.finish(nr_predictor_predict(handle(), tick, &input, input_size, user.step, &user)));
     }
 
-    /// The value is true if the server's state differed. `flags` are `Reconcile` values.
+    /// `flags` are `Reconcile` values.
     template <class Step>
-    Result<bool> reconcile(int64_t tick, const State &server, Step &&step, uint32_t flags = 0) {
+    Result<Reconciled> reconcile(int64_t tick, const State &server, Step &&step, uint32_t flags = 0) {
         std::nullptr_t none = nullptr;
         Callbacks<Step> user(step, none);
         auto corrected = detail::fetch<uint32_t>([&](uint32_t *differed) {
             return user.finish(
                 nr_predictor_reconcile(handle(), tick, &server, sizeof server, flags, user.step, &user, differed));
         });
-        return {corrected, *corrected != 0};
+        return {corrected, {*corrected != 0}};
     }
 
-    Result<State> sample(double now, double fraction = 1) {
+    Result<State> sample(double now, double fraction) {
         return detail::fetch_struct<State>(nr_predictor_sample, handle(), now, fraction);
     }
 

@@ -61,7 +61,7 @@ class Result;
 template <>
 class Result<void> {
 public:
-    explicit Result(int32_t status, const char *message = "") : code_(static_cast<Code>(status)), message_(message) {}
+    explicit Result(Code code, const char *message = "") : code_(code), message_(message) {}
 
     explicit operator bool() const { return code_ == Code::ok; }
     Code code() const { return code_; }
@@ -121,23 +121,25 @@ inline uint32_t abi_version() { return nr_abi_version(); }
 
 namespace detail {
 
-inline Result<> fail(int32_t status, const char *message) {
+inline Result<> fail(Code code, const char *message) {
 #if NETRECKON_THROWS
-    throw Error(static_cast<Code>(status), message);
+    throw Error(code, message);
 #else
-    if (ErrorHandler handler = error_handler.load()) handler(static_cast<Code>(status), message);
-    return Result<>(status, message);
+    if (ErrorHandler handler = error_handler.load()) handler(code, message);
+    return Result<>(code, message);
 #endif
 }
 
-inline Result<> outcome(int32_t status) { return status < 0 ? fail(status, nr_last_error()) : Result<>(status); }
+inline Result<> outcome(int32_t status) {
+    return status < 0 ? fail(Code{status}, nr_last_error()) : Result<>(Code{status});
+}
 
 /// As `outcome`, for a datagram from outside. What a peer can cause is only returned, or any stranger could make a
 /// server throw.
 inline Result<> received(int32_t status) {
     bool is_from_peer = status == NR_ERROR_BAD_PACKET || status == NR_ERROR_DISCONNECTED || status == NR_ERROR_LIMIT ||
                         status == NR_ERROR_VERSION_MISMATCH || status == NR_ERROR_SCHEMA_MISMATCH;
-    return is_from_peer ? Result<>(status, nr_last_error()) : outcome(status);
+    return is_from_peer ? Result<>(Code{status}, nr_last_error()) : outcome(status);
 }
 
 /// Runs `call(T *)`, and gives what it wrote.

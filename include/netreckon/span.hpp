@@ -3,6 +3,7 @@
 
 #include "object.hpp"
 
+#include <cstddef>
 #include <iterator>
 #include <vector>
 
@@ -74,7 +75,48 @@ Result<Bytes> fetch_bytes(Buffer buffer, Call call) {
     return {length, Bytes(buffer.data(), *length)};
 }
 
-inline Result<> unequal_lengths() { return fail(NR_ERROR_INVALID_ARGUMENT, "the arrays of a batch differ in length"); }
+inline Result<> unequal_lengths() { return fail(Code::invalid_argument, "the arrays of a batch differ in length"); }
+
+struct BatchFiller {
+    /// Replaces a batch with what a C function writes to its last arguments: ids, states, stride, capacity, count.
+    template <class Batch, class Function, class... Arguments>
+    static Result<> fill(Batch &batch, Function function, Arguments... arguments) {
+        batch.clear();
+        auto count = fetch_growing(
+            [&](size_t *found) {
+                return function(arguments..., batch.ids_.data(), batch.states_.data(), sizeof batch.states_[0],
+                                batch.ids_.size(), found);
+            },
+            [&](size_t needed) { batch.make_room(needed); });
+        batch.size_ = *count;
+        return count;
+    }
+};
+
+template <class State>
+class BatchIterator {
+public:
+    struct value_type {
+        uint32_t id;
+        State &state;
+    };
+    using reference = value_type;
+    using pointer = void;
+    using difference_type = std::ptrdiff_t;
+    using iterator_category = std::input_iterator_tag;
+
+    BatchIterator(const uint32_t *id, State *state) : id_(id), state_(state) {}
+
+    reference operator*() const { return {*id_, *state_}; }
+    BatchIterator &operator++() { return ++id_, ++state_, *this; }
+    BatchIterator operator++(int) { return {id_++, state_++}; }
+    bool operator==(const BatchIterator &other) const { return id_ == other.id_; }
+    bool operator!=(const BatchIterator &other) const { return id_ != other.id_; }
+
+private:
+    const uint32_t *id_;
+    State *state_;
+};
 
 }
 
@@ -83,32 +125,18 @@ inline Result<> unequal_lengths() { return fail(NR_ERROR_INVALID_ARGUMENT, "the 
 template <class State>
 class Batch {
 public:
-    template <class S>
-    struct Entry {
-        uint32_t id;
-        S &state;
-    };
-
-    template <class S>
-    struct Iterator {
-        const uint32_t *id;
-        S *state;
-
-        Entry<S> operator*() const { return {*id, *state}; }
-        Iterator &operator++() { return ++id, ++state, *this; }
-        bool operator==(const Iterator &other) const { return id == other.id; }
-        bool operator!=(const Iterator &other) const { return id != other.id; }
-    };
+    using iterator = detail::BatchIterator<State>;
+    using const_iterator = detail::BatchIterator<const State>;
 
     size_t size() const { return size_; }
     bool empty() const { return size_ == 0; }
     Span<const uint32_t> ids() const { return {ids_.data(), size_}; }
     Span<State> states() { return {states_.data(), size_}; }
     Span<const State> states() const { return {states_.data(), size_}; }
-    Iterator<State> begin() { return {ids_.data(), states_.data()}; }
-    Iterator<State> end() { return {ids_.data() + size_, states_.data() + size_}; }
-    Iterator<const State> begin() const { return {ids_.data(), states_.data()}; }
-    Iterator<const State> end() const { return {ids_.data() + size_, states_.data() + size_}; }
+    iterator begin() { return {ids_.data(), states_.data()}; }
+    iterator end() { return {ids_.data() + size_, states_.data() + size_}; }
+    const_iterator begin() const { return {ids_.data(), states_.data()}; }
+    const_iterator end() const { return {ids_.data() + size_, states_.data() + size_}; }
 
     Batch() = default;
     Batch(const Batch &) = default;
@@ -127,20 +155,9 @@ public:
         size_++;
     }
 
-    /// Replaces the contents with what a C function writes to its last arguments: ids, states, stride, capacity, count.
-    template <class Function, class... Arguments>
-    Result<> fill(Function function, Arguments... arguments) {
-        clear();
-        auto count = detail::fetch_growing(
-            [&](size_t *found) {
-                return function(arguments..., ids_.data(), states_.data(), sizeof(State), ids_.size(), found);
-            },
-            [&](size_t needed) { make_room(needed); });
-        size_ = *count;
-        return count;
-    }
-
 private:
+    friend struct detail::BatchFiller;
+
     void make_room(size_t needed) {
         if (needed <= ids_.size()) return;
         states_.resize(needed + needed / 2);

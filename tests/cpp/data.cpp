@@ -118,6 +118,17 @@ void a_link_delays_and_a_clock_measures_it() {
     CHECK_EQ(clock.stats().exchanges, 1);
 }
 
+void a_link_refuses_another_seed_or_queue() {
+    nr::LinkConfig own, larger;
+    own.seed = 7, own.queue_bytes = 4096, larger.queue_bytes = 8192;
+    nr::Link link(own);
+    CHECK(link.configure(own) && link.configure({}));
+    own.seed = 8, own.loss = 1;
+    CHECK_FAILS(link.configure(own), invalid_argument, "seed");
+    CHECK_FAILS(link.configure(larger), invalid_argument, "queue_bytes");
+    CHECK(link.send(0, std::string_view("hi")) && link.stats().lost == 0);
+}
+
 }
 
 void run_data_tests() {
@@ -125,4 +136,5 @@ void run_data_tests() {
     RUN(a_schema_blends_rounds_compares_and_sends);
     RUN(a_packet_gives_each_type_its_own_width);
     RUN(a_link_delays_and_a_clock_measures_it);
+    RUN(a_link_refuses_another_seed_or_queue);
 }

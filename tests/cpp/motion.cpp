@@ -1,6 +1,8 @@
 // Entity, Predictor, Interpolator, the inputs and History.
 #include "support.hpp"
 
+#include <algorithm>
+
 namespace {
 
 void an_entity_needs_no_schema_with_the_games_own_lambdas() {
@@ -46,7 +48,9 @@ nr::Predictor<Dot, Push> predictor_at_five() {
 void a_predictor_replays_and_explains_a_correction() {
     auto predictor = predictor_at_five();
     CHECK_FAILS(predictor.predict(6, {1}, [](Dot &dot, Push) { return dot = {}, false; }), callback, "step");
-    CHECK(*predictor.reconcile(3, {{13, 0}}, slide, nr::Reconcile::input_missed));
+    auto matched = predictor.reconcile(2, {{2, 0}}, slide);
+    CHECK(matched && !matched->corrected);
+    CHECK(predictor.reconcile(3, {{13, 0}}, slide, nr::Reconcile::input_missed)->corrected);
     CHECK(predictor.state().position.x == 15 && predictor.stats().replayed_inputs == 2);
     auto correction = predictor.next_correction();
     CHECK(correction->server[0] == 13 && !correction->had_input && !predictor.next_correction());
@@ -93,6 +97,7 @@ void a_batch_follows_the_number_of_entities_drawn() {
     interpolator.sample_all(1, drawn);
     CHECK(drawn.size() == 50 && interpolator.sample(1, 7)->position.x == 7 && interpolator.moment(7));
     for (auto [id, dot] : drawn) CHECK(dot.position.x == float(id));
+    CHECK_EQ(std::count_if(drawn.begin(), drawn.end(), [](auto entry) { return entry.state.position.x < 10; }), 10);
     CHECK(interpolator.remove(7) && !interpolator.sample(1, 7) && interpolator.despawn(90, 8));
     CHECK_FAILS(interpolator.push_batch(1, 61, drawn.ids(), {}), invalid_argument, "length");
     interpolator.reset(), interpolator.sample_all(2, drawn);
@@ -105,11 +110,20 @@ void an_input_arrives_with_its_view() {
     nr::Packet packet;
     queue.start(0, 9), queue.set_round_trip(0.1);
     CHECK(queue.read(0, packet).code() == nr::Code::bad_packet);
+    CHECK(sender.read_report(packet).code() == nr::Code::bad_packet);
     CHECK_EQ(sender.sample_at(0, 10.5, {3}, 8)->first_tick, 10);
     sender.write(packet), queue.read(0, packet);
     auto taken = queue.take(0, 10);
     CHECK(taken->real && taken->input.x == 3 && taken->view_moment == 8 && !queue.take(0, 10));
     CHECK(queue.stats().taken == 1 && sender.stats().unacknowledged == 1);
+}
+
+void ticks_cross_with_no_input() {
+    nr::InputSender<> sender;
+    nr::InputQueue<> queue;
+    nr::Packet packet;
+    queue.start(0, 9), sender.sample_at(0, 10, {}, 8), sender.write(packet), queue.read(0, packet);
+    CHECK(queue.take(0, 10)->view_moment == 8);
 }
 
 void history_gives_past_states_and_hits() {
@@ -125,7 +139,7 @@ void history_gives_past_states_and_hits() {
     CHECK(history.sample(0.5, 1)->position.x == 11 && !history.sample(2, 2) && history.stats().newest_tick == 2);
     CHECK(history.sample_all(0, rewound) && rewound.size() == 2);
     CHECK(history.raycast_all(0, ray, hits) && hits.size() == 2 && hits[0].distance == 9 && hits[1].distance == 18);
-    CHECK(history.raycast(0, ray, nr::HitFilter().ignoring(1))->id == 2 &&
+    CHECK(history.raycast(0, ray, nr::HitFilter().ignoring(1))->entity == 2 &&
           !history.raycast(0, ray, nr::HitFilter().in_layers(2)));
     CHECK(history.overlap(0, nr::Shape::sphere(1, {10, 4}), hits) && hits.size() == 1);
 }
@@ -141,5 +155,6 @@ void run_motion_tests() {
 #endif
     RUN(a_batch_follows_the_number_of_entities_drawn);
     RUN(an_input_arrives_with_its_view);
+    RUN(ticks_cross_with_no_input);
     RUN(history_gives_past_states_and_hits);
 }

@@ -110,6 +110,12 @@ void shots_meet_rewound_shapes() {
     CHECK(match.server.overlap(player, nr::Shape::sphere(1, {405, 0}), hits) && hits.size() == 1);
 }
 
+template <class Client, class = void>
+constexpr bool advances_with_no_input = false;
+template <class Client>
+constexpr bool advances_with_no_input<Client, std::void_t<decltype(std::declval<Client>().advance(0))>> = true;
+static_assert(advances_with_no_input<nr::Client<>> && !advances_with_no_input<nr::Client<Push>>);
+
 void what_a_peer_can_cause_is_returned_and_never_thrown() {
     nr::ManifestConfig newer;
     newer.game_version = 2;

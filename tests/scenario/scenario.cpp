@@ -175,7 +175,7 @@ void predict() {
             }
         }
         steer(input, frame);
-        nr::InputTicks due = *sender.sample(now, input);
+        nr::InputTicks due = *sender.sample(now, input, 0);
         for (int64_t made = due.first_tick; made < due.first_tick + due.count; made++) {
             predictor.predict(made, *sender.input(made), fly);
         }
