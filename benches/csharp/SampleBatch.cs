@@ -55,7 +55,7 @@ namespace Netreckon.Benchmarks
                     if (tick % TicksPerSnapshot == 0)
                     {
                         Fill(tick, ids, sent);
-                        interpolator.Push(tick / 60.0, tick, ids, sent);
+                        interpolator.PushBatch(tick / 60.0, tick, ids, sent);
                     }
                     double elapsed = round % 2 == 0 ? FromC(tick / 60.0) : FromCSharp(tick / 60.0);
                     sum += elapsed >= 0 ? elapsed : throw new InvalidOperationException("Not every entity was drawn.");

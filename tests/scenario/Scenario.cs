@@ -215,7 +215,7 @@ namespace Netreckon.Tests
                     }
                 }
                 Steer(ref input, frame);
-                InputTicks due = sender.Sample(now, input);
+                InputTicks due = sender.Sample(now, input, viewMoment: 0);
                 for (long made = due.FirstTick; made < due.FirstTick + due.Count; made++)
                 {
                     predictor.Predict(made, sender.GetInput(made));
@@ -252,7 +252,7 @@ namespace Netreckon.Tests
                 {
                     tick = reader.ReadInt64();
                     Array.ForEach(ids, id => drones[id] = droneSchema.Read(reader));
-                    interpolator.Push(now, tick, ids, drones);
+                    interpolator.PushBatch(now, tick, ids, drones);
                 }
                 if (interpolator.Advance(now, out _) is double moment)
                 {

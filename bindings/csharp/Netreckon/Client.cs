@@ -29,13 +29,13 @@ namespace Netreckon
         /// <summary>Takes a datagram from the server, and throws if it is refused or turns the client away.</summary>
         public Outcome Receive(double now, ReadOnlySpan<byte> bytes) => Native.ClientReceive(this, now, bytes);
 
-        /// <summary>As <see cref="Receive"/>, but gives the error and does not throw it: use this on a real socket.</summary>
+        /// <summary>As <see cref="Receive"/>, but gives an error that a peer can cause, and does not throw it: use this on a real socket.</summary>
         public bool TryReceive(double now, ReadOnlySpan<byte> bytes, [NotNullWhen(false)] out NetreckonException? error)
         {
             using var lease = new Lease(this);
             fixed (byte* first = bytes)
             {
-                error = Status.ErrorOf(Raw.nr_client_receive(lease.Id, now, first, (nuint)bytes.Length));
+                error = Status.PeersError(Raw.nr_client_receive(lease.Id, now, first, (nuint)bytes.Length));
             }
             return error is null;
         }
@@ -73,7 +73,7 @@ namespace Netreckon
             Native.ClientGetPredicted(this, id, out state) == Outcome.Ok;
 
         /// <summary>Writes the simulation states of one type, and returns their number. The span of ids may be empty.</summary>
-        public int GetPredicted<TState>(EntityType<TState> type, Span<uint> ids, Span<TState> states) where TState : unmanaged
+        public int GetPredictedBatch<TState>(EntityType<TState> type, Span<uint> ids, Span<TState> states) where TState : unmanaged
         {
             fixed (uint* firstId = ids)
             fixed (TState* first = states)
@@ -88,7 +88,8 @@ namespace Netreckon
         public void SetPredicted<TState>(uint id, in TState state) where TState : unmanaged => Native.ClientSetPredicted(this, id, state);
 
         /// <summary>Sets the simulation states of many entities of one type.</summary>
-        public void SetPredicted<TState>(EntityType<TState> type, ReadOnlySpan<uint> ids, ReadOnlySpan<TState> states) where TState : unmanaged
+        public void SetPredictedBatch<TState>(EntityType<TState> type, ReadOnlySpan<uint> ids, ReadOnlySpan<TState> states)
+            where TState : unmanaged
         {
             int count = Bytes.Count(states.Length, ids.Length, nameof(ids));
             fixed (uint* firstId = ids)

@@ -1,5 +1,6 @@
 using System;
 using System.Buffers;
+using System.Diagnostics.CodeAnalysis;
 using Netreckon.Interop;
 
 namespace Netreckon
@@ -62,7 +63,7 @@ namespace Netreckon
             }
         }
 
-        internal GameCode<TState, TInput> Game { get; }
+        private GameCode<TState, TInput> Game { get; }
 
         /// <summary>Turns prediction off at once, or on from the next packet.</summary>
         public void SetPrediction(bool enabled) => Native.EntitySetPrediction(this, enabled ? 1u : 0u);
@@ -107,18 +108,13 @@ namespace Netreckon
             Native.EntityGetState(this, (uint)which, out TState state);
             return state;
         }
-    }
 
-    /// <summary>Calls that take many entities at once.</summary>
-    public static unsafe class Entities
-    {
         /// <summary>Updates remote entities that share a step and a blend, and copies out their display states.</summary>
         /// <remarks>An entity that fails is unchanged. The others are still updated, unless a delegate threw.</remarks>
-        public static void UpdateRemote<TState, TInput>(ReadOnlySpan<Entity<TState, TInput>> entities, double now, Span<TState> display)
-            where TState : unmanaged
-            where TInput : unmanaged
+        [SuppressMessage("Design", "CA1000", Justification = "Type arguments are not inferred from an array to a span in any case.")]
+        public static void UpdateRemoteBatch(ReadOnlySpan<Entity<TState, TInput>> entities, double now, Span<TState> states)
         {
-            int count = Bytes.Count(display.Length, entities.Length, nameof(entities)), held = 0;
+            int count = Bytes.Count(states.Length, entities.Length, nameof(entities)), held = 0;
             if (count == 0)
             {
                 return;
@@ -138,10 +134,10 @@ namespace Netreckon
                 }
                 using var scope = new CallbackScope(entities[0].Game);
                 fixed (ulong* handles = ids)
-                fixed (TState* states = display)
+                fixed (TState* first = states)
                 {
                     Native.EntityUpdateRemoteBatch(
-                        handles, now, CallbackScope.Step, entities[0].Game.BlendPointer, states, sizeof(TState), sizeof(TState), count);
+                        handles, now, CallbackScope.Step, entities[0].Game.BlendPointer, first, sizeof(TState), sizeof(TState), count);
                 }
             }
             finally

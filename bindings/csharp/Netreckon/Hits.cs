@@ -51,20 +51,20 @@ namespace Netreckon
     }
 
     /// <summary>What a ray cast or an overlap may hit. The default is everything.</summary>
-    public readonly unsafe struct HitFilter
+    public unsafe struct HitFilter
     {
-        private readonly uint layers;
-        private readonly uint? ignoredEntity;
+        /// <summary>A shape is tested if it is in any of these layers. 0 means all of them.</summary>
+        public uint Layers { get; set; }
 
-        /// <summary>Tests the shapes in any of some layers (0 for all), and may leave out one entity, such as the shooter.</summary>
-        public HitFilter(uint layers = 0, uint? ignoredEntity = null) => (this.layers, this.ignoredEntity) = (layers, ignoredEntity);
+        /// <summary>An entity to leave out, such as the shooter.</summary>
+        public uint? IgnoredEntity { get; set; }
 
-        internal nr_hit_filter Raw => new()
+        internal readonly nr_hit_filter Raw => new()
         {
             struct_size = (uint)sizeof(nr_hit_filter),
-            layers = layers,
-            ignore = ignoredEntity.HasValue ? 1u : 0u,
-            ignored_entity = ignoredEntity ?? 0,
+            layers = Layers,
+            ignore = IgnoredEntity.HasValue ? 1u : 0u,
+            ignored_entity = IgnoredEntity ?? 0,
         };
     }
 }

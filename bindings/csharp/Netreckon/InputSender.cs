@@ -29,14 +29,15 @@ namespace Netreckon
             Native.InputSenderStart(this, now, serverTick, roundTripSeconds);
 
         /// <summary>Takes a frame's controls, and the server moment that it shows. No tick is due before the start.</summary>
-        public InputTicks Sample(double now, in TInput input, double viewMoment = 0)
+        /// <remarks>With <see cref="InputSenderConfig.SendViews"/> off, any view moment will do.</remarks>
+        public InputTicks Sample(double now, in TInput input, double viewMoment)
         {
             Native.InputSenderSample(this, now, input, viewMoment, out InputTicks ticks);
             return ticks;
         }
 
         /// <summary>As <see cref="Sample"/>, for a game that keeps its own tick clock, which reads the given moment.</summary>
-        public InputTicks SampleAt(double now, double moment, in TInput input, double viewMoment = 0)
+        public InputTicks SampleAt(double now, double moment, in TInput input, double viewMoment)
         {
             Native.InputSenderSampleAt(this, now, moment, input, viewMoment, out InputTicks ticks);
             return ticks;

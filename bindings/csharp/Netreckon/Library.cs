@@ -17,6 +17,12 @@ namespace Netreckon
         /// <summary>The release of the native library that is loaded, such as "1.0.0".</summary>
         public static string Version => Utf8Texts.Read(Raw.nr_version());
 
+        /// <summary>The ABI of the native library that is loaded.</summary>
+        public static int AbiVersion => (int)Raw.nr_abi_version();
+
+        /// <summary>The first byte of every datagram between a server and a client.</summary>
+        public static int ProtocolVersion => Raw.NR_PROTOCOL_VERSION;
+
         /// <summary>Loads the native library and checks its ABI. Creating the first object does this too.</summary>
         /// <exception cref="DllNotFoundException">There is no native library for this platform.</exception>
         /// <exception cref="NetreckonException">The native library is older than this binding.</exception>

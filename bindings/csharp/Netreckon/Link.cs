@@ -6,10 +6,12 @@ namespace Netreckon
     /// <summary>One direction of a simulated network. The same seed and calls give the same deliveries.</summary>
     public sealed unsafe class Link : NativeObject
     {
+        private static LinkConfig? defaults;
+        private readonly nr_link_config created;
+
         /// <summary>Creates a link. The default one is perfect.</summary>
-        public Link(LinkConfig? config = null) : base(Native.LinkCreate(config), Raw.nr_link_destroy)
-        {
-        }
+        public Link(LinkConfig? config = null) : base(Native.LinkCreate(config), Raw.nr_link_destroy) =>
+            created = (config ?? Defaults).Raw;
 
         /// <summary>Its current figures and counters.</summary>
         public LinkStats Stats
@@ -21,8 +23,20 @@ namespace Netreckon
             }
         }
 
-        /// <summary>Changes the conditions for datagrams sent from here on. The seed and the queue's size stay.</summary>
-        public void Configure(LinkConfig config) => Native.LinkConfigure(this, config);
+        private static LinkConfig Defaults => defaults ??= new LinkConfig();
+
+        /// <summary>Replaces all the conditions, for datagrams sent from here on.</summary>
+        /// <remarks>The seed and the queue's size cannot change, so each must be the link's own or the default.</remarks>
+        public void Configure(LinkConfig config)
+        {
+            _ = config ?? throw new ArgumentNullException(nameof(config));
+            if ((config.Seed != created.seed && config.Seed != Defaults.Seed)
+                || (config.QueueBytes != created.queue_bytes && config.QueueBytes != Defaults.QueueBytes))
+            {
+                throw new NetreckonException(ErrorCode.InvalidArgument, "a link keeps the Seed and QueueBytes that it was made with");
+            }
+            Native.LinkConfigure(this, config);
+        }
 
         /// <summary>Plays a recording: a one-way delay for each interval, negative for a loss. An empty one ends that.</summary>
         public void SetTrace(double now, ReadOnlySpan<double> delaysSeconds, double intervalSeconds, double offsetSeconds = 0)

@@ -71,7 +71,8 @@ namespace Netreckon
         }
 
         /// <summary>The state to draw. The fraction runs from before the latest input (0) to after it (1).</summary>
-        public TState Sample(double now, double fraction = 1)
+        /// <remarks>A fixed-step game passes the part of a tick left in its accumulator, and a variable-step game passes 1.</remarks>
+        public TState Sample(double now, double fraction)
         {
             Native.PredictorSample(this, now, fraction, out TState state);
             return state;

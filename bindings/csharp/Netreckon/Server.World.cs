@@ -17,7 +17,8 @@ namespace Netreckon
         public void SetState<TState>(uint id, in TState state) where TState : unmanaged => Native.ServerSetState(this, id, state);
 
         /// <summary>Sets the states of many entities of one type.</summary>
-        public void SetStates<TState>(EntityType<TState> type, ReadOnlySpan<uint> ids, ReadOnlySpan<TState> states) where TState : unmanaged
+        public void SetStateBatch<TState>(EntityType<TState> type, ReadOnlySpan<uint> ids, ReadOnlySpan<TState> states)
+            where TState : unmanaged
         {
             int count = Bytes.Count(states.Length, ids.Length, nameof(ids));
             fixed (uint* firstId = ids)

@@ -38,13 +38,13 @@ namespace Netreckon
         /// <summary>Takes a datagram from a peer, and throws if it is refused. A new client joins by itself.</summary>
         public Outcome Receive(double now, uint client, ReadOnlySpan<byte> bytes) => Native.ServerReceive(this, now, client, bytes);
 
-        /// <summary>As <see cref="Receive"/>, but gives the error and does not throw it: use this on a real socket.</summary>
+        /// <summary>As <see cref="Receive"/>, but gives an error that a peer can cause, and does not throw it: use this on a real socket.</summary>
         public bool TryReceive(double now, uint client, ReadOnlySpan<byte> bytes, [NotNullWhen(false)] out NetreckonException? error)
         {
             using var lease = new Lease(this);
             fixed (byte* first = bytes)
             {
-                error = Status.ErrorOf(Raw.nr_server_receive(lease.Id, now, client, first, (nuint)bytes.Length));
+                error = Status.PeersError(Raw.nr_server_receive(lease.Id, now, client, first, (nuint)bytes.Length));
             }
             return error is null;
         }

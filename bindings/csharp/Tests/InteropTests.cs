@@ -112,15 +112,33 @@ namespace Netreckon.Tests
         public static void LengthsAreCheckedBeforeAPointerIsPassed()
         {
             using var interpolator = new Interpolator<Dot>();
-            Throws<ArgumentException>(() => interpolator.Push(0, 0, new uint[1], new Dot[2]), "1 ids for 2 states");
-            Throws<ArgumentException>(() => interpolator.Push(0, 0, new uint[2], new Dot[2], new uint[1]), "teleports");
+            Throws<ArgumentException>(() => interpolator.PushBatch(0, 0, new uint[1], new Dot[2]), "1 ids for 2 states");
+            Throws<ArgumentException>(() => interpolator.PushBatch(0, 0, new uint[2], new Dot[2], new uint[1]), "teleports");
             Throws<ArgumentOutOfRangeException>(() => _ = new PacketWriter(-1), "capacity");
-            interpolator.Push(0, 0, new uint[] { 1, 2 }, new Dot[2]);
+            interpolator.PushBatch(0, 0, new uint[] { 1, 2 }, new Dot[2]);
             Refused(ErrorCode.BufferTooSmall, () => interpolator.SampleAll(1, new uint[1], new Dot[2]));
             Equal(2, interpolator.SampleAll(1, default, new Dot[2]));
         }
 
-        public static void TheVersionsAgree() => Equal(typeof(Library).Assembly.GetName().Version!.ToString(3), Library.Version);
+        public static void ASpanThatIsTooShortIsToldTheLengthNeeded()
+        {
+            using var interpolator = new Interpolator<Dot>();
+            using var writer = new PacketWriter(4);
+            interpolator.PushBatch(0, 0, new uint[] { 1, 2, 3 }, new Dot[3]);
+            writer.Write(7);
+            Equal(3, Throws<NetreckonException>(() => interpolator.SampleAll(1, default, new Dot[1])).Needed);
+            Equal(4, Throws<NetreckonException>(() => writer.CopyTo(new byte[1])).Needed);
+            Equal(null, Throws<NetreckonException>(() => writer.Write(7)).Needed);
+        }
+
+        public static void TheVersionsAgree()
+        {
+            using var manifest = new Manifest<NoInput>();
+            using var client = new Client<NoInput>(manifest);
+            var datagram = new byte[manifest.Mtu];
+            True(client.TryWritePacket(0, datagram, out _) && datagram[0] == Library.ProtocolVersion && Library.AbiVersion >= 1);
+            Equal(typeof(Library).Assembly.GetName().Version!.ToString(3), Library.Version);
+        }
 
         [MethodImpl(MethodImplOptions.NoInlining)]
         private static Entity<Dot, Push> Abandoned() => new(Dot.Step, write: (in Dot dot, PacketWriter packet) =>

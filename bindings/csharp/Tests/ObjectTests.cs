@@ -37,6 +37,19 @@ namespace Netreckon.Tests
             Equal((3, 1.25, 1ul), (length, arrivedSeconds, link.Stats.Lost));
         }
 
+        public static void ALinkRefusesAnotherSeedOrQueue()
+        {
+            var config = new LinkConfig { Seed = 7, QueueBytes = 4096 };
+            using var link = new Link(config);
+            link.Configure(config);
+            link.Configure(new LinkConfig());
+            (config.Seed, config.Loss) = (8, 1);
+            Refused(ErrorCode.InvalidArgument, () => link.Configure(config), "Seed");
+            Refused(ErrorCode.InvalidArgument, () => link.Configure(new LinkConfig { QueueBytes = 8192 }), "QueueBytes");
+            link.Send(0, new byte[1]);
+            Equal(0ul, link.Stats.Lost);
+        }
+
         public static void ABatchOfEntitiesSharesAStep()
         {
             using Entity<Dot, Push> a = new(Dot.Step), b = new(Dot.Step), odd = new((ref Dot dot, in Push push, in StepInfo info) => { });
@@ -47,9 +60,9 @@ namespace Netreckon.Tests
             b.ReadPacket(0, reader, 0, 0, default);
             b.Input = One;
             var drawn = new Dot[2];
-            Entities.UpdateRemote<Dot, Push>(new[] { a, b }, 0.1, drawn);
+            Entity<Dot, Push>.UpdateRemoteBatch(new[] { a, b }, 0.1, drawn);
             Equal((Dot.At(5), Dot.At(11)), (drawn[0], drawn[1]));
-            Throws<ArgumentException>(() => Entities.UpdateRemote<Dot, Push>(new[] { a, odd }, 1, drawn), "Entity 1");
+            Throws<ArgumentException>(() => Entity<Dot, Push>.UpdateRemoteBatch(new[] { a, odd }, 1, drawn), "Entity 1");
         }
 
         public static void ACorrectionNamesItsField()
@@ -62,7 +75,7 @@ namespace Netreckon.Tests
             predictor.Reconcile(11, Dot.At(7, 3), out bool corrected, ReconcileOptions.InputMissed);
             True(corrected & predictor.TryNextCorrection(out Correction why));
             Equal("Position 11 2 7 3 False", $"{why.FieldName} {why.Tick} {why.Predicted.X} {why.Server.X} {why.Server.Y} {why.HadInput}");
-            Equal((Dot.At(8, 3), 1ul), (predictor.Sample(0), predictor.Stats.Corrections));
+            Equal((Dot.At(8, 3), 1ul), (predictor.Sample(0, 1), predictor.Stats.Corrections));
         }
 
         public static void AnInterpolatorFollowsOneEntity()
@@ -110,8 +123,8 @@ namespace Netreckon.Tests
             var (ray, hits) = (new HitRay(default, Vector2.UnitX, 100), new Hit[4]);
             Equal(2, history.RaycastAll(1, ray, hits));
             Equal((10.0, -1.0, 22.5), (hits[0].Point.X, hits[0].Normal.X, hits[1].Distance));
-            True(history.Raycast(1, ray, out Hit hit, new HitFilter(ignoredEntity: 1)) && hit.Entity == 2);
-            Equal(1, history.Overlap(1, HitShape.Sphere(50), hits, new HitFilter(layers: 2)));
+            True(history.Raycast(1, ray, out Hit hit, new HitFilter { IgnoredEntity = 1 }) && hit.Entity == 2);
+            Equal(1, history.Overlap(1, HitShape.Sphere(50), hits, new HitFilter { Layers = 2 }));
             True(history.TrySample(3.5, 1, out Dot dot) && dot.Position.X == 12);
             Equal((1, 4L), (history.SampleAll(4, default, new Dot[2]), history.Stats.NewestTick));
         }

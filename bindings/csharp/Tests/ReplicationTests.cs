@@ -115,7 +115,7 @@ namespace Netreckon.Tests
             host.Server.SetShapes(2, new[] { HitShape.Sphere(4) });
             host.Run();
             var hits = new Hit[2];
-            Equal(1, host.Server.RaycastAll(Me, new HitRay(default, Vector2.UnitY, 99), hits, new HitFilter(ignoredEntity: 1)));
+            Equal(1, host.Server.RaycastAll(Me, new HitRay(default, Vector2.UnitY, 99), hits, new HitFilter { IgnoredEntity = 1 }));
             Equal(26, hits[0].Distance);
             Equal(2, host.Server.Overlap(Me, HitShape.Sphere(27), hits));
             True(host.Server.TryGetRewoundState(Me, 2, out Dot dot) && dot.Position.Y == 30);
@@ -147,6 +147,8 @@ namespace Netreckon.Tests
             True(!server.TryReceive(0, 2, default, out var error) && error.Code == ErrorCode.BadPacket);
             True(!client.TryReceive(0, default, out error) && error.Code == ErrorCode.BadPacket);
             Refused(ErrorCode.BadPacket, () => client.Receive(0, default));
+            Refused(ErrorCode.InvalidArgument, () => server.TryReceive(0, ClientId.None, datagram, out _), "client");
+            Refused(ErrorCode.InvalidArgument, () => client.TryReceive(double.NaN, datagram, out _), "now");
         }
     }
 }

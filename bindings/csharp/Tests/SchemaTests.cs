@@ -34,6 +34,13 @@ namespace Netreckon.Tests
             [NetField(Scope = FieldScope.Owner)] public double Fuel { get; set; }
         }
 
+        private struct Gauge
+        {
+            private float level;
+
+            [NetField(Scope = FieldScope.Owner)] public float Level { readonly get => level; set => level = Math.Max(0, value); }
+        }
+
         private static Car Sample()
         {
             var car = new Car { Lights = false, Horn = true, Team = Team.Blue, Position = new(1.3f, 2, 3), Velocity = Vector3.One, Fuel = 9 };
@@ -82,6 +89,7 @@ namespace Netreckon.Tests
             Refused(ErrorCode.InvalidArgument, () => With("Team", new() { Precision = 1 }), "field 'Team'");
             Throws<NotSupportedException>(() => With("Horn", new(FieldKind.Vec3)), "Car.Horn");
             Throws<NotSupportedException>(() => _ = new Schema<(int, IntPtr)>(), "[NetIgnore]");
+            Throws<NotSupportedException>(() => _ = new Schema<Gauge>(), "Gauge.Level is not an instance field");
         }
 
 #if NET8_0_OR_GREATER

@@ -101,19 +101,19 @@ namespace Netreckon.Tests
                 {
                     entity.UpdateRemote(level);
                 }
-                Entities.UpdateRemote<Dot, Push>(entities, now, states);
+                Entity<Dot, Push>.UpdateRemoteBatch(entities, now, states);
             }
 
             void UseTheParts(double now, long tick)
             {
-                interpolator.Push(now, tick, ids, states);
+                interpolator.PushBatch(now, tick, ids, states);
                 interpolator.SampleAll(now, drawnIds, drawn);
                 history.Record(tick, ids, states);
                 history.Raycast(tick - 1.5, new HitRay(default, Vector2.UnitX, 1e6), out _);
                 predictor.Predict(tick, push);
                 predictor.Reconcile(tick - 1, states[0]);
-                predictor.Sample(now);
-                sender.SampleAt(now, tick + 1, push);
+                predictor.Sample(now, 1);
+                sender.SampleAt(now, tick + 1, push, tick);
                 writer.Clear();
                 sender.Write(writer);
                 reader.Load(datagram.AsSpan(0, writer.CopyTo(datagram)));
@@ -126,13 +126,13 @@ namespace Netreckon.Tests
                 client.Advance(now, push);
                 while (client.TryNextStep(out _, out _))
                 {
-                    int count = client.GetPredicted(dots, drawnIds, drawn);
-                    client.SetPredicted<Dot>(dots, drawnIds.AsSpan(0, count), drawn.AsSpan(0, count));
+                    int count = client.GetPredictedBatch(dots, drawnIds, drawn);
+                    client.SetPredictedBatch<Dot>(dots, drawnIds.AsSpan(0, count), drawn.AsSpan(0, count));
                 }
                 client.Exchange(now, server, 1);
                 while (server.TryNextTick(now, out _))
                 {
-                    server.SetStates<Dot>(dots, ids, states);
+                    server.SetStateBatch<Dot>(dots, ids, states);
                     server.SendMessage(ClientId.All, 1, datagram.AsSpan(0, 4));
                 }
                 client.Exchange(now, server, 1);

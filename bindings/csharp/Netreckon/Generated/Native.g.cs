@@ -35,7 +35,7 @@ namespace Netreckon.Interop
             nuint lengthWide = 0;
             fixed (byte* bufferPinned = buffer)
             {
-                var outcome = Status.Check(Raw.nr_packet_get_bytes(packetLease.Id, bufferPinned, (nuint)buffer.Length, &lengthWide));
+                var outcome = Status.Check(Raw.nr_packet_get_bytes(packetLease.Id, bufferPinned, (nuint)buffer.Length, &lengthWide), lengthWide);
                 length = checked((int)lengthWide);
                 return outcome;
             }
@@ -185,7 +185,7 @@ namespace Netreckon.Interop
         {
             using var packetLease = new Lease(packet);
             nuint lengthWide = 0;
-            var outcome = Status.Check(Raw.nr_packet_read_string(packetLease.Id, buffer, Bytes.Size(capacity, nameof(capacity)), &lengthWide));
+            var outcome = Status.Check(Raw.nr_packet_read_string(packetLease.Id, buffer, Bytes.Size(capacity, nameof(capacity)), &lengthWide), lengthWide);
             length = checked((int)lengthWide);
             return outcome;
         }
@@ -477,7 +477,7 @@ namespace Netreckon.Interop
             nuint lengthWide = 0;
             fixed (byte* bufferPinned = buffer)
             {
-                var outcome = Status.Check(Raw.nr_link_receive(linkLease.Id, now, bufferPinned, (nuint)buffer.Length, &lengthWide, arrivedSeconds));
+                var outcome = Status.Check(Raw.nr_link_receive(linkLease.Id, now, bufferPinned, (nuint)buffer.Length, &lengthWide, arrivedSeconds), lengthWide);
                 length = checked((int)lengthWide);
                 return outcome;
             }
@@ -773,7 +773,7 @@ namespace Netreckon.Interop
         {
             using var interpolatorLease = new Lease(interpolator);
             nuint countWide = 0;
-            var outcome = Status.Check(Raw.nr_interpolator_advance(interpolatorLease.Id, now, moment, &countWide));
+            var outcome = Status.Check(Raw.nr_interpolator_advance(interpolatorLease.Id, now, moment, &countWide), countWide);
             count = checked((int)countWide);
             return outcome;
         }
@@ -793,7 +793,7 @@ namespace Netreckon.Interop
         {
             using var interpolatorLease = new Lease(interpolator);
             nuint countWide = 0;
-            var outcome = Status.Check(Raw.nr_interpolator_sample_all(interpolatorLease.Id, now, ids, states, Bytes.Size(stride, nameof(stride)), Bytes.Size(capacity, nameof(capacity)), &countWide));
+            var outcome = Status.Check(Raw.nr_interpolator_sample_all(interpolatorLease.Id, now, ids, states, Bytes.Size(stride, nameof(stride)), Bytes.Size(capacity, nameof(capacity)), &countWide), countWide);
             count = checked((int)countWide);
             return outcome;
         }
@@ -1044,7 +1044,7 @@ namespace Netreckon.Interop
         {
             using var historyLease = new Lease(history);
             nuint countWide = 0;
-            var outcome = Status.Check(Raw.nr_history_sample_all(historyLease.Id, moment, ids, states, Bytes.Size(stride, nameof(stride)), Bytes.Size(capacity, nameof(capacity)), &countWide));
+            var outcome = Status.Check(Raw.nr_history_sample_all(historyLease.Id, moment, ids, states, Bytes.Size(stride, nameof(stride)), Bytes.Size(capacity, nameof(capacity)), &countWide), countWide);
             count = checked((int)countWide);
             return outcome;
         }
@@ -1063,7 +1063,7 @@ namespace Netreckon.Interop
         {
             using var historyLease = new Lease(history);
             nuint countWide = 0;
-            var outcome = Status.Check(Raw.nr_history_raycast_all(historyLease.Id, moment, ray, filter, hits, Bytes.Size(hitSize, nameof(hitSize)), Bytes.Size(capacity, nameof(capacity)), &countWide));
+            var outcome = Status.Check(Raw.nr_history_raycast_all(historyLease.Id, moment, ray, filter, hits, Bytes.Size(hitSize, nameof(hitSize)), Bytes.Size(capacity, nameof(capacity)), &countWide), countWide);
             count = checked((int)countWide);
             return outcome;
         }
@@ -1072,7 +1072,7 @@ namespace Netreckon.Interop
         {
             using var historyLease = new Lease(history);
             nuint countWide = 0;
-            var outcome = Status.Check(Raw.nr_history_overlap(historyLease.Id, moment, shape, filter, hits, Bytes.Size(hitSize, nameof(hitSize)), Bytes.Size(capacity, nameof(capacity)), &countWide));
+            var outcome = Status.Check(Raw.nr_history_overlap(historyLease.Id, moment, shape, filter, hits, Bytes.Size(hitSize, nameof(hitSize)), Bytes.Size(capacity, nameof(capacity)), &countWide), countWide);
             count = checked((int)countWide);
             return outcome;
         }
@@ -1169,7 +1169,7 @@ namespace Netreckon.Interop
             nuint lengthWide = 0;
             fixed (byte* bufferPinned = buffer)
             {
-                var outcome = Status.Check(Raw.nr_server_write_packet(serverLease.Id, now, client, bufferPinned, (nuint)buffer.Length, &lengthWide));
+                var outcome = Status.Check(Raw.nr_server_write_packet(serverLease.Id, now, client, bufferPinned, (nuint)buffer.Length, &lengthWide), lengthWide);
                 length = checked((int)lengthWide);
                 return outcome;
             }
@@ -1185,7 +1185,7 @@ namespace Netreckon.Interop
         {
             using var serverLease = new Lease(server);
             nuint countWide = 0;
-            var outcome = Status.Check(Raw.nr_server_get_clients(serverLease.Id, clients, Bytes.Size(capacity, nameof(capacity)), &countWide));
+            var outcome = Status.Check(Raw.nr_server_get_clients(serverLease.Id, clients, Bytes.Size(capacity, nameof(capacity)), &countWide), countWide);
             count = checked((int)countWide);
             return outcome;
         }
@@ -1243,7 +1243,7 @@ namespace Netreckon.Interop
         {
             using var serverLease = new Lease(server);
             nuint countWide = 0;
-            var outcome = Status.Check(Raw.nr_server_raycast_all(serverLease.Id, client, ray, filter, hits, Bytes.Size(hitSize, nameof(hitSize)), Bytes.Size(capacity, nameof(capacity)), &countWide));
+            var outcome = Status.Check(Raw.nr_server_raycast_all(serverLease.Id, client, ray, filter, hits, Bytes.Size(hitSize, nameof(hitSize)), Bytes.Size(capacity, nameof(capacity)), &countWide), countWide);
             count = checked((int)countWide);
             return outcome;
         }
@@ -1252,7 +1252,7 @@ namespace Netreckon.Interop
         {
             using var serverLease = new Lease(server);
             nuint countWide = 0;
-            var outcome = Status.Check(Raw.nr_server_overlap(serverLease.Id, client, shape, filter, hits, Bytes.Size(hitSize, nameof(hitSize)), Bytes.Size(capacity, nameof(capacity)), &countWide));
+            var outcome = Status.Check(Raw.nr_server_overlap(serverLease.Id, client, shape, filter, hits, Bytes.Size(hitSize, nameof(hitSize)), Bytes.Size(capacity, nameof(capacity)), &countWide), countWide);
             count = checked((int)countWide);
             return outcome;
         }
@@ -1428,7 +1428,7 @@ namespace Netreckon.Interop
             nuint lengthWide = 0;
             fixed (byte* bufferPinned = buffer)
             {
-                var outcome = Status.Check(Raw.nr_client_write_packet(clientLease.Id, now, bufferPinned, (nuint)buffer.Length, &lengthWide));
+                var outcome = Status.Check(Raw.nr_client_write_packet(clientLease.Id, now, bufferPinned, (nuint)buffer.Length, &lengthWide), lengthWide);
                 length = checked((int)lengthWide);
                 return outcome;
             }
@@ -1515,7 +1515,7 @@ namespace Netreckon.Interop
         {
             using var clientLease = new Lease(client);
             nuint countWide = 0;
-            var outcome = Status.Check(Raw.nr_client_get_predicted_batch(clientLease.Id, entityType, ids, states, Bytes.Size(stride, nameof(stride)), Bytes.Size(capacity, nameof(capacity)), &countWide));
+            var outcome = Status.Check(Raw.nr_client_get_predicted_batch(clientLease.Id, entityType, ids, states, Bytes.Size(stride, nameof(stride)), Bytes.Size(capacity, nameof(capacity)), &countWide), countWide);
             count = checked((int)countWide);
             return outcome;
         }
@@ -1541,7 +1541,7 @@ namespace Netreckon.Interop
         {
             using var clientLease = new Lease(client);
             nuint countWide = 0;
-            var outcome = Status.Check(Raw.nr_client_sample_all(clientLease.Id, entityType, ids, states, Bytes.Size(stride, nameof(stride)), Bytes.Size(capacity, nameof(capacity)), &countWide));
+            var outcome = Status.Check(Raw.nr_client_sample_all(clientLease.Id, entityType, ids, states, Bytes.Size(stride, nameof(stride)), Bytes.Size(capacity, nameof(capacity)), &countWide), countWide);
             count = checked((int)countWide);
             return outcome;
         }

@@ -43,6 +43,7 @@ namespace Netreckon
         private void AddMembers(Type type, FieldInfo[] outerPath, string prefix, NetFieldAttribute inherited)
         {
             FieldInfo[] members = FieldTypes.FieldsOf(type);
+            RefuseIdleAttributes(type, members, prefix);
             foreach (FieldInfo member in members.Where(each => Find<NetIgnoreAttribute>(each) is null))
             {
                 NetFieldAttribute? own = overrides.Remove(prefix + FieldTypes.NameOf(member), out var given)
@@ -93,6 +94,19 @@ namespace Netreckon
                 scope = (uint)options.Scope,
                 input_role = (uint)options.InputRole,
             }));
+        }
+
+        /// <summary>Only instance fields have a place in the struct, so an attribute on any other member would do nothing.</summary>
+        private static void RefuseIdleAttributes(Type type, FieldInfo[] members, string prefix)
+        {
+            foreach (MemberInfo marked in type.GetMembers(BindingFlags.Instance | BindingFlags.Static | BindingFlags.Public | BindingFlags.NonPublic))
+            {
+                if (marked.IsDefined(typeof(NetFieldAttribute)) && !members.Any(each => each == marked || FieldTypes.NameOf(each) == marked.Name))
+                {
+                    throw new NotSupportedException(
+                        $"{typeof(T).Name}.{prefix}{marked.Name} is not an instance field or an automatic property. Put [NetField] on its field.");
+                }
+            }
         }
 
         /// <summary>Lets RateOf use nameof, also for a field that has another name on the wire.</summary>

@@ -22,6 +22,8 @@ class _Call:
     arguments: list[str] = field(default_factory=list)
     after: list[str] = field(default_factory=list)
     result: tuple[str, str] = ("Outcome", "outcome")
+    needed: str = ""
+    """The local that gets the length or count which did not fit."""
 
 
 def lines(api: Api) -> list[str]:
@@ -47,7 +49,8 @@ def _method(api: Api, function: Function) -> list[str]:
         else:
             _add(api, call, parameter)
     result_type, result = call.result
-    checked = f"Status.Check(Raw.{function.name}({', '.join(call.arguments)}));"
+    status = f"Raw.{function.name}({', '.join(call.arguments)})"
+    checked = f"Status.Check({status}, {call.needed});" if call.needed else f"Status.Check({status});"
     if result != "outcome":
         core = [checked, *call.after, f"return {result};"]
     else:
@@ -113,6 +116,8 @@ def _add(api: Api, call: _Call, parameter: Variable) -> None:
         call.before.append(f"nuint {stem}Wide = 0;")
         call.arguments.append(f"&{stem}Wide")
         call.after.append(f"{name} = checked((int){stem}Wide);")
+        if parameter.name in ("count", "length"):
+            call.needed = f"{stem}Wide"
     elif c_type.name == "size_t":
         call.parameters.append(f"int {name}")
         call.arguments.append(f"Bytes.Size({name}, nameof({name}))")

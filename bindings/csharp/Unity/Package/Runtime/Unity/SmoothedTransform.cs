@@ -31,6 +31,17 @@ namespace Netreckon
             }
         }
 
+        /// <summary>Poses a second, until that has been measured. The default is 20. Setting it starts playback afresh.</summary>
+        public float SendRate
+        {
+            get => sendRate;
+            set
+            {
+                sendRate = value;
+                Clear();
+            }
+        }
+
         /// <summary>The moment that is drawn, in the sender's ticks, or null before the first pose.</summary>
         public double? Moment => interpolator?.GetMoment(0);
 
@@ -47,7 +58,7 @@ namespace Netreckon
             }
             interpolator ??= new Interpolator<WorldPose>(new InterpolatorConfig { TickRate = tickRate, SendRate = sendRate });
             Span<WorldPose> pose = stackalloc[] { new WorldPose { Position = position, Rotation = rotation } };
-            interpolator.Push(Now, tick, stackalloc uint[] { 0 }, pose, stackalloc[] { teleports });
+            interpolator.PushBatch(Now, tick, stackalloc uint[] { 0 }, pose, stackalloc[] { teleports });
         }
 
         /// <summary>Forgets every pose, as for a new sender.</summary>
