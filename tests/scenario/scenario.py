@@ -144,7 +144,7 @@ def predict():
             if report := sender.read_report(packet):
                 predictor.reconcile(report.input_tick, ship_schema.read(packet, nr.Scope.OWNER), fly)
         steer(input, frame)
-        due = sender.sample(now, input)
+        due = sender.sample(now, input, view_moment=0)
         for made, used in sender.inputs(due):
             predictor.predict(made, used, fly)
         packet = nr.Packet()

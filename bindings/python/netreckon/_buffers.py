@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ._arguments import integer
-from ._generated.errors import InvalidArgumentError
+from ._generated.errors import BufferTooSmallError, InvalidArgumentError
 from ._layout import Layout, State
 from ._members import Member
 from ._object import with_room
@@ -165,7 +165,11 @@ def fill(layout: Layout[Any], ids: Buffer | None, states: Buffer, call: Callable
             raise TypeError(f"ids must be a contiguous buffer of uint32, not one of the format {view.format!r}")
         id_span = Span(view, len(view), 4, ctypes.c_uint32)
         capacity = min(capacity, id_span.count)
-    call(*first, id_span, state_span, state_span.stride, capacity, count)
+    try:
+        call(*first, id_span, state_span, state_span.stride, capacity, count)
+    except BufferTooSmallError as error:
+        error.needed = count.value
+        raise
     return count.value
 
 

@@ -31,7 +31,7 @@ class Clock(Object[c.nr_clock]):
         c.nr_clock_add_packet(self._handle, now, sent_s, latency_s)
         return latency_s.value
 
-    def add_exchange(self, now: float, sent_s: float, asked_s: float, held_s: float = 0.0) -> float:
+    def add_exchange(self, now: float, sent_s: float, asked_s: float, held_s: float) -> float:
         """As `add_packet`, for the answer to a packet that left here at `asked_s` and waited there for `held_s`."""
         latency_s = ctypes.c_double()
         c.nr_clock_add_exchange(self._handle, now, sent_s, asked_s, held_s, latency_s)

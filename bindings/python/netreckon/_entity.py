@@ -117,14 +117,16 @@ class Entity(Object[c.nr_entity], Generic[State, Input]):
             raise TypeError("the entities of a batch must have one class of state, and one of input")
         span, count = states_out(layout, states), len(entities)
         if span.count < count:
-            raise BufferTooSmallError(f"states has room for {span.count}, but there are {count} entities")
+            error = BufferTooSmallError(f"states has room for {span.count}, but there are {count} entities")
+            error.needed = count
+            raise error
         handles = (c.nr_entity * count)(*(entity._handle for entity in entities))
         with Call(layout, inputs, step, blend) as call:
             c.nr_entity_update_remote_batch(
                 handles, now, STEP, blend_callback(blend), call, span, layout.size, span.stride, count
             )
 
-    def write_packet(self, packet: Packet, write: WriteFunction[State] | None = None) -> None:
+    def write_packet(self, packet: Packet, *, write: WriteFunction[State] | None = None) -> None:
         """Appends the simulation state. The game writes the send time and the input itself."""
         with Call(self._states, self._inputs, serialize=write, packet=packet) as call:
             c.nr_entity_write_packet(self._handle, packet._handle, write_callback(write), call)
@@ -137,6 +139,7 @@ class Entity(Object[c.nr_entity], Generic[State, Input]):
         latency_s: float,
         input: Input,
         step: StepFunction[State, Input],
+        *,
         read: ReadFunction[State] | None = None,
     ) -> Outcome:
         """Reads the state, and steps to make up for `latency_s`. `sent_s` only puts packets in order."""

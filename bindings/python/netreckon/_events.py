@@ -41,7 +41,7 @@ class Message:
 class Spawned:
     """On a client: an entity is drawn from now on, because it has spawned or come into view."""
 
-    id: int
+    entity: int
     entity_type: type
     owner: int | None
     tick: int
@@ -51,7 +51,7 @@ class Spawned:
 class Despawned:
     """On a client: an entity is no longer drawn."""
 
-    id: int
+    entity: int
     entity_type: type
     owner: int | None
     tick: int

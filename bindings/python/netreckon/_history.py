@@ -24,7 +24,7 @@ class History(Object[c.nr_history], Generic[State]):
     """A bounded past of entities, for judging a shot in the world as its shooter saw it.
 
     A moment is in ticks, with a fraction. A query tests the shapes that are in any of `layers`, or all for 0, and
-    leaves out the entity `ignore`.
+    leaves out the entity `ignored_entity`.
     """
 
     def __init__(self, state_type: type[State], **settings: Unpack[HistoryConfig]) -> None:
@@ -64,17 +64,17 @@ class History(Object[c.nr_history], Generic[State]):
         """As `sample_all`, straight into buffers. Gives the count, or raises `BufferTooSmallError`."""
         return fill(self._states, ids, states, c.nr_history_sample_all, self._handle, moment)
 
-    def raycast(self, moment: float, ray: Ray, *, layers: int = 0, ignore: int | None = None) -> Hit | None:
+    def raycast(self, moment: float, ray: Ray, *, layers: int = 0, ignored_entity: int | None = None) -> Hit | None:
         """The first shape that a ray meets."""
-        return poll(Hit, c.nr_history_raycast, self._handle, moment, raw_ray(ray), raw_filter(layers, ignore))
+        return poll(Hit, c.nr_history_raycast, self._handle, moment, raw_ray(ray), raw_filter(layers, ignored_entity))
 
-    def raycast_all(self, moment: float, ray: Ray, *, layers: int = 0, ignore: int | None = None) -> list[Hit]:
+    def raycast_all(self, moment: float, ray: Ray, *, layers: int = 0, ignored_entity: int | None = None) -> list[Hit]:
         """Every shape that a ray meets, nearest first."""
-        return hits(c.nr_history_raycast_all, self._handle, moment, raw_ray(ray), raw_filter(layers, ignore))
+        return hits(c.nr_history_raycast_all, self._handle, moment, raw_ray(ray), raw_filter(layers, ignored_entity))
 
-    def overlap(self, moment: float, shape: Shape, *, layers: int = 0, ignore: int | None = None) -> list[Hit]:
+    def overlap(self, moment: float, shape: Shape, *, layers: int = 0, ignored_entity: int | None = None) -> list[Hit]:
         """Every shape that overlaps one in the world, nearest first."""
-        return hits(c.nr_history_overlap, self._handle, moment, raw_shape(shape), raw_filter(layers, ignore))
+        return hits(c.nr_history_overlap, self._handle, moment, raw_shape(shape), raw_filter(layers, ignored_entity))
 
     def stats(self) -> HistoryStats:
         return fetch(HistoryStats, c.nr_history_get_stats, self._handle)

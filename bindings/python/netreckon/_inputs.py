@@ -31,12 +31,15 @@ class InputSender(Object[c.nr_input_sender], Generic[Input]):
         """Begins a connection. Without this call, the first report does."""
         c.nr_input_sender_start(self._handle, now, server_tick, round_trip_s)
 
-    def sample(self, now: float, input: Input, view_moment: float = 0.0) -> InputTicks:
-        """Call once a frame. Gives the ticks that became due, which are none until the sender has started."""
+    def sample(self, now: float, input: Input, view_moment: float) -> InputTicks:
+        """Call once a frame. Gives the ticks that became due, which are none until the sender has started.
+
+        `view_moment` is the server moment that the frame shows other entities at. With `send_views` off, any will do.
+        """
         packed = self._inputs.pack(input)
         return fetch(InputTicks, c.nr_input_sender_sample, self._handle, now, packed, len(packed), view_moment)
 
-    def sample_at(self, now: float, moment: float, input: Input, view_moment: float = 0.0) -> InputTicks:
+    def sample_at(self, now: float, moment: float, input: Input, view_moment: float) -> InputTicks:
         """As `sample`, for a game that keeps its own tick clock, which reads `moment`."""
         packed = self._inputs.pack(input)
         return fetch(

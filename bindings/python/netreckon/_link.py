@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ._arguments import assign
 from ._buffers import as_bytes
 from ._generated import c
-from ._generated.errors import BufferTooSmallError
+from ._generated.errors import BufferTooSmallError, InvalidArgumentError
 from ._generated.records import LinkStats
 from ._generated.settings import LinkConfig
 from ._object import Object, configured, created, fetch
@@ -33,6 +33,9 @@ class Link(Object[c.nr_link]):
         """Changes the given conditions for datagrams sent from here on. `seed` and `queue_bytes` cannot change."""
         config = c.nr_link_config.from_buffer_copy(self._config)
         assign(config, **changes)
+        for name in ("seed", "queue_bytes"):
+            if getattr(config, name) != (kept := getattr(self._config, name)):
+                raise InvalidArgumentError(f"a link keeps the {name} that it was made with, which is {kept}")
         c.nr_link_configure(self._handle, config)
         self._config = config
 

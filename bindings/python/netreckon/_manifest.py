@@ -99,6 +99,6 @@ def optional_client(number: int) -> int | None:
 def client_number(name: str, client: int | None) -> int:
     if client is None:
         return c.NR_NO_CLIENT
-    if integer(name, client, ctypes.c_uint32) == c.NR_NO_CLIENT:
+    if integer(name, client, ctypes.c_uint32) in (c.NR_NO_CLIENT, c.NR_ALL_CLIENTS):
         raise InvalidArgumentError(f"{name} is {client}, which is reserved")
     return client

@@ -10,7 +10,7 @@ from enum import Enum
 from typing import Annotated, Any
 
 from ._fields import Field
-from ._generated.enums import Kind
+from ._generated.enums import Blend, InputRole, Kind, Scope
 
 # Each kind's scalar, as a code of the struct module, and its number of components.
 _FORMS = {
@@ -72,10 +72,14 @@ def _enum_member(enum: type[Enum], value: int) -> object:
         return value
 
 
-def _split(hint: Any) -> tuple[Any, Kind | None, Field]:
+def _split(label: str, hint: Any) -> tuple[Any, Kind | None, Field]:
     """Takes an annotation apart into its type, and the kind and options that it carries."""
     base, *extras = typing.get_args(hint) if typing.get_origin(hint) is Annotated else (hint,)
-    options = next((extra for extra in reversed(extras) if isinstance(extra, Field)), Field())
+    if any(isinstance(extra, Blend | InputRole | Scope) or extra is Field for extra in extras):
+        raise TypeError(f"{label} must give its options as arguments, as in Field(scope=Scope.OWNER)")
+    options, *others = [extra for extra in extras if isinstance(extra, Field)] or [Field()]
+    if others:
+        raise TypeError(f"{label} has more than one Field; give all its options in one")
     return base, options.kind or next((extra for extra in reversed(extras) if isinstance(extra, Kind)), None), options
 
 
@@ -84,7 +88,10 @@ def dataclass_members(cls: type) -> tuple[list[Member], int]:
     hints = typing.get_type_hints(cls, include_extras=True)
     members, size, widest = [], 0, 1
     for field in dataclasses.fields(cls):
-        member = _dataclass_member(f"{cls.__name__}.{field.name}", field.name, hints[field.name])
+        label = f"{cls.__name__}.{field.name}"
+        if isinstance(field.default, Field):
+            raise TypeError(f"{label} has a Field as its default value; it belongs in Annotated[..., Field(...)]")
+        member = _dataclass_member(label, field.name, hints[field.name])
         alignment = struct.calcsize(f"={member.code}")
         size += -size % alignment
         members.append(dataclasses.replace(member, offset=size))
@@ -94,7 +101,7 @@ def dataclass_members(cls: type) -> tuple[list[Member], int]:
 
 
 def _dataclass_member(label: str, name: str, hint: Any) -> Member:
-    base, kind, options = _split(hint)
+    base, kind, options = _split(label, hint)
     array_type = None
     if not isinstance(options.count, int) or options.count < 0:
         raise TypeError(f"{label} has a count of {options.count!r}")
@@ -102,7 +109,9 @@ def _dataclass_member(label: str, name: str, hint: Any) -> Member:
         array_type = typing.get_origin(base)
         if array_type not in (tuple, list) or not typing.get_args(base):
             raise TypeError(f"{label} has a count, so it must be bytes, tuple[X, ...] or list[X]")
-        base, element_kind, _ = _split(typing.get_args(base)[0])
+        base, element_kind, element_options = _split(label, typing.get_args(base)[0])
+        if dataclasses.replace(element_options, kind=None) != Field():
+            raise TypeError(f"{label} has options on its element; give them in the Field that has the count")
         kind = kind or element_kind
     kind = kind or _PYTHON_KINDS.get(base)
     element_type = typing.get_origin(base) or base
@@ -124,7 +133,7 @@ def structure_members(cls: type[ctypes.Structure]) -> Iterator[Member]:
             raise TypeError(f"{cls.__name__}.{name} is annotated, but is not in _fields_")
     for name, c_type, *bits in fields:
         label = f"{cls.__name__}.{name}"
-        _, kind, options = _split(hints.get(name))
+        _, kind, options = _split(label, hints.get(name))
         element = c_type
         while element not in _CTYPES_KINDS and issubclass(element, ctypes.Array):
             element = element._type_
@@ -135,4 +144,6 @@ def structure_members(cls: type[ctypes.Structure]) -> Iterator[Member]:
         count, spare = divmod(ctypes.sizeof(c_type), struct.calcsize(f"={width}{code}"))
         if kind and (spare or (code != _FORMS[found][0] and {code, _FORMS[found][0]} - set("?sB"))):
             raise TypeError(f"{label} is a {c_type.__name__}, which cannot hold {kind.name}")
+        if options.count not in (0, count):
+            raise TypeError(f"{label} has a count of {options.count}, but a {c_type.__name__} holds {count}")
         yield Member(name, kind or found, count if count > 1 or code == "s" else 0, getattr(cls, name).offset, options)

@@ -21,12 +21,15 @@ __all__ = ["Predictor", "Reconciled"]
 
 
 class Reconciled(Enum):
-    """What a server state did to the prediction."""
+    """What a server state did to the prediction. As with `Outcome`, it is false if the state was dropped."""
 
     MATCHED = auto()
     CORRECTED = auto()
     DUPLICATE = auto()
     LATE = auto()
+
+    def __bool__(self) -> bool:
+        return self in (Reconciled.MATCHED, Reconciled.CORRECTED)
 
 
 class Predictor(Object[c.nr_predictor], Generic[State, Input]):
@@ -81,8 +84,8 @@ class Predictor(Object[c.nr_predictor], Generic[State, Input]):
             return Reconciled[Outcome(status).name]
         return Reconciled.CORRECTED if corrected.value else Reconciled.MATCHED
 
-    def sample(self, now: float, fraction: float = 1.0) -> State:
-        """The state to draw. A fixed-step game passes the part of a tick that is left in its accumulator."""
+    def sample(self, now: float, fraction: float) -> State:
+        """The state to draw. A fixed-step game passes the part of a tick left in its accumulator, and any other 1."""
         return self._states.fetch(c.nr_predictor_sample, self._handle, now, fraction)
 
     def corrections(self) -> Iterator[Correction]:

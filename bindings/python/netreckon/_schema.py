@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import ctypes
 import functools
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Generic
 
 from ._buffers import as_bytes, numpy_format
@@ -54,9 +55,9 @@ class Schema(Object[c.nr_schema], Generic[State]):
         description: Any = {"names": self.field_names, "formats": formats, "offsets": offsets, "itemsize": self.size}
         return numpy.dtype(description)
 
-    def pack(self, state: State) -> bytes:
-        """A state as it lies in a batch. This is not its form on the wire."""
-        return self._layout.pack(state)
+    def pack(self, states: Iterable[State]) -> bytes:
+        """States as they lie in a batch. This is not their form on the wire."""
+        return b"".join(map(self._layout.pack, states))
 
     def unpack(self, states: Buffer) -> list[State]:
         """The states of a batch."""
@@ -67,7 +68,7 @@ class Schema(Object[c.nr_schema], Generic[State]):
 
     def write(self, packet: Packet, state: State, audience: Scope = Scope.EVERYONE) -> None:
         """Appends a state to a packet. `Scope.OWNER` adds the owner's fields."""
-        c.nr_schema_write(self._handle, packet._handle, audience, self.pack(state), self.size)
+        c.nr_schema_write(self._handle, packet._handle, audience, self._layout.pack(state), self.size)
 
     def read(self, packet: Packet, audience: Scope = Scope.EVERYONE, *, base: State | None = None) -> State:
         """Reads a state that was written for the same audience. Fields that are not sent are `base`'s, or zero."""
@@ -83,16 +84,16 @@ class Schema(Object[c.nr_schema], Generic[State]):
 
     def blend(self, start: State, end: State, fraction: float) -> State:
         """The state a fraction, from 0 to 1, of the way from `start` to `end`."""
-        return self._layout.fetch(c.nr_schema_blend, self._handle, self.pack(start), self.pack(end), fraction)
+        return self._layout.fetch(c.nr_schema_blend, self._handle, self._copy(start), self._copy(end), fraction)
 
     def first_difference(self, a: State, b: State) -> str | None:
         """The first field that differs by more than its tolerance and precision. Local fields are left out."""
         index = ctypes.c_int32()
-        c.nr_schema_compare(self._handle, self.pack(a), self.pack(b), self.size, index)
+        c.nr_schema_compare(self._handle, self._copy(a), self._copy(b), self.size, index)
         return None if index.value < 0 else self._layout.members[index.value].name
 
     def _copy(self, state: State) -> ctypes.Array[ctypes.c_char]:
-        return self._layout.buffer.from_buffer_copy(self.pack(state))
+        return self._layout.buffer.from_buffer_copy(self._layout.pack(state))
 
 
 def _field(member: Member) -> c.nr_field:

@@ -30,7 +30,7 @@ class Server(Object[c.nr_server], Generic[Input]):
 
     The game numbers its clients and entities as it likes; a call about one that does not exist raises
     `NotFoundError`. A query sees the world as `client` saw it, or the present for None. It tests the shapes that are in
-    any of `layers`, or all for 0, and leaves out the entity `ignore`.
+    any of `layers`, or all for 0, and leaves out the entity `ignored_entity`.
     """
 
     def __init__(self, manifest: Manifest[Input], **settings: Unpack[ServerConfig]) -> None:
@@ -156,20 +156,26 @@ class Server(Object[c.nr_server], Generic[Input]):
         """Gives one entity its own shapes from this tick on, as when it crouches."""
         c.nr_server_set_shapes(self._handle, id, *raw_shapes(shapes))
 
-    def raycast(self, client: int | None, ray: Ray, *, layers: int = 0, ignore: int | None = None) -> Hit | None:
+    def raycast(
+        self, client: int | None, ray: Ray, *, layers: int = 0, ignored_entity: int | None = None
+    ) -> Hit | None:
         """The first shape that a ray meets."""
         viewer = client_number("client", client)
-        return poll(Hit, c.nr_server_raycast, self._handle, viewer, raw_ray(ray), raw_filter(layers, ignore))
+        return poll(Hit, c.nr_server_raycast, self._handle, viewer, raw_ray(ray), raw_filter(layers, ignored_entity))
 
-    def raycast_all(self, client: int | None, ray: Ray, *, layers: int = 0, ignore: int | None = None) -> list[Hit]:
+    def raycast_all(
+        self, client: int | None, ray: Ray, *, layers: int = 0, ignored_entity: int | None = None
+    ) -> list[Hit]:
         """Every shape that a ray meets, nearest first."""
         viewer = client_number("client", client)
-        return hits(c.nr_server_raycast_all, self._handle, viewer, raw_ray(ray), raw_filter(layers, ignore))
+        return hits(c.nr_server_raycast_all, self._handle, viewer, raw_ray(ray), raw_filter(layers, ignored_entity))
 
-    def overlap(self, client: int | None, shape: Shape, *, layers: int = 0, ignore: int | None = None) -> list[Hit]:
+    def overlap(
+        self, client: int | None, shape: Shape, *, layers: int = 0, ignored_entity: int | None = None
+    ) -> list[Hit]:
         """Every shape that overlaps one in the world, nearest first."""
         viewer = client_number("client", client)
-        return hits(c.nr_server_overlap, self._handle, viewer, raw_shape(shape), raw_filter(layers, ignore))
+        return hits(c.nr_server_overlap, self._handle, viewer, raw_shape(shape), raw_filter(layers, ignored_entity))
 
     def rewound_state(self, client: int | None, entity_type: type[State], id: int) -> State | None:
         """An entity as `client` saw it, or None if it had not spawned then."""

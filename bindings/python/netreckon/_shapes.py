@@ -70,8 +70,9 @@ def raw_ray(ray: Ray) -> c.nr_ray:
     return described(c.nr_ray, origin=ray.origin, direction=ray.direction, max_distance=ray.max_distance)
 
 
-def raw_filter(layers: int, ignore: int | None) -> c.nr_hit_filter:
-    return described(c.nr_hit_filter, layers=layers, ignore=ignore is not None, ignored_entity=ignore or 0)
+def raw_filter(layers: int, ignored_entity: int | None) -> c.nr_hit_filter:
+    ignore = ignored_entity is not None
+    return described(c.nr_hit_filter, layers=layers, ignore=ignore, ignored_entity=ignored_entity or 0)
 
 
 def hits(query: Callable[..., int], *arguments: object) -> list[Hit]:

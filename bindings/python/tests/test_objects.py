@@ -25,6 +25,14 @@ class Links(unittest.TestCase):
         self.assertEqual(list(link.receive(0.4)), [])
         self.assertEqual(list(link.arrivals(1)), [(0.5, bytes(5000))] * 2)
 
+    def test_another_seed_or_queue_is_refused(self):
+        link = nr.Link(seed=7)
+        link.configure(seed=7, delay_s=1)
+        self.assertRaisesRegex(nr.InvalidArgumentError, "seed", link.configure, seed=8, loss=1)
+        self.assertRaisesRegex(nr.InvalidArgumentError, "queue_bytes", link.configure, queue_bytes=4096)
+        link.send(0, b"kept")
+        self.assertEqual(list(link.arrivals(9)), [(1, b"kept")])
+
     def test_a_trace_delays_and_drops(self):
         link = nr.Link()
         link.set_trace(0, [0.25, -1], interval_s=1)
@@ -38,11 +46,11 @@ class Entities(unittest.TestCase):
         mine, theirs = nr.Entity(Runner, Controls), nr.Entity(Runner, Controls, smoothing_s=0)
         mine.set_state(Runner(7))
         packet = nr.Packet()
-        mine.write_packet(packet, lambda runner, out: out.write_u8(int(runner.position)))
+        mine.write_packet(packet, write=lambda runner, out: out.write_u8(int(runner.position)))
         self.assertEqual(bytes(packet), b"\7")
         for outcome in (nr.Outcome.OK, nr.Outcome.DUPLICATE):
             packet.position_bits = 0
-            read = theirs.read_packet(0, packet, 0, 3 / 60, Controls(1), run, lambda _, data: Runner(data.read_u8()))
+            read = theirs.read_packet(0, packet, 0, 0.05, Controls(1), run, read=lambda _, data: Runner(data.read_u8()))
             self.assertIs(read, outcome)
         self.assertEqual((theirs.simulation, theirs.input), (Runner(10), Controls(1)))
 
@@ -86,7 +94,8 @@ class Predictors(unittest.TestCase):
         self.assertIs(predictor.reconcile(1, Runner(1), step), nr.Reconciled.MATCHED)
         self.assertIs(predictor.reconcile(2, Runner(12), step, input_missed=True), nr.Reconciled.CORRECTED)
         self.assertIs(predictor.reconcile(1, Runner(1), step), nr.Reconciled.LATE)
-        self.assertEqual((predictor.sample(0), replays), (Runner(13), [False, False, False, True]))
+        self.assertEqual((predictor.sample(0, 1), replays), (Runner(13), [False, False, False, True]))
+        self.assertEqual([each.name for each in nr.Reconciled if each], ["MATCHED", "CORRECTED"])
         logged = nr.Correction(nr.CorrectionSource.SERVER, 2, 0, Runner, "position", 0, (2,), (12,), False)
         self.assertEqual(list(predictor.corrections()), [logged])
         predictor.reconcile(3, Runner(50), step, teleport=True)
@@ -99,12 +108,14 @@ class Inputs(unittest.TestCase):
         queue.start(0, 0)
         queue.set_round_trip(0.1)
         for tick in (1, 2):
-            due = sender.sample_at(0, tick, Controls(tick))
+            due = sender.sample_at(0, tick, Controls(tick), view_moment=tick - 0.5)
             self.assertEqual(list(sender.inputs(due)), [(tick, Controls(tick))])
         sender.write(packet)
         self.assertTrue(queue.read(0, packet))
-        taken = [(input.speed, info.real) for tick in (1, 2, 3) for input, info in queue.take(0.1, tick)]
-        self.assertEqual(taken, [(1, True), (2, True), (2, False)])
+        taken = [pair for tick in (1, 2, 3) for pair in queue.take(0.1, tick)]
+        self.assertEqual([(input.speed, info.real) for input, info in taken], [(1, True), (2, True), (2, False)])
+        self.assertEqual(taken[1][1].view_moment, 1.5)
+        self.assertRaisesRegex(TypeError, "view_moment", sender.sample, 0, Controls())
         packet.clear()
         queue.write_report(packet)
         self.assertEqual(sender.read_report(packet).server_tick, 3)
@@ -149,8 +160,10 @@ class Histories(unittest.TestCase):
         self.assertEqual(history.sample(0.5, 1), Body((5, 0, 0)))
         self.assertEqual(history.sample_all(2), {1: Body((90, 0, 0))})
         self.assertEqual(history.sample_into(1, None, bytearray(32)), 2)
-        self.assertEqual([(hit.entity, hit.distance) for hit in history.raycast_all(0.5, ray)], [(1, 9), (2, 29), (2, 34)])
-        self.assertEqual(history.raycast(0.5, ray, ignore=1).point, (5, 19, 0))
+        self.assertEqual(
+            [(hit.entity, hit.distance) for hit in history.raycast_all(0.5, ray)], [(1, 9), (2, 29), (2, 34)]
+        )
+        self.assertEqual(history.raycast(0.5, ray, ignored_entity=1).point, (5, 19, 0))
         self.assertEqual(history.raycast(0.5, ray, layers=4).shape, 1)
         self.assertIsNone(history.raycast(2, ray))
         self.assertEqual([hit.entity for hit in history.overlap(1, nr.Sphere(2, (8, 0)))], [1])
@@ -183,6 +196,11 @@ class Buffers(unittest.TestCase):
             with self.subTest(ids=ids, states=states):
                 self.assertRaises(error, self.interpolator.sample_into, 1, ids, states)
         self.assertRaisesRegex(ValueError, "1 ids for 2", self.interpolator.push_batch, 1, 3, [7], (Point * 2)())
+
+    def test_a_buffer_that_is_too_small_is_told_the_number_needed(self):
+        with self.assertRaises(nr.BufferTooSmallError) as caught:
+            self.interpolator.sample_into(1, None, bytearray(8))
+        self.assertEqual(caught.exception.needed, 2)
 
     def test_a_buffer_is_let_go_after_the_call(self):
         states = bytearray(16)

@@ -65,10 +65,11 @@ class Replication(unittest.TestCase):
         self.assertEqual([(type(event), event.client) for event in self.server.events()], [(nr.Connected, ME)])
         connected, *spawns = self.client.events()
         self.assertEqual((connected.client, self.client.stats().client_id), (ME, ME))
-        self.assertEqual({(e.id, e.entity_type, e.owner) for e in spawns}, {(MINE, Runner, ME), (TARGET, Body, None)})
+        spawned = {(event.entity, event.entity_type, event.owner) for event in spawns}
+        self.assertEqual(spawned, {(MINE, Runner, ME), (TARGET, Body, None)})
         self.server.despawn(TARGET)
         self.play()
-        self.assertEqual([(type(event), event.id) for event in self.client.events()], [(nr.Despawned, TARGET)])
+        self.assertEqual([(type(event), event.entity) for event in self.client.events()], [(nr.Despawned, TARGET)])
         self.client.disconnect()
         self.play()
         self.assertEqual([event.reason for event in self.server.events()], [nr.Reason.CLOSED])
@@ -109,8 +110,8 @@ class Replication(unittest.TestCase):
         self.server.teleport(TARGET, Body((10, 50, 0)))
         self.play(frames=6)
         ray = nr.Ray((0, 0, 0), (1, 0, 0), 100)
-        self.assertEqual((self.server.raycast(ME, ray).id, self.server.raycast(None, ray)), (TARGET, None))
-        self.assertEqual(self.server.raycast_all(ME, ray, ignore=TARGET), [])
+        self.assertEqual((self.server.raycast(ME, ray).entity, self.server.raycast(None, ray)), (TARGET, None))
+        self.assertEqual(self.server.raycast_all(ME, ray, ignored_entity=TARGET), [])
         self.assertEqual(self.server.rewound_state(ME, Body, TARGET), Body((10, 0, 0)))
         self.assertEqual(self.server.state(Body, TARGET), Body((10, 50, 0)))
         self.server.set_shapes(TARGET, [nr.Sphere(60)])
@@ -146,7 +147,8 @@ class Replication(unittest.TestCase):
 
     def test_no_number_stands_for_none_or_everyone(self):
         self.assertRaisesRegex(ValueError, "owner is -1", self.server.set_owner, MINE, -1)
-        self.assertRaisesRegex(ValueError, "reserved", self.server.send_message, 2**32 - 1, 0)
+        for reserved in (2**32 - 2, 2**32 - 1):
+            self.assertRaisesRegex(ValueError, "reserved", self.server.send_message, reserved, 0)
         self.assertRaises(TypeError, self.server.send_message, None, 0)
 
     def test_noise_and_a_mismatch_raise(self):

@@ -189,5 +189,5 @@ class Recording(CommandTest):
     def test_an_open_file_stays_open_and_a_bad_figure_writes_nothing(self):
         file = io.StringIO()
         with Recorder(file) as recorder, self.assertRaisesRegex(ValueError, "delay_s is nan"):
-            recorder.stats(1, delay_s=math.nan)
+            recorder.record_stats(1, delay_s=math.nan)
         self.assertEqual(file.getvalue(), START)

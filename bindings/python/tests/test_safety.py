@@ -54,9 +54,9 @@ class Exceptions(unittest.TestCase):
             lambda f: entity.update_remote(0.105, run, blend=f),
             lambda f: entity.update_remote(0.1, f),
             lambda f: nr.Entity.update_remote_batch([entity], 0.1, f, bytearray(8)),
-            lambda f: entity.write_packet(packet, f),
+            lambda f: entity.write_packet(packet, write=f),
             lambda f: entity.read_packet(0.1, packet, 1, 0.2, Controls(2), f),
-            lambda f: entity.read_packet(0.1, packet, 1, 0.2, Controls(2), run, f),
+            lambda f: entity.read_packet(0.1, packet, 1, 0.2, Controls(2), run, read=f),
         ):
             self.assert_carried(
                 call, lambda: (entity.simulation, entity.display, entity.input, entity.stats(), packet.position_bits)

@@ -82,6 +82,18 @@ class Dataclasses(unittest.TestCase):
             with self.subTest(hint), self.assertRaisesRegex(TypeError, r"Bad\.member"):
                 nr.Schema(make_dataclass("Bad", [("member", hint)]))
 
+    def test_an_option_that_would_be_lost_is_refused_by_name(self):
+        rounded = Annotated[float, nr.Field(precision=0.5)]
+        for declaration in (
+            (Annotated[int, nr.Scope.OWNER],),
+            (Annotated[int, nr.Field],),
+            (Annotated[rounded, nr.Field(scope=nr.Scope.OWNER)],),
+            (Annotated[tuple[rounded, ...], nr.Field(count=2)],),
+            (int, nr.Field(scope=nr.Scope.OWNER)),
+        ):
+            with self.subTest(declaration), self.assertRaisesRegex(TypeError, r"Bad\.member"):
+                nr.Schema(make_dataclass("Bad", [("member", *declaration)]))
+
     def test_only_the_declared_class_is_taken(self):
         with self.assertRaisesRegex(TypeError, "expected Body"):
             nr.Schema(Body).quantize(Runner())
@@ -96,7 +108,7 @@ class Structures(unittest.TestCase):
     def test_a_structure_and_a_dataclass_agree(self):
         made = structure(("Position", ctypes.c_float * 3), ("health", ctypes.c_uint8))
         self.assertEqual(nr.Schema(made).hash, nr.Schema(Body).hash)
-        self.assertEqual(nr.Schema(Body).pack(Body((1, 2, 3), 4)), bytes(made((1, 2, 3), 4)))
+        self.assertEqual(nr.Schema(Body).pack([Body((1, 2, 3), 4)] * 2), bytes(made((1, 2, 3), 4)) * 2)
 
     def test_arrays_and_inherited_fields_are_sent(self):
         base = structure(("name", ctypes.c_char * 5), ("path", ctypes.c_float * 2 * 3))
@@ -111,6 +123,7 @@ class Structures(unittest.TestCase):
             structure(("member", ctypes.c_int, 3)),
             structure(("member", ctypes.c_float * 3), member=nr.Quat),
             structure(("member", ctypes.c_int32), member=nr.F32),
+            structure(("member", ctypes.c_int32 * 2), member=Annotated[nr.I32, nr.Field(count=3)]),
             structure(("other", ctypes.c_float), member=nr.F32),
             structure(("member", ctypes.c_int32), base=ctypes.BigEndianStructure),
         ):

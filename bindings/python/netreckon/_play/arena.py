@@ -136,7 +136,7 @@ class Arena(Scene):
     def _judge(self, now: float, controls: Controls, rewind_s: float) -> None:
         fired, origin = self._fired[controls.shot], self.bodies[_ME].position
         viewer = _ME if self.compensation.on else None
-        hit = self._server.raycast(viewer, Ray(origin, toward((0, 0), controls.aim, 1), _RANGE), ignore=_ME)
+        hit = self._server.raycast(viewer, Ray(origin, toward((0, 0), controls.aim, 1), _RANGE), ignored_entity=_ME)
         true = self.bodies[fired.target]
         rewound = self._server.rewound_state(viewer, Body, fired.target) or true
         end = toward(origin, controls.aim, hit.distance if hit else _RANGE)

@@ -62,7 +62,7 @@ class Dots(Scene):
             self._serve(frame, now)
         self._predictor.set_easing(_EASE_S if self.easing.on else 0)
         self._receive(now)
-        predicted, interpolated = self._predictor.sample(now), self._interpolator.sample(now, 0)
+        predicted, interpolated = self._predictor.sample(now, 1), self._interpolator.sample(now, 0)
         self.black = predicted if self.prediction.on else self.red
         self.green = interpolated if interpolated and self.interpolation.on else self.red
         self._trails[BLACK].append(self.black.position)
@@ -70,7 +70,7 @@ class Dots(Scene):
         self.delay_s = self._interpolator.stats().delay_s
 
     def _send_input(self, frame: int, now: float, keys: Keys) -> None:
-        for tick, due in self._sender.inputs(self._sender.sample_at(now, frame, keys)):
+        for tick, due in self._sender.inputs(self._sender.sample_at(now, frame, keys, view_moment=0)):
             self._predictor.predict(tick, due, _move)
         packet = Packet()
         self._sender.write(packet)

@@ -91,7 +91,7 @@ class Scene(ABC):
 
     def record(self, now: float) -> None:
         """Writes the figures so far to the run file."""
-        self.recorder.stats(
+        self.recorder.record_stats(
             now,
             round_trip_s=self.round_trip_s(now),
             delay_s=self.delay_s,
@@ -101,7 +101,7 @@ class Scene(ABC):
             bytes_sent=self.up.bytes_sent,
         )
         for field, total in self.field_bytes.items():
-            self.recorder.field_bytes(field, total)
+            self.recorder.record_field_bytes(field, total)
 
     def round_trip_s(self, now: float) -> float:
         """As a transport would measure it. A scene that sends one way counts that twice."""
@@ -109,7 +109,7 @@ class Scene(ABC):
 
     def note(self, now: float, corrections: Iterable[Correction]) -> None:
         for correction in corrections:
-            self.recorder.correction(now, correction)
+            self.recorder.record_correction(now, correction)
             if correction.field == "position":
                 self.corrections.add(now, math.dist(correction.predicted, correction.server))
 

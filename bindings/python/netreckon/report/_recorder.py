@@ -38,22 +38,22 @@ class Recorder:
         """
         corrections = list(client.corrections())
         for correction in corrections:
-            self.correction(now, correction)
+            self.record_correction(now, correction)
         if now >= self._due:
             self._due = now + self._interval_s
             stats = client.stats()
-            self.stats(now, **{name: getattr(stats, name) for name in FIGURES})
+            self.record_stats(now, **{name: getattr(stats, name) for name in FIGURES})
             for cls in client._types.classes:
                 for member in layout_of(cls).members:
-                    self.field_bytes(f"{cls.__name__}.{member.name}", client.field_bytes(cls, member.name))
+                    self.record_field_bytes(f"{cls.__name__}.{member.name}", client.field_bytes(cls, member.name))
             self._file.flush()
         return corrections
 
-    def stats(self, now: float, **figures: float) -> None:
+    def record_stats(self, now: float, **figures: float) -> None:
         """Writes any figures, named as in `ClientStats`."""
         self._write("stats", time_s=now, **figures)
 
-    def correction(self, now: float, correction: Correction) -> None:
+    def record_correction(self, now: float, correction: Correction) -> None:
         self._write(
             "correction",
             time_s=now,
@@ -66,7 +66,7 @@ class Recorder:
             server=",".join(f"{value:.9g}" for value in correction.server),
         )
 
-    def field_bytes(self, field: str, total: float) -> None:
+    def record_field_bytes(self, field: str, total: float) -> None:
         """Writes the bytes that a field has taken so far."""
         if self._field_totals.get(field) != total:
             self._field_totals[field] = total
