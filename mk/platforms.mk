@@ -4,6 +4,7 @@
 PLATFORMS := win-x64 linux-arm64
 CROSS_DIR := $(or $(CARGO_TARGET_DIR),target)/cross
 
+# The shared library comes first in `libraries`. `machine` is how the tag of a wheel ends.
 win-x64.target := x86_64-pc-windows-gnu
 win-x64.cc := x86_64-w64-mingw32-gcc
 win-x64.libraries := netreckon.dll libnetreckon.dll.a libnetreckon.a
@@ -13,11 +14,17 @@ win-x64.support := build/cross/win-x64/bcryptprimitives.dll
 win-x64.run := env WINEPREFIX=$(CURDIR)/.tools/wine WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml= DISPLAY= \
     WINEPATH='$(CURDIR)/build/native/win-x64;$(CURDIR)/build/cross/win-x64' wine
 win-x64.exe := .exe
+win-x64.machine := amd64
+win-x64.conda := win-64
+win-x64.python := python.exe
 
 linux-arm64.target := aarch64-unknown-linux-gnu
 linux-arm64.cc := aarch64-linux-gnu-gcc
 linux-arm64.libraries := libnetreckon.so libnetreckon.a
 linux-arm64.link := -Lbuild/native/linux-arm64 -lnetreckon -lm -pthread
+linux-arm64.machine := aarch64
+linux-arm64.conda := linux-aarch64
+linux-arm64.python := bin/python3
 linux-arm64.system := -lm -ldl -pthread
 linux-arm64.run := qemu-aarch64 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH=$(CROSS_DIR)/$(linux-arm64.target)/release
 

@@ -1,6 +1,7 @@
 """Runs the playground from the installed wheel under Xvfb, presses keys, and looks at the screen."""
 
 import os
+import platform
 import subprocess
 import sys
 import time
@@ -19,7 +20,7 @@ CLIENT_VIEW = SERVER_VIEW._replace(x=SERVER_VIEW.right)
 class Window(CommandTest):
     def setUp(self):
         super().setUp()
-        (wheel,) = (ROOT / "dist").glob("netreckon-*.whl")
+        (wheel,) = (ROOT / "dist").glob(f"netreckon-*_{platform.machine()}.whl")
         install = ("install", "--quiet", "--disable-pip-version-check", "--no-index", "--target", "site", wheel)
         hidden = ("NETRECKON_LIBRARY", "LD_LIBRARY_PATH", "DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER")
         self.env = {name: value for name, value in os.environ.items() if name not in hidden}
