@@ -1,4 +1,4 @@
-# What stays compatible between releases: the ABI against its baselines, and the wire against recorded packets.
+# What stays compatible between releases: the ABI and the bindings against their baselines, and the wire against recorded packets.
 
 EXPORTS := build/abi/exports.txt
 RECORDING := tests/protocol/v1.txt
@@ -11,13 +11,16 @@ $(EXPORTS): lib
 	@mkdir -p $(@D)
 	@nm --dynamic --defined-only --just-symbols $(LIB_DIR)/libnetreckon.so > $@
 
-check-abi: $(EXPORTS)
+check-abi: $(EXPORTS) examples ball
 	@$(PYTHON) -m tools.abi $<
+	@$(PYTHON_ENV) $(PYTHON) -m tools.abi.bindings
 	@$(PYTHON) tests/abi_breaks.py $<
+	@PYTHONPATH=. $(PYTHON) tests/api_breaks.py
 
-# Writes abi/N.txt for the header's NR_ABI_VERSION. Raise that first, unless N has never been released.
-abi-baseline: header $(EXPORTS)
+# Writes abi/N.txt and abi/*/N.txt for the header's NR_ABI_VERSION. Raise that first, unless N has never been released.
+abi-baseline: header $(EXPORTS) examples ball
 	@$(PYTHON) -m tools.abi --write $(EXPORTS)
+	@$(PYTHON_ENV) $(PYTHON) -m tools.abi.bindings --write
 
 build/protocol/%: build/obj/tests/protocol/%.o build/obj/tests/protocol/game.o build/obj/tests/c/support/check.o | lib
 	@mkdir -p $(@D)

@@ -1,1 +1,1 @@
-"""Compares the C API with the baselines in abi/."""
+"""Compares the C API, the bindings and the samples' command lines with the baselines in abi/."""
