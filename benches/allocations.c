@@ -229,10 +229,11 @@ static void world_frame(int64_t frame) {
     const double now = seconds(frame);
     Tank tanks[BODIES] = {{.heading = (float)frame}};
     nr_event event;
+    uint8_t message[MATCH_MTU];
     size_t count;
     match_receive(&match, now);
     while (MUST(nr_server_next_tick(match.server, now, NULL)) == NR_OK) world_tick(frame);
-    while (MUST(nr_server_next_event(match.server, &event, sizeof event, tanks + 1, sizeof(Tank))) == NR_OK) continue;
+    while (MUST(nr_server_next_event(match.server, &event, sizeof event, message, MATCH_MTU)) == NR_OK) continue;
     match_send(&match, now);
     for (uint32_t i = 0; i < match.seat_count; i++) {
         const nr_client client = match.seats[i].client;
@@ -243,7 +244,7 @@ static void world_frame(int64_t frame) {
         }
         if (frame > WARM_UP_FRAMES / 2) MUST(nr_client_send_message(client, 0, frame % 2, &frame, sizeof frame));
         seat_send(&match.seats[i], now);
-        while (MUST(nr_client_next_event(client, &event, sizeof event, tanks + 1, sizeof(Tank))) == NR_OK) continue;
+        while (MUST(nr_client_next_event(client, &event, sizeof event, message, MATCH_MTU)) == NR_OK) continue;
         MUST(nr_client_sample_all(client, 0, NULL, tanks, sizeof(Tank), BODIES, &count));
         if (frame > WARM_UP_FRAMES && count < BODIES / 4) die("a client draws %d bodies", (int)count);
     }

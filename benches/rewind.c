@@ -67,7 +67,7 @@ static void read_snapshot(double now) {
     Frame got = {.count = 0};
     uint64_t more;
     MUST(nr_input_sender_read_report(sender, packet, &report, sizeof report));
-    for (; MUST(nr_packet_read_bits(packet, &more, 1)), more; got.count++) {
+    for (; MUST(nr_packet_read_bits(packet, 1, &more)), more; got.count++) {
         MUST(nr_packet_read_u32(packet, &got.ids[got.count]));
         MUST(nr_schema_read(schema, packet, NR_SCOPE_EVERYONE, &got.poses[got.count], sizeof(Pose)));
     }

@@ -5,7 +5,7 @@
  * These rules hold for every function, and are not repeated below.
  *
  * Status   A call returns NR_OK, a positive normal outcome, or a negative error. A call that fails
- *          changes nothing, and nr_last_error() names the cause. Any call can give
+ *          changes nothing unless it says so, and nr_last_error() names the cause. Any call can give
  *          NR_ERROR_INVALID_ARGUMENT, NR_ERROR_INVALID_HANDLE, NR_ERROR_BUSY or NR_ERROR_INTERNAL.
  * Handles  Zero is the null handle. A null, destroyed or wrong-kind handle is an error, never a crash.
  *          Destroying null succeeds. An object keeps alive what it was made from, so destroy in any order.
@@ -143,7 +143,7 @@ int32_t nr_packet_tell(nr_packet packet, size_t *position_bits, size_t *length_b
 int32_t nr_packet_seek(nr_packet packet, size_t position_bits);
 
 /** Reads `count` bits, from 1 to 64. */
-int32_t nr_packet_read_bits(nr_packet packet, uint64_t *value, uint32_t count);
+int32_t nr_packet_read_bits(nr_packet packet, uint32_t count, uint64_t *value);
 
 /** Skips to the next whole byte. */
 int32_t nr_packet_read_align(nr_packet packet);
@@ -1671,7 +1671,7 @@ int32_t nr_history_get_stats(nr_history history, nr_history_stats *stats, size_t
 /** The first byte of every datagram between a server and a client. */
 #define NR_PROTOCOL_VERSION 1
 
-/** As an owner, the server itself. As the client of a query, the present. */
+/** As an owner, the server itself. As the client of a query, no rewinding: the world of the last snapshot. */
 #define NR_NO_CLIENT 4294967295
 
 /** As the receiver of a message, everyone who is connected. It is no client's id, and no owner. */
@@ -1953,7 +1953,7 @@ int32_t nr_server_destroy(nr_server server);
 /**
  * Ends the tick that is running and starts the next, or gives `NR_EMPTY` if that is not due yet. Call it in a loop,
  * and simulate one tick for each `NR_OK`. The first call starts the first tick. Changes made between ticks belong to
- * the next one. `now` may not go backward. `tick` may be null.
+ * the next one, so write the packets before making them. `now` may not go backward. `tick` may be null.
  */
 int32_t nr_server_next_tick(nr_server server, double now, int64_t *tick);
 
@@ -2010,7 +2010,7 @@ int32_t nr_server_take_input(nr_server server,
  * Sends a message to one client or to `NR_ALL_CLIENTS`. It is given to the client's game when the drawing reaches this
  * tick. `message_type` is the game's own, and `delivery` an `NR_DELIVERY_` constant. Gives `NR_ERROR_LIMIT` if it is
  * longer than the `mtu` less 88 bytes, or if that one client's reliable backlog is full. A message to everyone
- * disconnects such a client instead, so that it cannot hold up the others.
+ * disconnects such a client at the next tick instead, so that it cannot hold up the others.
  */
 int32_t nr_server_send_message(nr_server server,
                                uint32_t client,
@@ -2021,8 +2021,7 @@ int32_t nr_server_send_message(nr_server server,
 
 /**
  * Gives the next event, or `NR_EMPTY`. A client's message comes at the tick that the client had predicted to, and its
- * bytes go to `buffer`; one of the `mtu`'s size fits any. With `NR_ERROR_BUFFER_TOO_SMALL`, `event` is filled and the
- * message stays.
+ * bytes go to `buffer`. The client chooses how many, so `capacity` must be at least the manifest's `mtu`.
  */
 int32_t nr_server_next_event(nr_server server, nr_event *event, size_t event_size, void *buffer, size_t capacity);
 
@@ -2062,14 +2061,11 @@ int32_t nr_server_overlap(nr_server server,
                           size_t *count);
 
 /**
- * Writes an entity's fields as `client` saw them, for a game that tests hits with its own physics. Gives `NR_EMPTY` if it
- * had not spawned then, and `NR_ERROR_INVALID_STATE` if its type has neither shapes nor `keep_history`.
+ * Writes an entity's fields as `client` saw them, for a game that tests hits with its own physics. Like a ray, it finds
+ * an entity that has despawned since. Gives `NR_EMPTY` if the entity was not there then, or has never existed, and
+ * `NR_ERROR_INVALID_STATE` if its type has neither shapes nor `keep_history`.
  */
-int32_t nr_server_get_rewound_state(nr_server server,
-                                    uint32_t client,
-                                    uint32_t id,
-                                    void *state,
-                                    size_t state_size);
+int32_t nr_server_get_rewound_state(nr_server server, uint32_t client, uint32_t id, void *state, size_t state_size);
 
 /**
  * Gives one entity its own shapes (at most 64) from this tick on, as when it crouches. With none, it cannot be hit. Gives
@@ -2299,7 +2295,7 @@ int32_t nr_client_config_init(nr_client_config *config, size_t config_size);
 /** Creates a client. `config` may be null. */
 int32_t nr_client_create(nr_manifest manifest, const nr_client_config *config, nr_client *client);
 
-/** Destroys a client. The server is not told, unless `nr_client_disconnect` and its packets came first. */
+/** Destroys a client. A remote server is not told, unless `nr_client_disconnect` and its packets came first. */
 int32_t nr_client_destroy(nr_client client);
 
 /**
@@ -2342,8 +2338,8 @@ int32_t nr_client_send_message(nr_client client,
                                size_t length);
 
 /**
- * Gives the next event that this frame's drawing has reached, or `NR_EMPTY`. A message's bytes go to `buffer`; one of
- * the `mtu`'s size fits any. With `NR_ERROR_BUFFER_TOO_SMALL`, `event` is filled and the message stays.
+ * Gives the next event that this frame's drawing has reached, or `NR_EMPTY`. A message's bytes go to `buffer`.
+ * `capacity` must be at least the manifest's `mtu`.
  */
 int32_t nr_client_next_event(nr_client client, nr_event *event, size_t event_size, void *buffer, size_t capacity);
 
@@ -2376,13 +2372,13 @@ int32_t nr_client_set_predicted(nr_client client, uint32_t id, const void *state
  * As `nr_client_get_predicted`, for all such entities of one type, in rising order of id. `count` gets their number,
  * also with `NR_ERROR_BUFFER_TOO_SMALL`. `ids` may be null.
  */
-int32_t nr_client_get_predicted_batch(nr_client client,
-                                      uint32_t entity_type,
-                                      uint32_t *ids,
-                                      void *states,
-                                      size_t stride,
-                                      size_t capacity,
-                                      size_t *count);
+int32_t nr_client_get_predicted_all(nr_client client,
+                                    uint32_t entity_type,
+                                    uint32_t *ids,
+                                    void *states,
+                                    size_t stride,
+                                    size_t capacity,
+                                    size_t *count);
 
 /** As `nr_client_set_predicted`, for `count` entities of one type. */
 int32_t nr_client_set_predicted_batch(nr_client client,

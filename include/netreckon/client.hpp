@@ -20,6 +20,7 @@ class Client : public detail::Object<nr_client, nr_client_destroy> {
 public:
     explicit Client(const Manifest<Input> &manifest, const ClientConfig &config = {}) {
         create(nr_client_create, manifest.handle(), &config);
+        if (*this) message_.resize(manifest.mtu());
     }
 
     // The connection.
@@ -75,8 +76,8 @@ public:
     }
 
     template <class State>
-    Result<> predicted_batch(EntityType<State> type, Batch<State> &entities) const {
-        return detail::BatchFiller::fill(entities, nr_client_get_predicted_batch, handle(), type.index);
+    Result<> predicted_all(EntityType<State> type, Batch<State> &entities) const {
+        return detail::BatchFiller::fill(entities, nr_client_get_predicted_all, handle(), type.index);
     }
 
     template <class State>

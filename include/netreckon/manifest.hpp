@@ -23,7 +23,7 @@ struct EntityType {
 template <class Input = NoInput>
 class Manifest : public detail::Object<nr_manifest, nr_manifest_destroy> {
 public:
-    explicit Manifest(const Schema<Input> &input_schema, const ManifestConfig &config = {}) {
+    explicit Manifest(const Schema<Input> &input_schema, const ManifestConfig &config = {}) : mtu_(config.mtu) {
         create(nr_manifest_create, input_schema.handle(), &config);
     }
 
@@ -41,6 +41,12 @@ public:
             nr_manifest_add_type(handle(), schema.handle(), &config, shapes.data(), shapes.size(), &type.index));
         return type;
     }
+
+    /// The size of a buffer that fits any datagram.
+    size_t mtu() const { return mtu_; }
+
+private:
+    size_t mtu_;
 };
 
 /// Something that has happened, with the members of `nr_event`.
@@ -54,15 +60,9 @@ namespace detail {
 template <class Function, class Handle>
 Result<Event> fetch_event(Function function, Handle handle, std::vector<uint8_t> &room) {
     Event event{};
-    auto length = fetch_growing(
-        [&](size_t *needed) {
-            int32_t status = function(handle, &event, sizeof(nr_event), room.data(), room.size());
-            *needed = event.length;
-            return status;
-        },
-        [&](size_t needed) { room.resize(2 * needed); });
-    event.bytes = Bytes(room.data(), *length);
-    return {length, length ? event : Event{}};
+    Result<> found = outcome(function(handle, &event, sizeof(nr_event), room.data(), room.size()));
+    event.bytes = Bytes(room.data(), event.length);
+    return {found, event};
 }
 
 }

@@ -100,7 +100,7 @@ public:
     }
 
     Result<uint64_t> read_bits(uint32_t count) {
-        return detail::fetch<uint64_t>([&](uint64_t *value) { return nr_packet_read_bits(handle(), value, count); });
+        return detail::fetch<uint64_t>([&](uint64_t *value) { return nr_packet_read_bits(handle(), count, value); });
     }
 
     Result<> write_align() { return detail::outcome(nr_packet_write_align(handle())); }

@@ -15,6 +15,7 @@ class Server : public detail::Object<nr_server, nr_server_destroy> {
 public:
     explicit Server(const Manifest<Input> &manifest, const ServerConfig &config = {}) {
         create(nr_server_create, manifest.handle(), &config);
+        if (*this) message_.resize(manifest.mtu());
     }
 
     // The frame.

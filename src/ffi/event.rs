@@ -81,8 +81,8 @@ pub(super) fn field_or_all(field: u32) -> Option<usize> {
 }
 
 /// The end of every `nr_x_next_event`.
-pub(super) fn give(event: Option<Event>, capacity: usize, out: &OutStruct<nr_event>) -> Result<Outcome> {
-    let Some(event) = event else { return Ok(Outcome::Empty) };
+pub(super) fn give(event: Option<Event>, out: &OutStruct<nr_event>) -> Outcome {
+    let Some(event) = event else { return Outcome::Empty };
     let (entity, entity_type) = event.entity().unwrap_or_default();
     let plain = nr_event {
         tick: event.tick,
@@ -101,11 +101,5 @@ pub(super) fn give(event: Option<Event>, capacity: usize, out: &OutStruct<nr_eve
         What::Despawned { .. } => nr_event { kind: NR_EVENT_DESPAWNED, ..plain },
     };
     out.set(raw);
-    ensure!(
-        event.fits(capacity),
-        BufferTooSmall,
-        "the buffer has {capacity} bytes, and the message has {}",
-        raw.length
-    );
-    Ok(Outcome::Done)
+    Outcome::Done
 }

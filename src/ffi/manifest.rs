@@ -16,7 +16,7 @@ use std::sync::Arc;
 /// The first byte of every datagram between a server and a client.
 pub const NR_PROTOCOL_VERSION: u32 = 1;
 
-/// As an owner, the server itself. As the client of a query, the present.
+/// As an owner, the server itself. As the client of a query, no rewinding: the world of the last snapshot.
 pub const NR_NO_CLIENT: u32 = 0xffff_ffff;
 
 /// As the receiver of a message, everyone who is connected. It is no client's id, and no owner.

@@ -5,7 +5,7 @@
  * These rules hold for every function, and are not repeated below.
  *
  * Status   A call returns NR_OK, a positive normal outcome, or a negative error. A call that fails
- *          changes nothing, and nr_last_error() names the cause. Any call can give
+ *          changes nothing unless it says so, and nr_last_error() names the cause. Any call can give
  *          NR_ERROR_INVALID_ARGUMENT, NR_ERROR_INVALID_HANDLE, NR_ERROR_BUSY or NR_ERROR_INTERNAL.
  * Handles  Zero is the null handle. A null, destroyed or wrong-kind handle is an error, never a crash.
  *          Destroying null succeeds. An object keeps alive what it was made from, so destroy in any order.

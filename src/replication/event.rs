@@ -34,11 +34,9 @@ pub struct Event {
 }
 
 impl Event {
-    /// Takes the first message of `queue` into `buffer`. One that does not fit stays there.
+    /// Takes the first message of `queue` into `buffer`.
     pub fn take_message(client: u32, message: Message, queue: &mut Queue, buffer: &mut [u8]) -> Self {
-        if message.length <= buffer.len() {
-            queue.pop(buffer);
-        }
+        queue.pop(buffer);
         Self { what: What::Message { kind: message.kind, length: message.length }, client, tick: message.tick }
     }
 
@@ -48,10 +46,6 @@ impl Event {
             What::Spawned { id, entity_type } | What::Despawned { id, entity_type } => Some((id, entity_type)),
             _ => None,
         }
-    }
-
-    pub fn fits(&self, capacity: usize) -> bool {
-        !matches!(self.what, What::Message { length, .. } if length > capacity)
     }
 }
 

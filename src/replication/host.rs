@@ -1,9 +1,11 @@
 //! A player in the server's process: the same packets, with no link in between.
 
 use super::client::{Client, Phase};
+use super::manifest::check_client;
 use super::server::Server;
 use crate::error::Result;
 use crate::time::check_time;
+use std::sync::Arc;
 
 /// Enough for a hello, its welcome, and a packet each way.
 const ROUNDS: usize = 3;
@@ -11,6 +13,7 @@ const ROUNDS: usize = 3;
 /// Passes every waiting packet both ways, and puts the client on the server's clock.
 pub fn exchange(server: &mut Server, now: f64, id: u32, client: &mut Client) -> Result {
     check_time("now", now)?;
+    check_client("client_id", id)?;
     let mut datagram = std::mem::take(&mut client.host_datagram);
     datagram.resize(server.manifest().settings.mtu.max(client.manifest.settings.mtu), 0);
     let rounds = if client.phase == Phase::Connected { 1 } else { ROUNDS };
@@ -25,8 +28,8 @@ fn round(server: &mut Server, now: f64, id: u32, client: &mut Client, datagram: 
     while let Some(length) = client.write_packet(now, datagram)? {
         refusal = refusal.and(server.receive(now, id, &datagram[..length]).map(drop));
     }
-    if let Ok(connection) = server.connection(id) {
-        connection.is_local = true;
+    if let Some(connection) = server.connection(id).ok().filter(|connection| connection.session == client.session) {
+        connection.local_player.get_or_insert_with(|| Arc::downgrade(&client.presence));
     }
     while let Some(length) = server.write_packet(now, id, datagram)? {
         client.receive(now, &datagram[..length])?;

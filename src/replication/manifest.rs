@@ -113,6 +113,11 @@ pub struct Manifest {
     pub usual_records_in_flight: usize,
 }
 
+pub fn check_client(name: &str, id: u32) -> Result {
+    ensure!(id < ALL_CLIENTS, InvalidArgument, "{name} is NR_NO_CLIENT or NR_ALL_CLIENTS, which no client can be");
+    Ok(())
+}
+
 pub fn check_priority(priority: f64) -> Result<f32> {
     Ok(in_range("priority", priority, 0.001, 1000.0)? as f32)
 }

@@ -15,6 +15,14 @@ pub fn unzigzag(value: u32) -> i32 {
     (value >> 1) as i32 ^ -((value & 1) as i32)
 }
 
+pub fn zigzag_wide(value: i64) -> u64 {
+    ((value << 1) ^ (value >> 63)) as u64
+}
+
+pub fn unzigzag_wide(value: u64) -> i64 {
+    (value >> 1) as i64 ^ -((value & 1) as i64)
+}
+
 /// The number of bits up to the highest one that is set.
 #[inline]
 pub fn bit_length(value: u64) -> u32 {

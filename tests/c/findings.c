@@ -66,10 +66,32 @@ static void an_id_that_is_used_again_at_once_keeps_its_second_state(void) {
     CHECK_NEAR(drawn_x(1), 5, 0.001);
 }
 
+/* A refused input begins no frame, so the drawing stands still while states arrive. */
+static void drawing_catches_up_after_refused_inputs(void) {
+    const Order broken = {.push = NAN};
+    Setup setup = game_setup();
+    setup.unit.other_mode = NR_MODE_RECKONED;
+    game_start(&setup, 1);
+    spawn(1, NR_NO_CLIENT, unit_at(13));
+    game_run(1);
+    set_unit(1, unit_at(12));
+    for (int frame = 0; frame < 120; frame++) {
+        game.frame++;
+        game_server_frame();
+        seat_receive(game.match.seats, game_now());
+        CHECK_ERROR(nr_client_advance(CLIENT, game_now(), &broken, sizeof broken), NR_ERROR_INVALID_ARGUMENT, "push");
+        seat_send(game.match.seats, game_now());
+    }
+    CHECK_NEAR(drawn_x(1), 13, 0.001);
+    game_run(1);
+    CHECK_NEAR(drawn_x(1), 12, 0.001);
+}
+
 int main(void) {
     RUN(an_empty_record_does_not_fit_a_full_packet);
     RUN(what_is_said_to_be_visible_is_what_is_sent);
     RUN(an_id_that_is_used_again_at_once_keeps_its_second_state);
+    RUN(drawing_catches_up_after_refused_inputs);
     game_stop();
     return finish("findings");
 }

@@ -242,10 +242,11 @@ static void messages_are_bounded_in_length_and_backlog(void) {
     CHECK_EQ(connection_stats(0).waiting_messages, BACKLOG);
     CHECK_EQ(connection_stats(0).dropped_messages, 1);
 
-    nr_event event;
+    /* The client stays until the next tick, in case the game is in a loop over its clients. */
     OK(nr_server_send_message(SERVER, NR_ALL_CLIENTS, 1, NR_DELIVERY_RELIABLE, bytes, 1));
-    OK(nr_server_next_event(SERVER, &event, sizeof event, NULL, 0));
-    CHECK_EQ(event.reason, NR_REASON_BACKLOG);
+    OK(nr_server_set_view(SERVER, 0, NULL, 0));
+    game_frame();
+    CHECK_EQ(game.server_heard[game.server_heard_count - 1].event.reason, NR_REASON_BACKLOG);
 }
 
 static void events_that_are_never_asked_for_are_bounded(void) {

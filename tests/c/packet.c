@@ -145,12 +145,12 @@ static void bits_fill_each_byte_from_its_lowest(void) {
     OK(nr_packet_write_bits(packet, 1, 1));
     OK(nr_packet_write_bits(packet, UINT64_MAX - 1, 64));
     expect_positions(0, 81);
-    CHECK(nr_packet_read_bits(packet, &bits, 3) == NR_OK && bits == 5);
+    CHECK(nr_packet_read_bits(packet, 3, &bits) == NR_OK && bits == 5);
     CHECK(nr_packet_read_u8(packet, &byte) == NR_OK && byte == 0xff);
     OK(nr_packet_read_align(packet));
     OK(nr_packet_read_align(packet));
-    CHECK(nr_packet_read_bits(packet, &bits, 1) == NR_OK && bits == 1);
-    CHECK(nr_packet_read_bits(packet, &bits, 64) == NR_OK && bits == UINT64_MAX - 1);
+    CHECK(nr_packet_read_bits(packet, 1, &bits) == NR_OK && bits == 1);
+    CHECK(nr_packet_read_bits(packet, 64, &bits) == NR_OK && bits == UINT64_MAX - 1);
     OK(nr_packet_clear(packet));
     OK(nr_packet_write_bits(packet, 0, 1));
     expect_bytes("\0", 1);
@@ -163,7 +163,7 @@ static void a_short_packet_changes_nothing(void) {
     uint32_t narrow;
     start_with("\x09\0\0\0\0\0\0", 7);
     SHORT(nr_packet_read_u64(packet, &wide));
-    SHORT(nr_packet_read_bits(packet, &wide, 57));
+    SHORT(nr_packet_read_bits(packet, 57, &wide));
     SHORT(nr_packet_read_vec2(packet, floats));
     SHORT(nr_packet_read_matrix(packet, floats));
     SHORT(nr_packet_read_bytes(packet, text, 8));
@@ -216,7 +216,7 @@ static void bad_arguments_are_named(void) {
     REFUSED(nr_packet_create(8, NULL), "packet is null");
     REFUSED(nr_packet_write_bits(packet, 0, 0), "count");
     REFUSED(nr_packet_write_bits(packet, 8, 3), "does not fit 3 bits");
-    REFUSED(nr_packet_read_bits(packet, &bits, 65), "count");
+    REFUSED(nr_packet_read_bits(packet, 65, &bits), "count");
     REFUSED(nr_packet_write_f32(packet, INFINITY), "not finite");
     REFUSED(nr_packet_write_f64(packet, NAN), "not finite");
     REFUSED(nr_packet_write_string(packet, "\xff", 1), "UTF-8");

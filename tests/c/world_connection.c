@@ -73,12 +73,11 @@ static void a_damaged_or_random_packet_is_refused_whole(void) {
     for (size_t bit = 0; bit < 8 * whole.length; bit++) {
         Datagram damaged = whole;
         damaged.bytes[bit / 8] ^= (uint8_t)(1 << bit % 8);
-        if (bit < 8) CHECK_ERROR(deliver(&damaged), NR_ERROR_VERSION_MISMATCH, "speaks version 1");
-        else CHECK_STATUS(deliver(&damaged), NR_ERROR_BAD_PACKET);
+        CHECK_STATUS(deliver(&damaged), NR_ERROR_BAD_PACKET);
         CHECK_STATUS(nr_client_receive(CLIENT, game_now(), whole.bytes, bit / 8), NR_ERROR_BAD_PACKET);
     }
     for (int round = 0; round < 2000; round++) {
-        Datagram noise = {{NR_PROTOCOL_VERSION}, random_bits(&seed) % 100};
+        Datagram noise = {{round % 2 ? NR_PROTOCOL_VERSION : (uint8_t)round}, random_bits(&seed) % 100};
         for (size_t i = 1; i < noise.length; i++) noise.bytes[i] = (uint8_t)random_bits(&seed);
         CHECK_STATUS(deliver(&noise), NR_ERROR_BAD_PACKET);
         CHECK_STATUS(nr_server_receive(SERVER, game_now(), 0, noise.bytes, noise.length), NR_ERROR_BAD_PACKET);
@@ -97,12 +96,22 @@ static void check_turned_away(nr_manifest manifest, int32_t status, const char *
     OK(nr_client_create(manifest, NULL, &client));
     OK(nr_client_write_packet(client, game_now(), datagram.bytes, MATCH_MTU, &datagram.length));
     CHECK_ERROR(nr_server_receive(SERVER, game_now(), 9, datagram.bytes, datagram.length), status, status == NR_ERROR_LIMIT ? "max_clients" : words);
+    const size_t asked = datagram.length;
     OK(nr_server_write_packet(SERVER, game_now(), 9, datagram.bytes, MATCH_MTU, &datagram.length));
+    CHECK(datagram.length <= asked);
     CHECK_ERROR(nr_client_receive(client, game_now(), datagram.bytes, datagram.length), status, words);
-    OK(nr_client_next_event(client, &event, sizeof event, NULL, 0));
+    OK(nr_client_next_event(client, &event, sizeof event, datagram.bytes, MATCH_MTU));
     CHECK(event.kind == NR_EVENT_DISCONNECTED && event.reason == reason);
     OK(nr_client_destroy(client));
     OK(nr_manifest_destroy(manifest));
+}
+
+static nr_manifest manifest_of_no_types(const Setup *setup) {
+    const nr_schema order = game_order_schema();
+    nr_manifest manifest;
+    OK(nr_manifest_create(order, &setup->manifest, &manifest));
+    OK(nr_schema_destroy(order));
+    return manifest;
 }
 
 static void a_mismatch_is_named_at_both_ends(void) {
@@ -116,6 +125,7 @@ static void a_mismatch_is_named_at_both_ends(void) {
     check_turned_away(game_manifest(&other), NR_ERROR_SCHEMA_MISMATCH, "game_version", NR_REASON_MISMATCH);
     other = setup, other.manifest.tick_rate = 64;
     check_turned_away(game_manifest(&other), NR_ERROR_SCHEMA_MISMATCH, "tick_rate", NR_REASON_MISMATCH);
+    check_turned_away(manifest_of_no_types(&setup), NR_ERROR_SCHEMA_MISMATCH, "type", NR_REASON_MISMATCH);
     CHECK_EQ(game.server_heard_count, 1);
 }
 
@@ -259,10 +269,10 @@ static void long_messages_arrive_in_order_over_a_lossy_link(void) {
         while (nr_server_next_tick(SERVER, game_now(), NULL) == NR_OK) continue;
         game_client_frame(game.match.seats);
     }
-    CHECK_STATUS(nr_server_next_event(SERVER, &event, sizeof event, bytes, 4), NR_ERROR_BUFFER_TOO_SMALL);
-    CHECK_EQ(event.length, 5);
-    OK(nr_server_next_event(SERVER, &event, sizeof event, bytes, 5));
-    CHECK(!memcmp(bytes, "hello", 5));
+    CHECK_ERROR(nr_server_next_event(SERVER, &event, sizeof event, bytes, MATCH_MTU - 1), NR_ERROR_BUFFER_TOO_SMALL, "mtu");
+    CHECK_ERROR(nr_client_next_event(CLIENT, &event, sizeof event, NULL, 0), NR_ERROR_BUFFER_TOO_SMALL, "mtu");
+    OK(nr_server_next_event(SERVER, &event, sizeof event, bytes, MATCH_MTU));
+    CHECK(event.length == 5 && !memcmp(bytes, "hello", 5));
 }
 
 static void wiggle_and_announce(void) {
@@ -299,7 +309,8 @@ static void a_flood_of_messages_is_held_back_and_takes_turns(void) {
         for (int i = 0; i < 2; i++) game_client_frame(&game.match.seats[i]);
     }
     int count = 0;
-    for (; nr_server_next_event(SERVER, &event, sizeof event, NULL, 0) == NR_OK; count++) CHECK(event.client == 0 || count < 2);
+    uint8_t bytes[MATCH_MTU];
+    for (; nr_server_next_event(SERVER, &event, sizeof event, bytes, sizeof bytes) == NR_OK; count++) CHECK(event.client == 0 || count < 2);
     CHECK_EQ(count, 17);
 }
 

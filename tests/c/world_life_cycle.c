@@ -134,6 +134,10 @@ static void a_shot_at_an_earlier_life_does_not_hit_the_one_that_has_its_id(void)
     game_run(1);
     OK(nr_server_despawn(SERVER, 7));
     CHECK(is_hit_at(0, 50));
+    OK(nr_server_get_rewound_state(SERVER, 0, 7, &rewound, sizeof rewound));
+    CHECK_EQ(rewound.position[0], 50);
+    CHECK_ERROR(nr_server_get_rewound_state(SERVER, 0, 7, &rewound, 4), NR_ERROR_INVALID_ARGUMENT, "'Unit'");
+    CHECK_STATUS(nr_server_get_rewound_state(SERVER, 0, 8, &rewound, sizeof rewound), NR_EMPTY);
     spawn(7, NR_NO_CLIENT, unit_at(-20));
     CHECK_STATUS(nr_server_get_rewound_state(SERVER, 0, 7, &rewound, sizeof rewound), NR_EMPTY);
     for (int frame = 0; frame < 30; frame++) {
@@ -141,6 +145,35 @@ static void a_shot_at_an_earlier_life_does_not_hit_the_one_that_has_its_id(void)
         game_frame();
     }
     CHECK(is_hit_at(0, -20) && is_hit_at(NR_NO_CLIENT, -20));
+}
+
+static void an_id_does_not_keep_the_shapes_of_a_life_that_nobody_saw(void) {
+    const Setup setup = game_setup();
+    game_start(&setup, 1);
+    spawn(7, NR_NO_CLIENT, unit_at(5));
+    OK(nr_server_set_shapes(SERVER, 7, NULL, 0));
+    OK(nr_server_despawn(SERVER, 7));
+    game_run(0.5);
+    spawn(7, NR_NO_CLIENT, unit_at(5));
+    game_run(0.5);
+    CHECK(is_hit_at(0, 5));
+}
+
+static void teleports_out_of_view_leave_no_trace_in_the_packets(void) {
+    const Setup setup = game_setup();
+    const Unit unit = unit_at(1);
+    double bytes[2];
+    for (int round = 0; round < 2; round++) {
+        game_start(&setup, 1);
+        spawn(1, NR_NO_CLIENT, unit);
+        OK(nr_server_set_visibility(SERVER, 0, 1, NR_VISIBILITY_NEVER));
+        for (int i = 0; i < 40 * round; i++) OK(nr_server_teleport(SERVER, 1, &unit, sizeof unit));
+        game_run(2);
+        OK(nr_server_set_visibility(SERVER, 0, 1, NR_VISIBILITY_DEFAULT));
+        game_run(1);
+        OK(nr_client_get_field_bytes(CLIENT, UNIT, NR_ALL_FIELDS, &bytes[round]));
+    }
+    CHECK(bytes[0] > 0 && bytes[0] == bytes[1]);
 }
 
 static void a_silent_owners_last_state_does_not_overwrite_the_servers(void) {
@@ -219,6 +252,8 @@ int main(void) {
     RUN(the_end_of_a_connection_is_the_last_event);
     RUN(an_entity_is_announced_by_the_frame_that_first_draws_it);
     RUN(a_shot_at_an_earlier_life_does_not_hit_the_one_that_has_its_id);
+    RUN(an_id_does_not_keep_the_shapes_of_a_life_that_nobody_saw);
+    RUN(teleports_out_of_view_leave_no_trace_in_the_packets);
     RUN(a_silent_owners_last_state_does_not_overwrite_the_servers);
     RUN(play_is_as_before_soon_after_either_end_has_stalled);
     RUN(a_full_view_makes_room_for_what_the_client_owns);

@@ -13,7 +13,7 @@
         NO_MEMORY(status);                           \
     } while (0)
 
-enum { LARGEST_STATE = 16384, LARGEST_MTU = 65000 };
+enum { LARGEST_STATE = 16384 };
 
 static uint8_t bytes[LARGEST_MTU];
 static nr_schema large;
@@ -111,7 +111,9 @@ static void a_backlog_of_messages_stops_growing(void) {
 
     nr_event event;
     OK(nr_server_send_message(SERVER, NR_ALL_CLIENTS, 1, NR_DELIVERY_RELIABLE, bytes, 60000));
-    while (nr_server_next_event(SERVER, &event, sizeof event, NULL, 0) == NR_OK) continue;
+    game.frame++;
+    OK(nr_server_next_tick(SERVER, game_now(), NULL));
+    while (nr_server_next_event(SERVER, &event, sizeof event, bytes, sizeof bytes) == NR_OK) continue;
     CHECK_EQ(event.reason, NR_REASON_BACKLOG);
     OK(nr_client_destroy(host));
     game_stop();

@@ -31,7 +31,7 @@ struct Match {
             double now = ++frame / 60.0;
             client.advance(now, {1});
             while (auto step = client.next_step()) {
-                client.predicted_batch(dots, batch);
+                client.predicted_all(dots, batch);
                 for (auto [id, dot] : batch) slide(dot, step->input);
                 client.set_predicted_batch(dots, batch.ids(), batch.states());
             }

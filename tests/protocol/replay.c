@@ -275,20 +275,51 @@ static void a_server_names_another_version_and_shows_its_own(void) {
     game_destroy(&game);
 }
 
+static void an_answer_is_no_longer_than_what_asked_for_it(void) {
+    Game game = game_create();
+    Datagram hello = handshake_of_version(FROM_CLIENT, 2), answer;
+    hello.length = 5;
+    seal(&hello, FROM_CLIENT, 0);
+    CHECK_STATUS(nr_server_receive(game.server, 0, CLIENT, hello.bytes, hello.length), NR_ERROR_VERSION_MISMATCH);
+    OK(nr_server_write_packet(game.server, 0, CLIENT, answer.bytes, MTU, &answer.length));
+    hello = answer;
+    seal(&hello, FROM_SERVER, 0);
+    CHECK(answer.length == 5 && answer.bytes[0] == 1 && !memcmp(hello.bytes, answer.bytes, 5));
+    game_destroy(&game);
+}
+
+static void a_handshake_has_room_to_grow(void) {
+    Game game = game_create();
+    Datagram hello, welcome;
+    OK(nr_client_write_packet(game.client, 0, hello.bytes, MTU, &hello.length));
+    memset(hello.bytes + SESSION_BIT / 8 + 1, 0xff, 14);
+    memset(hello.bytes + hello.length - 3, 0xff, 8);
+    hello.length += 8;
+    seal(&hello, FROM_CLIENT, 0);
+    OK(nr_server_receive(game.server, 0, CLIENT, hello.bytes, hello.length));
+    OK(nr_server_write_packet(game.server, 0, CLIENT, welcome.bytes, MTU, &welcome.length));
+    memset(welcome.bytes + welcome.length - 3, 0xff, 8);
+    welcome.length += 8;
+    seal(&welcome, FROM_SERVER, 0);
+    OK(nr_client_receive(game.client, 0, welcome.bytes, welcome.length));
+    game_destroy(&game);
+}
+
 static void a_client_names_another_version_and_gives_up(void) {
     Game game = game_create();
     Datagram answer = handshake_of_version(FROM_SERVER, 2);
     nr_event event;
+    uint8_t message[MTU];
     uint32_t nonce;
     drain_client(&game, 0, &nonce);
     /* Damage to the version byte is not a reason to give up. */
     answer.bytes[0] = 3;
-    CHECK(nr_client_receive(game.client, frame_time(1), answer.bytes, answer.length) < 0);
-    CHECK_STATUS(nr_client_next_event(game.client, &event, sizeof event, NULL, 0), NR_EMPTY);
+    CHECK_STATUS(nr_client_receive(game.client, frame_time(1), answer.bytes, answer.length), NR_ERROR_BAD_PACKET);
+    CHECK_STATUS(nr_client_next_event(game.client, &event, sizeof event, message, MTU), NR_EMPTY);
     answer.bytes[0] = 2;
     CHECK_ERROR(nr_client_receive(game.client, frame_time(2), answer.bytes, answer.length), NR_ERROR_VERSION_MISMATCH,
                 "protocol version 2, and this library speaks version 1");
-    OK(nr_client_next_event(game.client, &event, sizeof event, NULL, 0));
+    OK(nr_client_next_event(game.client, &event, sizeof event, message, MTU));
     CHECK(event.kind == NR_EVENT_DISCONNECTED && event.reason == NR_REASON_MISMATCH);
     game_destroy(&game);
 }
@@ -300,6 +331,8 @@ int main(int argc, char **argv) {
     RUN(a_client_decodes_the_servers_packets);
     RUN(a_server_decodes_the_clients_packets);
     RUN(a_server_names_another_version_and_shows_its_own);
+    RUN(an_answer_is_no_longer_than_what_asked_for_it);
+    RUN(a_handshake_has_room_to_grow);
     RUN(a_client_names_another_version_and_gives_up);
     return finish("recorded packets");
 }

@@ -73,13 +73,13 @@ namespace Netreckon
             Native.ClientGetPredicted(this, id, out state) == Outcome.Ok;
 
         /// <summary>Writes the simulation states of one type, and returns their number. The span of ids may be empty.</summary>
-        public int GetPredictedBatch<TState>(EntityType<TState> type, Span<uint> ids, Span<TState> states) where TState : unmanaged
+        public int GetPredictedAll<TState>(EntityType<TState> type, Span<uint> ids, Span<TState> states) where TState : unmanaged
         {
             fixed (uint* firstId = ids)
             fixed (TState* first = states)
             {
                 int capacity = Bytes.Capacity(states.Length, ids.Length);
-                Native.ClientGetPredictedBatch(this, type.Index, firstId, first, sizeof(TState), capacity, out int count);
+                Native.ClientGetPredictedAll(this, type.Index, firstId, first, sizeof(TState), capacity, out int count);
                 return count;
             }
         }

@@ -47,7 +47,7 @@ namespace Netreckon
         public ulong ReadBits(int count)
         {
             ulong value;
-            Native.PacketReadBits(this, &value, checked((uint)count));
+            Native.PacketReadBits(this, checked((uint)count), &value);
             return value;
         }
 

@@ -20,7 +20,7 @@ namespace Netreckon
     /// <summary>The client ids that stand for no single client.</summary>
     public static class ClientId
     {
-        /// <summary>As an owner, the server itself. As the client of a query, the present.</summary>
+        /// <summary>As an owner, the server itself. As the client of a query, the world of the last snapshot.</summary>
         public const uint None = Raw.NR_NO_CLIENT;
 
         /// <summary>As the receiver of a message, everyone who is connected.</summary>

@@ -126,7 +126,7 @@ namespace Netreckon.Tests
                 client.Advance(now, push);
                 while (client.TryNextStep(out _, out _))
                 {
-                    int count = client.GetPredictedBatch(dots, drawnIds, drawn);
+                    int count = client.GetPredictedAll(dots, drawnIds, drawn);
                     client.SetPredictedBatch<Dot>(dots, drawnIds.AsSpan(0, count), drawn.AsSpan(0, count));
                 }
                 client.Exchange(now, server, 1);

@@ -76,12 +76,12 @@ class Client(Object[c.nr_client], Generic[Input]):
     def predicted_all(self, entity_type: type[State]) -> dict[int, State]:
         """As `predicted`, for all such entities of one type, in rising order of id."""
         number, layout = self._types.find(entity_type)
-        return collect(layout, c.nr_client_get_predicted_batch, self._handle, number)
+        return collect(layout, c.nr_client_get_predicted_all, self._handle, number)
 
     def predicted_into(self, entity_type: type[State], ids: Buffer | None, states: Buffer) -> int:
         """As `predicted_all`, straight into buffers. Gives the count, or raises `BufferTooSmallError`."""
         number, layout = self._types.find(entity_type)
-        return fill(layout, ids, states, c.nr_client_get_predicted_batch, self._handle, number)
+        return fill(layout, ids, states, c.nr_client_get_predicted_all, self._handle, number)
 
     def set_predicted(self, id: int, state: object) -> None:
         """Sets an entity's simulation state, as the result of the running step."""

@@ -75,7 +75,7 @@ class Packet(Object[c.nr_packet]):
 
     def read_bits(self, count: int) -> int:
         value = ctypes.c_uint64()
-        c.nr_packet_read_bits(self._handle, value, count)
+        c.nr_packet_read_bits(self._handle, count, value)
         return value.value
 
     def write_align(self) -> None:

@@ -41,7 +41,7 @@ fn read(packet: nr_packet, dice: &mut Dice) {
     let (before, mut room, mut length) = (positions(packet), [0u64; 32], 0);
     let out = room.as_mut_ptr();
     let status = call!(match dice.below(22) {
-        0 => nr_packet_read_bits(packet, out, dice.below(66) as u32),
+        0 => nr_packet_read_bits(packet, dice.below(66) as u32, out),
         1 => nr_packet_read_align(packet),
         2 => nr_packet_read_bool(packet, out.cast()),
         3 => nr_packet_read_u8(packet, out.cast()),

@@ -144,8 +144,9 @@ impl World {
         let client = self.seats[id].client.handle;
         let mut input = self.input.as_ref().map_or(Vec::new(), |layout| layout.ordinary(self.now % 7.0));
         if call!(nr_client_advance(client, self.now, source(&input), input.len())) != NR_OK {
-            input.fill(0);
-            call!(nr_client_advance(client, self.now, source(&input), input.len()));
+            // A client that never begins a frame draws nothing new, so this one must be valid in any schema.
+            input = self.input.as_ref().map_or(Vec::new(), |layout| layout.ordinary(0.0));
+            must!(nr_client_advance(client, self.now, source(&input), input.len()));
         }
         repeat("steps", || self.step(client));
         (0..self.types.len()).for_each(|entity_type| _ = self.drawn(client, entity_type));
@@ -162,7 +163,7 @@ impl World {
         for (entity_type, layout) in (0..).zip(&self.types).filter(|_| !self.is_still) {
             let (mut ids, mut states, mut count, size) = ([0; 32], layout.room(32), 0, layout.size);
             let (all, out) = (ids.as_mut_ptr(), target(&mut states));
-            if call!(nr_client_get_predicted_batch(client, entity_type, all, out, size, 32, &mut count)) == NR_OK {
+            if call!(nr_client_get_predicted_all(client, entity_type, all, out, size, 32, &mut count)) == NR_OK {
                 layout.assert_finite("a predicted state", &states[..count * size]);
                 let moved = ids[..count].iter().flat_map(|&id| layout.ordinary(place(step.tick, id)));
                 let moved: Vec<_> = moved.collect();

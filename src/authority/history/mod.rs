@@ -334,6 +334,13 @@ impl History {
         Ok(())
     }
 
+    /// Takes back the shapes that were set ahead of a first record that will never come.
+    pub fn forget_unseen_shapes(&mut self, id: u32) {
+        if let Some(node) = self.track(id).filter(|track| track.gone_at.is_some()).and_then(|track| track.shapes) {
+            self.own_shapes[node].value.in_use = false;
+        }
+    }
+
     /// The node for a track's shapes from `tick` on.
     fn shapes_node(&mut self, index: usize, tick: i64) -> NodeId {
         let newest = self.tracks[index].shapes;

@@ -113,6 +113,10 @@ impl History {
         between.map(|at| self.schema.curve(at.from, at.to, at.span_s, at.t, state)).is_some()
     }
 
+    pub fn existed_at(&self, id: u32, moment: f64) -> bool {
+        self.track(id).is_some_and(|track| self.between(track, self.kept(moment)).is_some())
+    }
+
     /// The entities that existed at a finite moment. The order depends only on the calls made.
     pub fn ids_at(&self, moment: f64) -> impl Iterator<Item = u32> + Clone {
         let moment = self.kept(moment);

@@ -106,7 +106,7 @@ pub unsafe extern "C" fn nr_client_set_predicted(
 /// As `nr_client_get_predicted`, for all such entities of one type, in rising order of id. `count` gets their number,
 /// also with `NR_ERROR_BUFFER_TOO_SMALL`. `ids` may be null.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn nr_client_get_predicted_batch(
+pub unsafe extern "C" fn nr_client_get_predicted_all(
     client: nr_client,
     entity_type: u32,
     ids: *mut u32,

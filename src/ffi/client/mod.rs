@@ -115,7 +115,7 @@ pub unsafe extern "C" fn nr_client_create(
     })
 }
 
-/// Destroys a client. The server is not told, unless `nr_client_disconnect` and its packets came first.
+/// Destroys a client. A remote server is not told, unless `nr_client_disconnect` and its packets came first.
 #[unsafe(no_mangle)]
 pub extern "C" fn nr_client_destroy(client: nr_client) -> i32 {
     guard(|| client.destroy())
@@ -184,8 +184,8 @@ pub unsafe extern "C" fn nr_client_send_message(
     })
 }
 
-/// Gives the next event that this frame's drawing has reached, or `NR_EMPTY`. A message's bytes go to `buffer`; one of
-/// the `mtu`'s size fits any. With `NR_ERROR_BUFFER_TOO_SMALL`, `event` is filled and the message stays.
+/// Gives the next event that this frame's drawing has reached, or `NR_EMPTY`. A message's bytes go to `buffer`.
+/// `capacity` must be at least the manifest's `mtu`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_client_next_event(
     client: nr_client,
@@ -198,6 +198,8 @@ pub unsafe extern "C" fn nr_client_next_event(
         // SAFETY: the caller's contract.
         let (out, buffer) =
             unsafe { (OutStruct::required("event", event, event_size)?, args::bytes_mut("buffer", buffer, capacity)?) };
-        event::give(client.lock()?.next_event(buffer), capacity, &out)
+        let mut client = client.lock()?;
+        let buffer = client.manifest.datagram_room(buffer)?;
+        Ok(event::give(client.next_event(buffer), &out))
     })
 }

@@ -189,26 +189,38 @@ pub(in crate::ffi) fn give_nearest(out: &OutStruct<nr_hit>, search: impl FnOnce(
     nearest.map(|hit| out.set(raw_hit(&hit))).map_or(Outcome::Empty, |()| Outcome::Done)
 }
 
-/// Gives all the hits that `search` finds, nearest first, if there is room for them.
-pub(in crate::ffi) fn give_all(
-    out: &OutStruct<nr_hit>,
+/// A caller's room for hits.
+pub(in crate::ffi) struct HitList<'a> {
+    out: OutStruct<'a, nr_hit>,
     capacity: usize,
-    count: &Out<usize>,
-    search: impl Fn(&mut dyn FnMut(Hit)),
-) -> Result {
-    let (mut inline, mut spilled, mut found) = ([Hit::default(); INLINE_HITS], Vec::new(), 0);
-    search(&mut |hit| {
-        inline[found % INLINE_HITS] = hit;
-        found += 1;
-    });
-    count.set(found);
-    ensure!(found <= capacity, BufferTooSmall, "there are {found} hits, and room for {capacity}");
-    if found > INLINE_HITS {
-        try_reserve(&mut spilled, found)?;
-        search(&mut |hit| spilled.push(hit));
+    count: Out<'a, usize>,
+}
+
+impl HitList<'_> {
+    pub unsafe fn new(hits: *mut nr_hit, hit_size: usize, capacity: usize, count: *mut usize) -> Result<Self> {
+        // SAFETY: the caller's contract.
+        let (out, count) =
+            unsafe { (OutStruct::array("hits", hits, hit_size, capacity)?, Out::required("count", count)?) };
+        Ok(Self { out, capacity, count })
     }
-    let hits = inline.get_mut(..found).unwrap_or(&mut spilled);
-    hits.sort_unstable_by(Hit::order);
-    hits.iter().enumerate().for_each(|(i, hit)| out.set_at(i, raw_hit(hit)));
-    Ok(())
+
+    /// Gives all the hits that `search` finds, nearest first, if there is room for them.
+    pub fn fill(self, search: impl Fn(&mut dyn FnMut(Hit))) -> Result {
+        let Self { out, capacity, count } = self;
+        let (mut inline, mut spilled, mut found) = ([Hit::default(); INLINE_HITS], Vec::new(), 0);
+        search(&mut |hit| {
+            inline[found % INLINE_HITS] = hit;
+            found += 1;
+        });
+        count.set(found);
+        ensure!(found <= capacity, BufferTooSmall, "there are {found} hits, and room for {capacity}");
+        if found > INLINE_HITS {
+            try_reserve(&mut spilled, found)?;
+            search(&mut |hit| spilled.push(hit));
+        }
+        let hits = inline.get_mut(..found).unwrap_or(&mut spilled);
+        hits.sort_unstable_by(Hit::order);
+        hits.iter().enumerate().for_each(|(i, hit)| out.set_at(i, raw_hit(hit)));
+        Ok(())
+    }
 }

@@ -6,11 +6,11 @@ use super::args::{self, Out, OutArray, OutStruct};
 use super::guard::{done_if, guard};
 use super::handle::Handle;
 use super::schema::nr_schema;
-use crate::authority::history::{History, HistoryConfig, Query};
+use crate::authority::history::{Filter, History, HistoryConfig, Query};
 use crate::authority::placement::PlacementConfig;
 use crate::error::Result;
 use glam::DVec3;
-use hits::{check_moment, nr_hit, nr_hit_filter, nr_ray, nr_shape};
+use hits::{HitList, check_moment, nr_hit, nr_hit_filter, nr_ray, nr_shape};
 use libc::{c_char, c_void};
 
 /// A bounded past of the entities of one schema, for judging a shot in the world as its shooter saw it. A moment is
@@ -264,22 +264,9 @@ pub unsafe extern "C" fn nr_history_raycast(
     })
 }
 
-unsafe fn all_hits(
-    history: nr_history,
-    moment: f64,
-    query: Query,
-    filter: *const nr_hit_filter,
-    hits: *mut nr_hit,
-    hit_size: usize,
-    capacity: usize,
-    count: *mut usize,
-) -> Result {
-    // SAFETY: the caller's contract.
-    let (filter, hits, count) = unsafe {
-        (hits::hit_filter(filter)?, OutStruct::array("hits", hits, hit_size, capacity)?, Out::required("count", count)?)
-    };
+fn all_hits(history: nr_history, moment: f64, query: Query, filter: Filter, hits: HitList) -> Result {
     let (history, moment) = (history.share()?, check_moment(moment)?);
-    hits::give_all(&hits, capacity, &count, |found| history.each_hit(moment, &query, filter, found))
+    hits.fill(|found| history.each_hit(moment, &query, filter, found))
 }
 
 /// Gives every shape that a ray meets at a moment, nearest first. `filter` may be null. `count` gets their number,
@@ -296,7 +283,10 @@ pub unsafe extern "C" fn nr_history_raycast_all(
     count: *mut usize,
 ) -> i32 {
     // SAFETY: the caller's contract.
-    guard(|| unsafe { all_hits(history, moment, hits::ray_query(ray)?, filter, hits, hit_size, capacity, count) })
+    guard(|| unsafe {
+        let hits = HitList::new(hits, hit_size, capacity, count)?;
+        all_hits(history, moment, hits::ray_query(ray)?, hits::hit_filter(filter)?, hits)
+    })
 }
 
 /// As `nr_history_raycast_all`, for every shape that overlaps `shape`, which is in the world. Its `layers` are not
@@ -313,7 +303,10 @@ pub unsafe extern "C" fn nr_history_overlap(
     count: *mut usize,
 ) -> i32 {
     // SAFETY: the caller's contract.
-    guard(|| unsafe { all_hits(history, moment, hits::overlap_query(shape)?, filter, hits, hit_size, capacity, count) })
+    guard(|| unsafe {
+        let hits = HitList::new(hits, hit_size, capacity, count)?;
+        all_hits(history, moment, hits::overlap_query(shape)?, hits::hit_filter(filter)?, hits)
+    })
 }
 
 /// Gives what the history holds.

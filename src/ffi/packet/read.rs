@@ -33,7 +33,7 @@ fn floats<const N: usize>(reader: &mut BitReader) -> Result<[f32; N]> {
 
 /// Reads `count` bits, from 1 to 64.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn nr_packet_read_bits(packet: nr_packet, value: *mut u64, count: u32) -> i32 {
+pub unsafe extern "C" fn nr_packet_read_bits(packet: nr_packet, count: u32, value: *mut u64) -> i32 {
     // SAFETY: the caller's contract.
     unsafe { take(packet, value, |reader| reader.bits(in_range("count", count, 1, 64)?)) }
 }

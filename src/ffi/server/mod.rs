@@ -124,7 +124,7 @@ pub extern "C" fn nr_server_destroy(server: nr_server) -> i32 {
 
 /// Ends the tick that is running and starts the next, or gives `NR_EMPTY` if that is not due yet. Call it in a loop,
 /// and simulate one tick for each `NR_OK`. The first call starts the first tick. Changes made between ticks belong to
-/// the next one. `now` may not go backward. `tick` may be null.
+/// the next one, so write the packets before making them. `now` may not go backward. `tick` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_server_next_tick(server: nr_server, now: f64, tick: *mut i64) -> i32 {
     guard(|| {

@@ -116,7 +116,7 @@ pub unsafe extern "C" fn nr_server_take_input(
 /// Sends a message to one client or to `NR_ALL_CLIENTS`. It is given to the client's game when the drawing reaches this
 /// tick. `message_type` is the game's own, and `delivery` an `NR_DELIVERY_` constant. Gives `NR_ERROR_LIMIT` if it is
 /// longer than the `mtu` less 88 bytes, or if that one client's reliable backlog is full. A message to everyone
-/// disconnects such a client instead, so that it cannot hold up the others.
+/// disconnects such a client at the next tick instead, so that it cannot hold up the others.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_server_send_message(
     server: nr_server,
@@ -134,8 +134,7 @@ pub unsafe extern "C" fn nr_server_send_message(
 }
 
 /// Gives the next event, or `NR_EMPTY`. A client's message comes at the tick that the client had predicted to, and its
-/// bytes go to `buffer`; one of the `mtu`'s size fits any. With `NR_ERROR_BUFFER_TOO_SMALL`, `event` is filled and the
-/// message stays.
+/// bytes go to `buffer`. The client chooses how many, so `capacity` must be at least the manifest's `mtu`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_server_next_event(
     server: nr_server,
@@ -148,6 +147,8 @@ pub unsafe extern "C" fn nr_server_next_event(
         // SAFETY: the caller's contract.
         let (out, buffer) =
             unsafe { (OutStruct::required("event", event, event_size)?, args::bytes_mut("buffer", buffer, capacity)?) };
-        event::give(server.lock()?.next_event(buffer), capacity, &out)
+        let mut server = server.lock()?;
+        let buffer = server.manifest().datagram_room(buffer)?;
+        Ok(event::give(server.next_event(buffer), &out))
     })
 }

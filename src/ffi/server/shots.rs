@@ -1,12 +1,12 @@
 //! A server's lag compensation.
 
 use super::nr_server;
-use crate::authority::history::Query;
+use crate::authority::history::{Filter, Query};
 use crate::error::Result;
-use crate::ffi::args::{self, Out, OutStruct};
+use crate::ffi::args::{self, OutStruct};
 use crate::ffi::guard::{done_if, guard};
 use crate::ffi::handle::Handle;
-use crate::ffi::history::hits::{self, nr_hit, nr_hit_filter, nr_ray, nr_shape};
+use crate::ffi::history::hits::{self, HitList, nr_hit, nr_hit_filter, nr_ray, nr_shape};
 use libc::c_void;
 
 /// Gives the first shape that a ray meets, or `NR_EMPTY`, in the world as `client` saw it when it made the input that
@@ -29,21 +29,8 @@ pub unsafe extern "C" fn nr_server_raycast(
     })
 }
 
-unsafe fn all_hits(
-    server: nr_server,
-    client: u32,
-    query: Query,
-    filter: *const nr_hit_filter,
-    hits: *mut nr_hit,
-    hit_size: usize,
-    capacity: usize,
-    count: *mut usize,
-) -> Result {
-    // SAFETY: the caller's contract.
-    let (filter, hits, count) = unsafe {
-        (hits::hit_filter(filter)?, OutStruct::array("hits", hits, hit_size, capacity)?, Out::required("count", count)?)
-    };
-    server.lock()?.with_hits(client, &query, filter, |search| hits::give_all(&hits, capacity, &count, search))?
+fn all_hits(server: nr_server, client: u32, query: Query, filter: Filter, hits: HitList) -> Result {
+    server.lock()?.with_hits(client, &query, filter, |search| hits.fill(search))?
 }
 
 /// As `nr_server_raycast`, for every shape that the ray meets, nearest first. `count` gets their number, also with
@@ -60,7 +47,10 @@ pub unsafe extern "C" fn nr_server_raycast_all(
     count: *mut usize,
 ) -> i32 {
     // SAFETY: the caller's contract.
-    guard(|| unsafe { all_hits(server, client, hits::ray_query(ray)?, filter, hits, hit_size, capacity, count) })
+    guard(|| unsafe {
+        let hits = HitList::new(hits, hit_size, capacity, count)?;
+        all_hits(server, client, hits::ray_query(ray)?, hits::hit_filter(filter)?, hits)
+    })
 }
 
 /// As `nr_server_raycast_all`, for every shape that overlaps `shape`, which is in the world.
@@ -76,11 +66,15 @@ pub unsafe extern "C" fn nr_server_overlap(
     count: *mut usize,
 ) -> i32 {
     // SAFETY: the caller's contract.
-    guard(|| unsafe { all_hits(server, client, hits::overlap_query(shape)?, filter, hits, hit_size, capacity, count) })
+    guard(|| unsafe {
+        let hits = HitList::new(hits, hit_size, capacity, count)?;
+        all_hits(server, client, hits::overlap_query(shape)?, hits::hit_filter(filter)?, hits)
+    })
 }
 
-/// Writes an entity's fields as `client` saw them, for a game that tests hits with its own physics. Gives `NR_EMPTY` if it
-/// had not spawned then, and `NR_ERROR_INVALID_STATE` if its type has neither shapes nor `keep_history`.
+/// Writes an entity's fields as `client` saw them, for a game that tests hits with its own physics. Like a ray, it finds
+/// an entity that has despawned since. Gives `NR_EMPTY` if the entity was not there then, or has never existed, and
+/// `NR_ERROR_INVALID_STATE` if its type has neither shapes nor `keep_history`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_server_get_rewound_state(
     server: nr_server,

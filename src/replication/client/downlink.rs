@@ -5,7 +5,7 @@ use super::replicas::{Listener, Occasion, Replica};
 use super::scene::Scene;
 use super::uplink::milliseconds;
 use super::{Client, Phase};
-use crate::error::{Outcome, Result};
+use crate::error::{ErrorKind, Outcome, Result};
 use crate::replication::event::{Event, Reason, What};
 use crate::replication::manifest::Manifest;
 use crate::replication::protocol::frame::{Frame, Kind, NO_SESSION, Sender};
@@ -29,7 +29,7 @@ impl Client {
     fn take_datagram(&mut self, now: f64, bytes: &[u8]) -> Result<Outcome> {
         let frame = Frame::new(bytes, Sender::Server)?;
         if let Err(error) = frame.check_version() {
-            if self.phase == Phase::Greeting && frame.belongs_to(NO_SESSION) {
+            if self.phase == Phase::Greeting && error.kind() == ErrorKind::VersionMismatch {
                 self.end(Reason::Mismatch);
             }
             return Err(error);

@@ -78,10 +78,12 @@ pub struct Client {
     pub manifest: Arc<Manifest>,
     settings: Settings,
     pub phase: Phase,
-    session: u32,
+    pub session: u32,
     /// Set for a player in the server's process, who runs on the server's clock.
     pub host: Option<Schedule>,
     pub host_datagram: Vec<u8>,
+    /// How that server finds out that this client has been destroyed.
+    pub presence: Arc<()>,
     frame_time: LocalTime,
     /// When the server was last heard, or the client first ran; and when its newest packet came.
     heard_at: Option<f64>,
@@ -131,6 +133,7 @@ impl Client {
             session: NO_SESSION,
             host: None,
             host_datagram: Vec::new(),
+            presence: Arc::new(()),
             frame_time: LocalTime::default(),
             heard_at: None,
             newest_at: 0.0,
@@ -261,7 +264,7 @@ impl Client {
         self.channel.send(kind, clock.tick, bytes, reliable)
     }
 
-    /// The next event that the drawing has reached. A message that does not fit `buffer` is given, but stays.
+    /// The next event that the drawing has reached. `buffer` fits any message.
     pub fn next_event(&mut self, buffer: &mut [u8]) -> Option<Event> {
         self.play();
         let is_ending = |event: &Event| matches!(event.what, What::Disconnected(_));

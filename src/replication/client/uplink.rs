@@ -12,7 +12,7 @@ use crate::replication::protocol::header::{ClientHeader, ClientStatus, STATUS_IN
 use crate::time::check_time;
 
 const HELLO_INTERVAL_S: f64 = 0.1;
-/// Packets in a row when one does not hold everything.
+/// Packets in a row when one does not hold everything. One more may follow, with nothing but messages.
 const MAX_BURST: u32 = 4;
 /// With nothing new to say, a packet goes out after this many intervals all the same.
 const QUIET_INTERVALS: f64 = 3.0;
@@ -92,7 +92,9 @@ impl Client {
             || quiet_intervals >= if owes_ack { 1.0 } else { QUIET_INTERVALS };
         if is_due {
             (uplink.burst, uplink.sent_tick, uplink.sent_at) = (0, tick, now);
-        } else if uplink.burst >= MAX_BURST || !(uplink.next_claim.is_some() || self.channel.has_unsent()) {
+        }
+        let first_claim = uplink.next_claim.or(is_due.then_some(0)).filter(|_| uplink.burst < MAX_BURST);
+        if first_claim.is_none() && (uplink.burst > MAX_BURST || !self.channel.has_unsent()) {
             return None;
         }
         let status = (now - uplink.status_sent_at >= STATUS_INTERVAL_S).then(|| {
@@ -112,8 +114,8 @@ impl Client {
         if is_due {
             self.sender.write(&mut writer, room / 2);
         }
-        let first_claim = uplink.next_claim.take().or(is_due.then_some(0)).unwrap_or(usize::MAX);
-        for (index, (claim, state)) in self.prediction.claims().enumerate().skip(first_claim) {
+        uplink.next_claim.take_if(|_| first_claim.is_some());
+        for (index, (claim, state)) in self.prediction.claims().enumerate().skip(first_claim.unwrap_or(usize::MAX)) {
             let start = writer.position();
             claim::write(&mut writer, manifest, claim, state);
             if writer.position() + TAIL_BITS > room {

@@ -97,6 +97,8 @@ impl Ack {
 /// The server's record of its packets to one client.
 pub struct SendWindow {
     last_sent: i64,
+    /// The last packet that could carry entities.
+    last_open: i64,
     base: i64,
     /// By sequence number, modulo the length. The ledgers read them before the next packet is written.
     arrived: [bool; 2 * WINDOW as usize],
@@ -108,7 +110,7 @@ impl SendWindow {
     pub fn new() -> Self {
         let before = FIRST_SEQUENCE - 1;
         let (arrived, sent_at) = ([false; 2 * WINDOW as usize], [0.0; WINDOW as usize]);
-        Self { last_sent: before, base: before, arrived, sent_at, loss: LossMeter::default() }
+        Self { last_sent: before, last_open: before, base: before, arrived, sent_at, loss: LossMeter::default() }
     }
 
     pub fn last_sent(&self) -> i64 {
@@ -127,6 +129,9 @@ impl SendWindow {
 
     /// Numbers the next packet.
     pub fn send(&mut self, now: f64) -> i64 {
+        if self.is_open() {
+            self.last_open = self.last_sent + 1;
+        }
         self.last_sent += 1;
         self.sent_at[self.last_sent as usize % self.sent_at.len()] = now;
         self.last_sent
@@ -144,7 +149,10 @@ impl SendWindow {
             return None;
         }
         for sequence in self.base + 1..=ack.newest.min(self.base + WINDOW) {
-            self.arrived[sequence as usize % self.arrived.len()] = ack.has(sequence);
+            // After a stall, a run of acknowledgements of bare headers would wrap round onto what is still to be read.
+            if sequence <= self.last_open {
+                self.arrived[sequence as usize % self.arrived.len()] = ack.has(sequence);
+            }
             self.loss.count(!ack.has(sequence));
         }
         self.base = ack.newest;

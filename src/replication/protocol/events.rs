@@ -1,9 +1,9 @@
 //! The game's messages in one direction and the other: reliable and ordered, or sent once.
 
-use super::{FIRST_SEQUENCE, fold_sign, unfold_sign};
+use super::{FIRST_SEQUENCE, MAX_AGE};
 use crate::error::Result;
 use crate::time::unwrap_counter;
-use crate::wire::bits::{BitReader, BitWriter};
+use crate::wire::bits::{BitReader, BitWriter, unzigzag_wide, zigzag_wide};
 use std::collections::VecDeque;
 
 /// Below half the range of the sequence numbers, so those never wrap unseen.
@@ -12,7 +12,6 @@ pub const MAX_BACKLOG: usize = 16_384;
 pub const MAX_HEAD_BYTES: usize = 24;
 
 const SEQUENCE_BITS: u32 = 16;
-const MAX_AGE: i64 = 1 << 20;
 /// A backlog this small rides in every packet until it is acknowledged, so a loss costs no round trip.
 const REDUNDANT_BYTES: usize = 128;
 /// Packets that repeat an acknowledgement.
@@ -64,7 +63,7 @@ impl Queue {
             let start = writer.position();
             writer.flag(true);
             writer.gamma(message.kind.into());
-            writer.gamma(fold_sign((tick - message.tick).clamp(-MAX_AGE, MAX_AGE)));
+            writer.gamma(zigzag_wide((tick - message.tick).clamp(-MAX_AGE, MAX_AGE)));
             writer.gamma(message.length as u64);
             if writer.position() + 8 * message.length > if next == first { limit.first } else { limit.rest } {
                 writer.rewind(start);
@@ -182,15 +181,23 @@ impl Channel {
         if self.sent == 0 || now - self.last_progress > patience_s {
             (self.sent, self.last_progress) = (0, now);
         }
-        let is_small = self.unacknowledged.bytes.len() + 3 * self.waiting() <= REDUNDANT_BYTES;
-        let repeats = is_small && writer.position() + 8 * REDUNDANT_BYTES <= limit.rest;
-        let first = if repeats { 0 } else { self.sent };
+        let first = if self.can_repeat(writer.position(), limit) { 0 } else { self.sent };
         writer.bits((self.acknowledged + first as i64) as u64, SEQUENCE_BITS);
         let end = self.unacknowledged.write(writer, first, tick, limit);
         self.sent = self.sent.max(end);
 
         let written = self.unreliable_out.write(writer, 0, tick, limit);
         (0..written).for_each(|_| self.unreliable_out.pop(&mut []));
+    }
+
+    /// Whether the whole backlog should go again. It gives way to an unreliable message that it would keep out.
+    fn can_repeat(&self, position: usize, limit: Limit) -> bool {
+        let (count, bytes) = (self.waiting(), self.unacknowledged.bytes.len());
+        let leaves_room =
+            |next: Message| position + 8 * (bytes + next.length + (count + 1) * MAX_HEAD_BYTES) <= limit.first;
+        bytes + 3 * count <= REDUNDANT_BYTES
+            && position + 8 * REDUNDANT_BYTES <= limit.rest
+            && self.unreliable_out.front().is_none_or(leaves_room)
     }
 
     /// Reads past the messages, changing nothing. `tick` is the packet's.
@@ -213,7 +220,7 @@ impl Channel {
         if !reader.flag()? {
             return Ok(None);
         }
-        let (kind, age, length) = (reader.gamma()?, unfold_sign(reader.gamma()?), reader.gamma()?);
+        let (kind, age, length) = (reader.gamma()?, unzigzag_wide(reader.gamma()?), reader.gamma()?);
         let is_sound = kind >> 32 == 0 && age.abs() <= MAX_AGE && length <= self.max_length as u64;
         ensure!(is_sound, BadPacket, "a message in the packet has an impossible kind, tick or length");
         let bytes = reader.clone();

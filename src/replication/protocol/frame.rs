@@ -83,14 +83,17 @@ impl<'a> Frame<'a> {
         Ok(())
     }
 
+    /// Only a handshake can be of another version. Anything else with another first byte is noise.
     pub fn check_version(&self) -> Result {
         let version = self.contents[0];
-        ensure!(
-            version == PROTOCOL_VERSION,
+        if version == PROTOCOL_VERSION {
+            return Ok(());
+        }
+        ensure!(self.belongs_to(NO_SESSION), BadPacket, "the packet is damaged, or is not one of netreckon's");
+        bail!(
             VersionMismatch,
             "the packet has protocol version {version}, and this library speaks version {PROTOCOL_VERSION}"
-        );
-        Ok(())
+        )
     }
 
     /// The kind, and a reader of what follows it.

@@ -1,6 +1,6 @@
 //! First contact: each end shows a digest of its manifest, and the server names the session.
 
-use super::frame::{self, Kind, NO_SESSION, SESSION_BITS, Sender};
+use super::frame::{self, CHECKSUM_BYTES, Kind, NO_SESSION, SESSION_BITS, Sender};
 use crate::error::Result;
 use crate::replication::manifest::Manifest;
 use crate::time::MAX_TICK;
@@ -55,14 +55,16 @@ impl Hello {
 }
 
 impl Welcome {
-    pub fn write(&self, buffer: &mut [u8], manifest: &Manifest) -> Result<usize> {
+    /// It is cut to the `asked_bytes` of the hello. That drops only the hashes of types that the client does not have,
+    /// or what a client of another version cannot read.
+    pub fn write(&self, buffer: &mut [u8], manifest: &Manifest, asked_bytes: usize) -> Result<usize> {
         let mut writer = frame::begin(buffer, Kind::Handshake);
         self.hello.write_fields(&mut writer);
         writer.bits(self.session.into(), SESSION_BITS);
         writer.bits(self.client.into(), 32);
         writer.bits(self.tick as u64, 64);
         write_digest(&mut writer, manifest);
-        let length = writer.finish()?;
+        let length = writer.finish()?.min(asked_bytes - CHECKSUM_BYTES);
         Ok(frame::seal(buffer, length, Sender::Server, NO_SESSION))
     }
 
@@ -112,9 +114,8 @@ pub fn compare_digest(reader: &mut BitReader, manifest: &Manifest, peer: &str) -
         }
     }
     let count = reader.bits(8)? as usize;
-    for index in 0..count {
-        let hash = reader.bits(32)? as u32;
-        if let Some(ours) = manifest.types.get(index).filter(|ours| ours.hash != hash) {
+    for (index, ours) in manifest.types.iter().take(count).enumerate() {
+        if reader.bits(32)? as u32 != ours.hash {
             difference
                 .get_or_insert_with(|| format!("the {peer} declares type {index}, '{}', differently", ours.name()));
         }

@@ -14,17 +14,11 @@ pub const SEQUENCE_BITS: u32 = 18;
 pub const TICK_BITS: u32 = 20;
 /// Every sequence starts just short of wrapping, at each width that it is kept in, so no fault can hide for weeks.
 pub const FIRST_SEQUENCE: i64 = (1 << 32) - 256;
+/// The most ticks that anything in a packet can be from the packet's own.
+pub const MAX_AGE: i64 = 1 << 20;
 pub const MAX_TIMEOUT_S: f64 = 300.0;
 
 pub const MIN_MTU: usize = 256;
 pub const MAX_MTU: usize = 65_000;
 /// Of every packet, this much is kept for everything but events and entities.
 pub const HEADER_ALLOWANCE: usize = 64;
-
-pub fn fold_sign(value: i64) -> u64 {
-    ((value << 1) ^ (value >> 63)) as u64
-}
-
-pub fn unfold_sign(value: u64) -> i64 {
-    (value >> 1) as i64 ^ -((value & 1) as i64)
-}

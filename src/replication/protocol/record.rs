@@ -1,16 +1,14 @@
 //! The heads of the records in a snapshot's body: which slot each is for, and what kind of news follows.
 
-use super::{fold_sign, unfold_sign};
+use super::MAX_AGE;
 use crate::error::Result;
 use crate::replication::manifest::{Manifest, Mode, NO_CLIENT};
-use crate::wire::bits::{BitReader, BitWriter};
+use crate::wire::bits::{BitReader, BitWriter, unzigzag_wide, zigzag_wide};
 
 /// The most that a record adds to its lanes, with the end of the body.
 pub const MAX_HEAD_BYTES: usize = 48;
 /// What the end of a body takes.
 pub const END_BITS: usize = 5;
-/// No age on the wire is larger. Whatever is older happened long enough ago.
-pub const MAX_AGE: i64 = 1 << 20;
 
 /// Everything about an entity but its state. A change to it is a new epoch, which starts a new baseline.
 #[derive(Clone, Copy, PartialEq, Eq, Default)]
@@ -97,7 +95,7 @@ impl HeadCoder {
         let step = slot as i64 - std::mem::replace(&mut self.next_slot, slot + 1) as i64;
         let mut other = |kind: u64| {
             write_lead(writer, OTHER);
-            writer.gamma(fold_sign(-step));
+            writer.gamma(zigzag_wide(-step));
             writer.gamma(kind);
         };
         match *head {
@@ -118,7 +116,7 @@ impl HeadCoder {
             Head::Full { identity, resting, teleport_age } => {
                 other(1);
                 writer.flag(resting);
-                writer.gamma(fold_sign((identity.id.wrapping_sub(self.next_id) as i32).into()));
+                writer.gamma(zigzag_wide((identity.id.wrapping_sub(self.next_id) as i32).into()));
                 self.next_id = identity.id.wrapping_add(1);
                 writer.bits(identity.entity_type as u64, manifest.type_bits());
                 writer.gamma(identity.owner.wrapping_sub(NO_CLIENT).into());
@@ -156,7 +154,7 @@ impl HeadCoder {
             END => (0, Head::End { confirms: reader.flag()? }),
             SKIP => (reader.gamma()? as i64 + 1, Head::Delta { resting: false, calm: reader.flag()? }),
             CALM | NOT_CALM => (0, Head::Delta { resting: false, calm: zeros == CALM }),
-            _ => (-unfold_sign(reader.gamma()?), self.read_other(reader, manifest)?),
+            _ => (-unzigzag_wide(reader.gamma()?), self.read_other(reader, manifest)?),
         };
         let slot = (self.next_slot as i64).saturating_add(step);
         ensure!((0..1 << 30).contains(&slot), BadPacket, "the packet names slot {slot}");
@@ -170,7 +168,7 @@ impl HeadCoder {
             1 => {
                 let resting = reader.flag()?;
                 let identity = Identity {
-                    id: self.next_id.wrapping_add(unfold_sign(reader.gamma()?) as u32),
+                    id: self.next_id.wrapping_add(unzigzag_wide(reader.gamma()?) as u32),
                     entity_type: read_type(reader, manifest)?,
                     owner: (reader.gamma()? as u32).wrapping_add(NO_CLIENT),
                     mode: Mode::ALL[reader.bits(2)? as usize],

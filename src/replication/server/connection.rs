@@ -3,6 +3,7 @@
 use super::Settings;
 use super::claims::Claims;
 use super::interest::Interest;
+use super::lobby::Offer;
 use super::snapshot::{Occasion, SnapshotWriter};
 use super::view::{Phase, View};
 use super::world::World;
@@ -13,18 +14,19 @@ use crate::replication::protocol::acks::{LossMeter, SendWindow};
 use crate::replication::protocol::claim::{self, Claim};
 use crate::replication::protocol::events::{Channel, Checked, Limit};
 use crate::replication::protocol::frame::{self, CHECKSUM_BYTES, Kind, Sender};
-use crate::replication::protocol::handshake::Hello;
 use crate::replication::protocol::header::{ClientHeader, ClientStatus, STATUS_INTERVAL_S, ServerHeader, ServerStatus};
 use crate::replication::protocol::record::END_BITS;
 use crate::replication::protocol::{FIRST_SEQUENCE, HEADER_ALLOWANCE};
 use crate::replication::traffic::Traffic;
 use crate::wire::bits::BitReader;
 use crate::wire::input::Report;
+use std::sync::Weak;
 
 /// One snapshot never takes more packets, so it cannot fill the window alone.
 const MAX_PACKETS_A_SNAPSHOT: u32 = 64;
 /// About what a header and checksum take, for planning.
 const USUAL_HEADER_BYTES: f64 = 16.0;
+const LEAST_SNAPSHOT_BYTES: f64 = 1.5 * USUAL_HEADER_BYTES;
 /// The furthest ahead that a client's message or state is held for.
 const MAX_HOLD_S: f64 = 1.0;
 /// Room for the ends of the lists of messages, and of the body.
@@ -59,8 +61,12 @@ pub struct Connection {
     began_at: i64,
     /// The tick at which the client said goodbye, if its last messages were still waiting then.
     pub left_at: Option<i64>,
-    /// A player in the server's process, who gets every tick and has no budget.
-    pub is_local: bool,
+    /// The game has taken the event that it connected.
+    pub is_announced: bool,
+    /// A reliable message to everyone found no room, so nothing more may be sent.
+    pub missed_a_message: bool,
+    /// Lives as long as the player's Client, if that is in the server's process.
+    pub local_player: Option<Weak<()>>,
     pub heard_at: f64,
     pub view: View,
     pub inputs: InputQueue,
@@ -95,17 +101,19 @@ impl Connection {
         settings: &Settings,
         now: f64,
         client: u32,
-        (session, hello): (u32, Hello),
+        offer: Offer,
         tick: i64,
     ) -> Result<Self> {
         let mut inputs = InputQueue::new(manifest.input.clone(), settings.inputs)?;
         inputs.start(now, tick)?;
         Ok(Self {
-            session,
-            nonce: hello.nonce,
+            session: offer.session,
+            nonce: offer.request.hello.nonce,
             began_at: tick,
             left_at: None,
-            is_local: false,
+            is_announced: false,
+            missed_a_message: false,
+            local_player: None,
             heard_at: now,
             view: View::new(Interest::new(client, settings.view_hysteresis)),
             inputs,
@@ -130,10 +138,24 @@ impl Connection {
         self.budget.bytes_per_second = bytes_per_second;
     }
 
-    /// Whether the client has said goodbye, and its messages have been taken or have had their time.
+    /// Such a player gets every tick, has no budget, and cannot time out.
+    pub fn is_local(&self) -> bool {
+        self.local_player.is_some()
+    }
+
+    /// Whether the client has gone, and the game has taken its events or has had the time to.
     pub fn has_left(&mut self, manifest: &Manifest, tick: i64) -> bool {
-        self.left_at
-            .is_some_and(|left| self.channel.earliest().is_none() || tick > left + 1 + manifest.ticks(MAX_HOLD_S))
+        if self.local_player.as_ref().is_some_and(|player| player.strong_count() == 0) {
+            self.left_at.get_or_insert(tick);
+        }
+        let is_heard_out = self.is_announced && self.channel.earliest().is_none();
+        self.left_at.is_some_and(|left| is_heard_out || tick > left + 1 + manifest.ticks(MAX_HOLD_S))
+    }
+
+    /// Ticks from one snapshot to the next. A small budget stretches that, or the headers would take all of it.
+    fn send_interval(&self, manifest: &Manifest) -> i64 {
+        let bytes = self.budget.bytes_per_second * manifest.send_interval_s();
+        if self.is_local() { 1 } else { manifest.send_interval * (LEAST_SNAPSHOT_BYTES / bytes).ceil() as i64 }
     }
 
     pub fn take_input(&mut self, now: f64, tick: i64) -> Result<Option<Taken<'_>>> {
@@ -205,18 +227,17 @@ impl Connection {
         let slot = self.view.slots.get(claim.slot).filter(|slot| slot.phase == Phase::Live)?;
         let (entity, granted, interest) = (&world.entities[slot.entity as usize], slot.identity, &self.view.interest);
         let is_current = (granted.epoch, granted.entity_type, granted.teleports)
-            == (claim.epoch, claim.entity_type, entity.teleports);
+            == (claim.epoch, claim.entity_type, slot.teleports_in_view(entity));
         let has_authority = [granted.mode, interest.mode(world, slot.entity)] == [Mode::Authoritative; 2];
         (is_current && has_authority).then_some(slot.entity)
     }
 
     /// Writes the next packet of the snapshot of `tick`, if one is due. `buffer` has the MTU's length.
     pub fn write(&mut self, now: f64, world: &World, tick: i64, buffer: &mut [u8]) -> Option<usize> {
-        if tick == self.began_at || self.left_at.is_some() {
+        if tick == self.began_at || self.left_at.is_some() || self.missed_a_message {
             return None;
         }
-        let manifest = &*world.manifest;
-        let interval = if self.is_local { 1 } else { manifest.send_interval };
+        let interval = self.send_interval(&world.manifest);
         let is_due = self.sending.tick.is_none_or(|last| tick.div_euclid(interval) > last.div_euclid(interval));
         let can_go_on = self.sending.tick == Some(tick)
             && self.sending.planned_for == (world.revision, self.window.base())
@@ -246,12 +267,12 @@ impl Connection {
 
     /// Gives false if the budget is in debt, so that the snapshot is skipped.
     fn begin_snapshot(&mut self, now: f64, world: &World, tick: i64) -> bool {
-        let (manifest, budget) = (&*world.manifest, &mut self.budget);
+        let (manifest, is_local, budget) = (&*world.manifest, self.is_local(), &mut self.budget);
         let (mtu, interval_s) = (manifest.settings.mtu as f64, manifest.send_interval_s());
         let burst = (2.0 * interval_s * budget.bytes_per_second).max(mtu);
         budget.bytes = (budget.bytes + (now - budget.filled_at).max(0.0) * budget.bytes_per_second).min(burst);
         budget.filled_at = budget.filled_at.max(now);
-        if self.is_local {
+        if is_local {
             budget.bytes = mtu * f64::from(MAX_PACKETS_A_SNAPSHOT);
         }
         let missing_inputs = self.inputs.stats().missing;

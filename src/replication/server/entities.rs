@@ -149,9 +149,7 @@ impl Server {
 
     /// Writes an entity's fields as `client` saw them, and says whether it existed then.
     pub fn rewound_state(&mut self, client: u32, id: u32, state: &mut [u8]) -> Result<bool> {
-        let entity = self.world.find(id)?;
-        self.world.type_of(entity).schema.check_size("state", state.len())?;
-        self.rewind.state(&self.world, viewpoint(&mut self.connections, client, self.world.tick)?, entity, state)
+        self.rewind.state(&self.world, viewpoint(&mut self.connections, client, self.world.tick)?, id, state)
     }
 }
 

@@ -11,16 +11,33 @@ use crate::replication::protocol::handshake::{Hello, Welcome};
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
+/// A hello, and the length of its datagram.
+#[derive(Clone, Copy)]
+pub struct Request {
+    pub hello: Hello,
+    pub bytes: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct Offer {
+    pub session: u32,
+    pub request: Request,
+}
+
 #[derive(Clone, Copy)]
 enum Answer {
-    Welcome(Hello),
-    Refusal(Hello),
-    Goodbye,
+    /// With `NO_SESSION`, it is a refusal.
+    Welcome(Offer),
+    Goodbye(u32),
 }
+
+/// The sessions on offer to one client id, the older first. With two, a late hello from the id's last attempt neither
+/// takes this attempt's session away nor shares it.
+type Offers = [Option<Offer>; 2];
 
 struct Visitor {
     answer: Answer,
-    session: u32,
+    offers: Offers,
     since: f64,
     turn: u64,
     /// Atomic because packets are written through a shared reference.
@@ -40,34 +57,47 @@ impl Lobby {
         Self { visitors: BTreeMap::new(), by_turn: BTreeMap::new(), capacity, sessions_made: 0 }
     }
 
-    /// The session that was offered to this client, if any, and the hello that asked for it.
-    pub fn offer(&self, client: u32) -> Option<(u32, Hello)> {
-        match *self.visitors.get(&client)? {
-            Visitor { answer: Answer::Welcome(hello), session, .. } => Some((session, hello)),
-            _ => None,
+    pub fn offers(&self, client: u32) -> impl Iterator<Item = Offer> {
+        self.visitors.get(&client).into_iter().flat_map(|visitor| visitor.offers).flatten()
+    }
+
+    pub fn welcome(&mut self, now: f64, client: u32, request: Request) {
+        let (nonce, mut offers) =
+            (request.hello.nonce, self.visitors.get(&client).map_or([None; 2], |visitor| visitor.offers));
+        let repeated = self.offers(client).find(|offer| offer.request.hello.nonce == nonce);
+        let offer =
+            Offer { session: repeated.map_or_else(|| self.new_session(now, nonce), |offer| offer.session), request };
+        if repeated.is_none() {
+            offers = [offers[1], Some(offer)];
+        }
+        self.admit(now, client, Answer::Welcome(offer), offers, 1);
+    }
+
+    fn new_session(&mut self, now: f64, nonce: u32) -> u32 {
+        self.sessions_made += 1;
+        let hash = StableHash::new().real(now).number(nonce.into()).number(self.sessions_made).finish();
+        (hash % ((1 << SESSION_BITS) - 1)) as u32 + 1
+    }
+
+    /// Ends an offer that has been taken up or declined, and any before it.
+    pub fn close(&mut self, client: u32, session: u32) {
+        match self.visitors.get_mut(&client) {
+            Some(Visitor { offers: [older, Some(newer)], .. }) if newer.session != session => *older = None,
+            _ => self.remove(client),
         }
     }
 
-    pub fn welcome(&mut self, now: f64, client: u32, hello: Hello) {
-        let session = self.offer(client).map(|(session, _)| session).unwrap_or_else(|| {
-            self.sessions_made += 1;
-            let hash = StableHash::new().real(now).number(hello.nonce.into()).number(self.sessions_made).finish();
-            (hash % ((1 << SESSION_BITS) - 1)) as u32 + 1
-        });
-        self.admit(now, client, Answer::Welcome(hello), session, 1);
-    }
-
-    pub fn refuse(&mut self, now: f64, client: u32, hello: Hello) {
-        self.admit(now, client, Answer::Refusal(hello), NO_SESSION, 1);
+    pub fn refuse(&mut self, now: f64, client: u32, request: Request) {
+        self.admit(now, client, Answer::Welcome(Offer { session: NO_SESSION, request }), [None; 2], 1);
     }
 
     pub fn say_goodbye(&mut self, now: f64, client: u32, session: u32) {
-        self.admit(now, client, Answer::Goodbye, session, frame::GOODBYE_PACKETS);
+        self.admit(now, client, Answer::Goodbye(session), [None; 2], frame::GOODBYE_PACKETS);
     }
 
     /// A client that goes on sending in a session that we have ended has missed the goodbye.
     pub fn repeat_goodbye(&mut self, client: u32, frame: &Frame) {
-        if let Some(Visitor { answer: Answer::Goodbye, session, packets_owed, .. }) = self.visitors.get(&client)
+        if let Some(Visitor { answer: Answer::Goodbye(session), packets_owed, .. }) = self.visitors.get(&client)
             && frame.belongs_to(*session)
         {
             packets_owed.fetch_max(1, Relaxed);
@@ -75,7 +105,7 @@ impl Lobby {
     }
 
     /// When full, it forgets whoever was heard from longest ago.
-    fn admit(&mut self, now: f64, client: u32, answer: Answer, session: u32, packets: u8) {
+    fn admit(&mut self, now: f64, client: u32, answer: Answer, offers: Offers, packets: u8) {
         self.remove(client);
         if self.visitors.len() == self.capacity
             && let Some((_, oldest)) = self.by_turn.pop_first()
@@ -85,10 +115,10 @@ impl Lobby {
         let turn = self.by_turn.last_key_value().map_or(0, |(turn, _)| turn + 1);
         self.by_turn.insert(turn, client);
         let packets_owed = AtomicU8::new(packets);
-        self.visitors.insert(client, Visitor { answer, session, since: now, turn, packets_owed });
+        self.visitors.insert(client, Visitor { answer, offers, since: now, turn, packets_owed });
     }
 
-    pub fn remove(&mut self, client: u32) {
+    fn remove(&mut self, client: u32) {
         if let Some(visitor) = self.visitors.remove(&client) {
             self.by_turn.remove(&visitor.turn);
         }
@@ -104,14 +134,14 @@ impl Lobby {
         let is_owed = |visitor: &&Visitor| {
             visitor.packets_owed.fetch_update(Relaxed, Relaxed, |owed| owed.checked_sub(1)).is_ok()
         };
-        let Some(&Visitor { answer, session, .. }) = self.visitors.get(&client).filter(is_owed) else {
+        let Some(&Visitor { answer, .. }) = self.visitors.get(&client).filter(is_owed) else {
             return Ok(None);
         };
         Ok(Some(match answer {
-            Answer::Welcome(hello) | Answer::Refusal(hello) => {
-                Welcome { hello, session, client, tick }.write(buffer, manifest)?
+            Answer::Welcome(Offer { session, request }) => {
+                Welcome { hello: request.hello, session, client, tick }.write(buffer, manifest, request.bytes)?
             }
-            Answer::Goodbye => frame::write_goodbye(buffer, Sender::Server, session),
+            Answer::Goodbye(session) => frame::write_goodbye(buffer, Sender::Server, session),
         }))
     }
 }

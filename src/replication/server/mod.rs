@@ -180,8 +180,9 @@ impl Server {
         self.lobby.forget_before(silent_since);
         let (manifest, tick) = (self.world.manifest.clone(), self.ticker.tick);
         self.drop_clients(now, Reason::Closed, |connection| connection.has_left(&manifest, tick));
+        self.drop_clients(now, Reason::Backlog, |connection| connection.missed_a_message);
         self.drop_clients(now, Reason::TimedOut, |connection| {
-            connection.heard_at < silent_since && !connection.is_local
+            connection.heard_at < silent_since && !connection.is_local()
         });
         let (world, rewind) = (&mut self.world, &mut self.rewind);
         for connection in self.connections.values_mut().map(unlocked) {
@@ -206,7 +207,7 @@ impl Server {
             if connection.input_taken < tick {
                 connection.take_input(now, tick)?;
             }
-            has_local_player |= connection.is_local;
+            has_local_player |= connection.is_local();
         }
         if std::mem::take(&mut self.views_changed) {
             self.fit_grid();

@@ -1,10 +1,11 @@
 //! What passes between the server and its clients: packets, inputs, messages, and joining and leaving.
 
+use super::lobby::Request;
 use super::{Connection, Connections, Server, unlocked};
 use crate::authority::input_queue::Taken;
-use crate::error::{Outcome, Result};
+use crate::error::{ErrorKind, Outcome, Result};
 use crate::replication::event::{Event, Reason, What};
-use crate::replication::manifest::ALL_CLIENTS;
+use crate::replication::manifest::{ALL_CLIENTS, check_client};
 use crate::replication::protocol::frame::{Frame, Kind, NO_SESSION, Sender};
 use crate::replication::protocol::handshake::{Hello, compare_digest};
 use crate::time::check_time;
@@ -33,7 +34,7 @@ impl Server {
 
     pub fn receive(&mut self, now: f64, client: u32, bytes: &[u8]) -> Result<Outcome> {
         check_time("now", now)?;
-        ensure!(client < ALL_CLIENTS, InvalidArgument, "client is NR_NO_CLIENT or NR_ALL_CLIENTS");
+        check_client("client", client)?;
         let outcome = self.take_datagram(now, client, bytes);
         self.refused_packets += u64::from(outcome.is_err());
         outcome.map_err(|error| error.within(format_args!("client {client}")))
@@ -43,24 +44,24 @@ impl Server {
         let frame = Frame::new(bytes, Sender::Client)?;
         if let Err(error) = frame.check_version() {
             // Any answer of ours shows the peer our version.
-            if frame.belongs_to(NO_SESSION) {
-                self.lobby.refuse(now, client, Hello::default());
+            if error.kind() == ErrorKind::VersionMismatch {
+                self.lobby.refuse(now, client, Request { hello: Hello::default(), bytes: bytes.len() });
             }
             return Err(error);
         }
         let (kind, reader) = frame.open()?;
         if kind == Kind::Handshake {
             frame.check_session(NO_SESSION)?;
-            return self.take_hello(now, client, reader).map(|()| Outcome::Done);
+            return self.take_hello(now, client, reader, bytes.len()).map(|()| Outcome::Done);
         }
-        let offer = self.lobby.offer(client).filter(|&(session, _)| frame.belongs_to(session));
+        let offer = self.lobby.offers(client).find(|offer| frame.belongs_to(offer.session));
         let (manifest, tick) = (&*self.world.manifest, self.ticker.tick);
         match (kind, offer, self.connections.get_mut(&client).map(unlocked)) {
-            (Kind::Goodbye, Some(_), _) => self.lobby.remove(client),
-            (_, Some((session, hello)), _) => {
-                let mut connection = Connection::new(manifest, &self.settings, now, client, (session, hello), tick)?;
+            (Kind::Goodbye, Some(offer), _) => self.lobby.close(client, offer.session),
+            (_, Some(offer), _) => {
+                let mut connection = Connection::new(manifest, &self.settings, now, client, offer, tick)?;
                 let parsed = connection.parse(reader, manifest, tick, &mut self.room)?;
-                self.check_room_for(now, client, hello)?;
+                self.check_room_for(now, client, offer.request)?;
                 connection.receive(now, parsed, bytes.len(), &self.world, &mut self.room)?;
                 self.admit(client, connection);
             }
@@ -88,21 +89,21 @@ impl Server {
         Ok(Outcome::Done)
     }
 
-    fn take_hello(&mut self, now: f64, client: u32, mut reader: BitReader) -> Result {
-        let hello = Hello::read(&mut reader)?;
+    fn take_hello(&mut self, now: f64, client: u32, mut reader: BitReader, bytes: usize) -> Result {
+        let request = Request { hello: Hello::read(&mut reader)?, bytes };
         if let Err(difference) = compare_digest(&mut reader, self.manifest(), "client")? {
-            self.lobby.refuse(now, client, hello);
+            self.lobby.refuse(now, client, request);
             return Err(difference);
         }
-        self.check_room_for(now, client, hello)?;
-        self.lobby.welcome(now, client, hello);
+        self.check_room_for(now, client, request)?;
+        self.lobby.welcome(now, client, request);
         Ok(())
     }
 
-    fn check_room_for(&mut self, now: f64, client: u32, hello: Hello) -> Result {
+    fn check_room_for(&mut self, now: f64, client: u32, request: Request) -> Result {
         let count = self.connections.len();
         if count >= self.settings.max_clients && !self.connections.contains_key(&client) {
-            self.lobby.refuse(now, client, hello);
+            self.lobby.refuse(now, client, request);
             bail!(Limit, "{count} clients are connected, which is max_clients");
         }
         Ok(())
@@ -110,7 +111,7 @@ impl Server {
 
     fn admit(&mut self, client: u32, connection: Connection) {
         self.remove(client, Reason::Reconnected);
-        self.lobby.remove(client);
+        self.lobby.close(client, connection.session);
         self.connections.insert(client, Mutex::new(connection));
         self.notices.push(Event { what: What::Connected, client, tick: self.ticker.tick });
     }
@@ -126,7 +127,7 @@ impl Server {
     fn send_away(&mut self, now: f64, client: u32, reason: Reason) {
         // An offer to a client that is reconnecting stands. One that answers a repeat of the old hello does not.
         if let Some((session, nonce)) = self.remove(client, reason)
-            && self.lobby.offer(client).is_none_or(|(_, hello)| hello.nonce == nonce)
+            && self.lobby.offers(client).all(|offer| offer.request.hello.nonce == nonce)
         {
             self.lobby.say_goodbye(now, client, session);
         }
@@ -166,25 +167,28 @@ impl Server {
         find(&mut self.connections, client)?.take_input(now, self.ticker.tick)
     }
 
-    /// A message for everyone never fails for one client's sake: a client with a full backlog is dropped instead.
+    /// A message for everyone never fails for one client's sake: a client with a full backlog is dropped instead,
+    /// at the next tick, since the game may be in a loop over its clients.
     pub fn send_message(&mut self, client: u32, kind: u32, bytes: &[u8], reliable: bool) -> Result {
         self.manifest().check_message(bytes)?;
         let tick = self.world.tick;
         if client != ALL_CLIENTS {
             return self.connection(client)?.channel.send(kind, tick, bytes, reliable);
         }
-        let now = self.time.latest().unwrap_or_default();
-        self.drop_clients(now, Reason::Backlog, |Connection { channel, .. }| {
-            let is_refused = channel.send(kind, tick, bytes, reliable).is_err();
-            channel.dropped += u64::from(is_refused);
-            is_refused && reliable
-        });
+        for connection in self.connections.values_mut().map(unlocked) {
+            let is_refused = connection.channel.send(kind, tick, bytes, reliable).is_err();
+            connection.channel.dropped += u64::from(is_refused);
+            connection.missed_a_message |= is_refused && reliable;
+        }
         Ok(())
     }
 
-    /// The next event that is due. A message that does not fit `buffer` is given, but stays.
+    /// The next event that is due. `buffer` fits any message.
     pub fn next_event(&mut self, buffer: &mut [u8]) -> Option<Event> {
         if let Some(notice) = self.notices.take(0) {
+            if let (What::Connected, Some(connection)) = (notice.what, self.connections.get_mut(&notice.client)) {
+                unlocked(connection).is_announced = true;
+            }
             return Some(notice);
         }
         let (first, tick) = (self.next_speaker, self.ticker.tick);
@@ -195,7 +199,7 @@ impl Server {
         };
         let event = self.connections.range_mut(first..).find_map(&mut speak);
         let event = event.or_else(|| self.connections.range_mut(..first).find_map(speak))?;
-        self.next_speaker = event.client + u32::from(event.fits(buffer.len()));
+        self.next_speaker = event.client + 1;
         Some(event)
     }
 }

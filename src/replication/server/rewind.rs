@@ -4,8 +4,8 @@ use super::view::View;
 use super::world::World;
 use crate::authority::history::{Filter, History, HistoryConfig, Hit, Query};
 use crate::authority::shape::Shape;
-use crate::error::{Result, try_reserve};
-use crate::replication::manifest::{Manifest, Mode};
+use crate::error::{Error, ErrorKind, Result, try_reserve};
+use crate::replication::manifest::{EntityType, Manifest, Mode};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Change {
@@ -38,6 +38,14 @@ impl Viewpoint<'_> {
         let slot = self.view.zip(world.index_of(id)).and_then(|(view, entity)| view.slot_of(entity));
         slot.is_none_or(|slot| slot.identity.mode == Mode::Interpolated)
     }
+}
+
+fn no_history(entity_type: &EntityType) -> Error {
+    let name = entity_type.name();
+    Error::new(
+        ErrorKind::InvalidState,
+        format_args!("type '{name}' keeps no history: give it shapes, or set keep_history"),
+    )
 }
 
 impl Rewind {
@@ -108,16 +116,17 @@ impl Rewind {
 
     pub fn note_despawn(&mut self, world: &World, entity: u32) {
         if let Some(history) = &mut self.histories[world.type_of(entity).index] {
+            let id = world.entities[entity as usize].id;
             // It fails only for an entity that came and went between two records, which nobody saw.
-            let _ = history.despawn(world.tick, world.entities[entity as usize].id);
+            if history.despawn(world.tick, id).is_err() {
+                history.forget_unseen_shapes(id);
+            }
         }
     }
 
     pub fn set_shapes(&mut self, world: &World, entity: u32, shapes: &[Shape]) -> Result {
         let entity_type = world.type_of(entity);
-        let Some(history) = &mut self.histories[entity_type.index] else {
-            bail!(InvalidState, "type '{}' keeps no history: give it shapes, or set keep_history", entity_type.name());
-        };
+        let history = self.histories[entity_type.index].as_mut().ok_or_else(|| no_history(entity_type))?;
         history.set_shapes(world.tick, world.entities[entity as usize].id, shapes)
     }
 
@@ -155,12 +164,14 @@ impl Rewind {
     }
 
     /// Writes an entity's fields as they were seen, and says whether it existed then.
-    pub fn state(&self, world: &World, from: Viewpoint, entity: u32, state: &mut [u8]) -> Result<bool> {
-        let (entity_type, id) = (world.type_of(entity), world.entities[entity as usize].id);
-        let Some(history) = &self.histories[entity_type.index] else {
-            bail!(InvalidState, "type '{}' keeps no history: give it shapes, or set keep_history", entity_type.name());
-        };
+    pub fn state(&self, world: &World, from: Viewpoint, id: u32, state: &mut [u8]) -> Result<bool> {
         let moment = if from.sees_in_the_past(world, id) { from.moment } else { world.tick as f64 };
+        let history = match world.index_of(id).map(|entity| world.type_of(entity)) {
+            Some(living) => Some(self.histories[living.index].as_ref().ok_or_else(|| no_history(living))?),
+            None => self.histories.iter().flatten().find(|history| history.existed_at(id, moment)),
+        };
+        let Some(history) = history else { return Ok(false) };
+        history.schema().check_size("state", state.len())?;
         Ok(!self.is_earlier_life(world, id, moment) && history.state_at(id, moment, state))
     }
 }

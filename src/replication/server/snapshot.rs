@@ -4,9 +4,10 @@ use super::view::{Phase, Slot, View, Waiting};
 use super::world::World;
 use crate::cpu::with_best_instructions;
 use crate::replication::manifest::{EntityType, Manifest, Mode};
+use crate::replication::protocol::MAX_AGE;
 use crate::replication::protocol::acks::SendWindow;
 use crate::replication::protocol::ledger::Stamp;
-use crate::replication::protocol::record::{END_BITS, Head, HeadCoder, MAX_AGE, usual_head};
+use crate::replication::protocol::record::{END_BITS, Head, HeadCoder, usual_head};
 use crate::replication::traffic::Traffic;
 use crate::schema::Scope;
 use crate::wire::bits::BitWriter;
@@ -291,7 +292,7 @@ fn write_without_baseline(
     let resting = slot.is_resting;
     // The jump is drawn at the first snapshot after it, which is also when the server's history has it.
     let shown_at = entity.teleport_tick + (-entity.teleport_tick).rem_euclid(manifest.send_interval);
-    let teleport_age = if entity.teleports == 0 { 0 } else { age(shown_at) };
+    let teleport_age = if slot.identity.teleports == 0 { 0 } else { age(shown_at) };
     heads.write(writer, manifest, index, &Head::Full { identity: slot.identity, resting, teleport_age });
     layout.write_full(writer, world.lanes_from(entity), drafts);
     Stamp { resting, ..stamp }

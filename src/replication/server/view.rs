@@ -1,7 +1,7 @@
 //! The entities in one client's view, each in a numbered slot, with what the client is known to have of it.
 
 use super::interest::{Interest, Override, Sighting};
-use super::world::World;
+use super::world::{Entity, World};
 use crate::cpu::{prefetch, with_best_instructions};
 use crate::replication::manifest::{EntityType, Manifest, Mode};
 use crate::replication::protocol::acks::SendWindow;
@@ -52,6 +52,8 @@ pub struct Slot {
     /// It was chosen for a snapshot and did not fit.
     pub is_overdue: bool,
     pub was_sent: bool,
+    /// The entity's count when it came into view. What it did while hidden is not the client's to know.
+    unseen_teleports: u8,
     weight: f32,
     nearness: f32,
     survey: u32,
@@ -81,6 +83,10 @@ pub struct View {
 }
 
 impl Slot {
+    pub fn teleports_in_view(&self, entity: &Entity) -> u8 {
+        entity.teleports.wrapping_sub(self.unseen_teleports)
+    }
+
     fn restart(&mut self, manifest: &Manifest, audience: Scope) {
         let entity_type = &manifest.types[self.identity.entity_type];
         self.identity.epoch = self.identity.epoch.wrapping_add(1);
@@ -105,13 +111,16 @@ impl Slot {
     #[cold]
     fn identify(&mut self, world: &World, interest: &Interest, is_new: bool) {
         let entity = &world.entities[self.entity as usize];
+        if is_new {
+            self.unseen_teleports = entity.teleports;
+        }
         let identity = Identity {
             id: entity.id,
             entity_type: entity.entity_type.into(),
             owner: entity.owner,
             mode: interest.mode(world, self.entity),
             epoch: self.identity.epoch,
-            teleports: entity.teleports,
+            teleports: self.teleports_in_view(entity),
         };
         if is_new || identity != self.identity {
             (self.identity, self.first_group) = (identity, entity.first_group);
@@ -289,7 +298,8 @@ impl View {
     pub fn note_despawn(&mut self, world: &World, entity: u32) {
         if let Some(&index) = self.by_entity.get(&entity) {
             let (dying, slot) = (&world.entities[entity as usize], &mut self.slots[index as usize]);
-            let has_last = self.interest.sight(world, entity).is_some() && dying.teleports == slot.identity.teleports;
+            let has_last = self.interest.sight(world, entity).is_some()
+                && slot.teleports_in_view(dying) == slot.identity.teleports;
             slot.audience = dying.audience(self.interest.client);
             let count = world.type_of(entity).layout(slot.audience).groups();
             slot.last_lanes.clear();

@@ -13,6 +13,16 @@ Setup game_setup(void) {
     return setup;
 }
 
+nr_schema game_order_schema(void) {
+    const nr_field order_fields[] = {
+        {NR_FIELD(Order, push, NR_KIND_F32)},
+        {NR_FIELD(Order, fire, NR_KIND_BOOL), .input_role = NR_INPUT_ONE_SHOT},
+    };
+    nr_schema order;
+    OK(nr_schema_create("Order", sizeof(Order), order_fields, COUNT(order_fields), &order));
+    return order;
+}
+
 nr_manifest game_manifest(const Setup *setup) {
     const nr_field unit_fields[] = {
         {NR_FIELD(Unit, position, NR_KIND_VEC3), .precision = setup->position_precision},
@@ -22,16 +32,11 @@ nr_manifest game_manifest(const Setup *setup) {
         {NR_FIELD(Unit, secret, NR_KIND_I32), .scope = NR_SCOPE_OWNER},
         {NR_FIELD(Unit, steps, NR_KIND_I32), .scope = NR_SCOPE_LOCAL},
     };
-    const nr_field order_fields[] = {
-        {NR_FIELD(Order, push, NR_KIND_F32)},
-        {NR_FIELD(Order, fire, NR_KIND_BOOL), .input_role = NR_INPUT_ONE_SHOT},
-    };
     const nr_shape body = {sizeof body, NR_SHAPE_SPHERE, .radius = 0.1};
-    nr_schema unit, marker, order;
+    nr_schema unit, marker, order = game_order_schema();
     nr_manifest manifest;
     OK(nr_schema_create("Unit", sizeof(Unit), unit_fields, COUNT(unit_fields), &unit));
     OK(nr_schema_create("Marker", sizeof(Unit), unit_fields, 2, &marker));
-    OK(nr_schema_create("Order", sizeof(Order), order_fields, COUNT(order_fields), &order));
     OK(nr_manifest_create(order, &setup->manifest, &manifest));
     OK(nr_manifest_add_type(manifest, unit, &setup->unit, &body, 1, NULL));
     OK(nr_manifest_add_type(manifest, marker, NULL, NULL, 0, NULL));
@@ -64,7 +69,7 @@ static void note(Heard *heard, int *count, const nr_event *event, const uint8_t 
 }
 
 void game_server_frame(void) {
-    uint8_t bytes[MATCH_MTU];
+    static uint8_t bytes[LARGEST_MTU];
     match_receive(&game.match, game_now());
     while (nr_server_next_tick(SERVER, game_now(), &game.tick) == NR_OK) {
         for (nr_event event; nr_server_next_event(SERVER, &event, sizeof event, bytes, sizeof bytes) == NR_OK;) {
@@ -123,7 +128,7 @@ void step_all_units(nr_client client, const Order *order, const nr_client_step *
     Unit units[256];
     size_t count;
     (void)step;
-    OK(nr_client_get_predicted_batch(client, UNIT, ids, units, sizeof *units, COUNT(units), &count));
+    OK(nr_client_get_predicted_all(client, UNIT, ids, units, sizeof *units, COUNT(units), &count));
     for (size_t i = 0; i < count; i++) unit_step(&units[i], order);
     OK(nr_client_set_predicted_batch(client, UNIT, ids, units, sizeof *units, count));
 }

@@ -6,7 +6,7 @@
 #include "check.h"
 #include "support/match.h"
 
-enum { UNIT, MARKER, GAME_EVENTS = 4096 };
+enum { UNIT, MARKER, GAME_EVENTS = 4096, LARGEST_MTU = 65000 };
 
 /* `secret` is the owner's, `steps` is local, and `forgotten` is in no schema. A MARKER is a Unit with no rates. */
 typedef struct {
@@ -53,6 +53,7 @@ typedef struct {
 
 /* The defaults, with 50 ms each way. */
 Setup game_setup(void);
+nr_schema game_order_schema(void);
 nr_manifest game_manifest(const Setup *setup);
 /* Starts a server, and `clients` that have been connected for two seconds. Ends any earlier game. */
 void game_start(const Setup *setup, int clients);

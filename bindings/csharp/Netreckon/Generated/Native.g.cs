@@ -58,10 +58,10 @@ namespace Netreckon.Interop
             return Status.Check(Raw.nr_packet_seek(packetLease.Id, Bytes.Size(positionBits, nameof(positionBits))));
         }
 
-        internal static Outcome PacketReadBits(NativeObject? packet, ulong* value, uint count)
+        internal static Outcome PacketReadBits(NativeObject? packet, uint count, ulong* value)
         {
             using var packetLease = new Lease(packet);
-            return Status.Check(Raw.nr_packet_read_bits(packetLease.Id, value, count));
+            return Status.Check(Raw.nr_packet_read_bits(packetLease.Id, count, value));
         }
 
         internal static Outcome PacketReadAlign(NativeObject? packet)
@@ -1511,11 +1511,11 @@ namespace Netreckon.Interop
             }
         }
 
-        internal static Outcome ClientGetPredictedBatch(NativeObject? client, uint entityType, uint* ids, void* states, int stride, int capacity, out int count)
+        internal static Outcome ClientGetPredictedAll(NativeObject? client, uint entityType, uint* ids, void* states, int stride, int capacity, out int count)
         {
             using var clientLease = new Lease(client);
             nuint countWide = 0;
-            var outcome = Status.Check(Raw.nr_client_get_predicted_batch(clientLease.Id, entityType, ids, states, Bytes.Size(stride, nameof(stride)), Bytes.Size(capacity, nameof(capacity)), &countWide), countWide);
+            var outcome = Status.Check(Raw.nr_client_get_predicted_all(clientLease.Id, entityType, ids, states, Bytes.Size(stride, nameof(stride)), Bytes.Size(capacity, nameof(capacity)), &countWide), countWide);
             count = checked((int)countWide);
             return outcome;
         }

@@ -679,7 +679,7 @@ namespace Netreckon.Interop
         internal static extern int nr_packet_seek(ulong packet, nuint position_bits);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nr_packet_read_bits(ulong packet, ulong* value, uint count);
+        internal static extern int nr_packet_read_bits(ulong packet, uint count, ulong* value);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nr_packet_read_align(ulong packet);
@@ -1243,7 +1243,7 @@ namespace Netreckon.Interop
         internal static extern int nr_client_set_predicted(ulong client, uint id, void* state, nuint state_size);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nr_client_get_predicted_batch(ulong client, uint entity_type, uint* ids, void* states, nuint stride, nuint capacity, nuint* count);
+        internal static extern int nr_client_get_predicted_all(ulong client, uint entity_type, uint* ids, void* states, nuint stride, nuint capacity, nuint* count);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nr_client_set_predicted_batch(ulong client, uint entity_type, uint* ids, void* states, nuint stride, nuint count);

@@ -739,7 +739,7 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "nr_packet_get_bytes": (ctypes.c_int32, [nr_packet, ctypes.c_void_p, ctypes.c_size_t, ctypes.POINTER(ctypes.c_size_t)]),
     "nr_packet_tell": (ctypes.c_int32, [nr_packet, ctypes.POINTER(ctypes.c_size_t), ctypes.POINTER(ctypes.c_size_t)]),
     "nr_packet_seek": (ctypes.c_int32, [nr_packet, ctypes.c_size_t]),
-    "nr_packet_read_bits": (ctypes.c_int32, [nr_packet, ctypes.POINTER(ctypes.c_uint64), ctypes.c_uint32]),
+    "nr_packet_read_bits": (ctypes.c_int32, [nr_packet, ctypes.c_uint32, ctypes.POINTER(ctypes.c_uint64)]),
     "nr_packet_read_align": (ctypes.c_int32, [nr_packet]),
     "nr_packet_read_bool": (ctypes.c_int32, [nr_packet, ctypes.POINTER(ctypes.c_uint32)]),
     "nr_packet_read_u8": (ctypes.c_int32, [nr_packet, ctypes.POINTER(ctypes.c_uint8)]),
@@ -927,7 +927,7 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "nr_client_next_step": (ctypes.c_int32, [nr_client, ctypes.c_void_p, ctypes.c_size_t, ctypes.POINTER(nr_client_step), ctypes.c_size_t]),
     "nr_client_get_predicted": (ctypes.c_int32, [nr_client, ctypes.c_uint32, ctypes.c_void_p, ctypes.c_size_t]),
     "nr_client_set_predicted": (ctypes.c_int32, [nr_client, ctypes.c_uint32, ctypes.c_void_p, ctypes.c_size_t]),
-    "nr_client_get_predicted_batch": (ctypes.c_int32, [nr_client, ctypes.c_uint32, ctypes.POINTER(ctypes.c_uint32), ctypes.c_void_p, ctypes.c_size_t, ctypes.c_size_t, ctypes.POINTER(ctypes.c_size_t)]),
+    "nr_client_get_predicted_all": (ctypes.c_int32, [nr_client, ctypes.c_uint32, ctypes.POINTER(ctypes.c_uint32), ctypes.c_void_p, ctypes.c_size_t, ctypes.c_size_t, ctypes.POINTER(ctypes.c_size_t)]),
     "nr_client_set_predicted_batch": (ctypes.c_int32, [nr_client, ctypes.c_uint32, ctypes.POINTER(ctypes.c_uint32), ctypes.c_void_p, ctypes.c_size_t, ctypes.c_size_t]),
     "nr_client_sample": (ctypes.c_int32, [nr_client, ctypes.c_uint32, ctypes.c_uint32, ctypes.c_void_p, ctypes.c_size_t]),
     "nr_client_sample_all": (ctypes.c_int32, [nr_client, ctypes.c_uint32, ctypes.POINTER(ctypes.c_uint32), ctypes.c_void_p, ctypes.c_size_t, ctypes.c_size_t, ctypes.POINTER(ctypes.c_size_t)]),
@@ -986,8 +986,8 @@ def nr_packet_seek(packet: nr_packet, position_bits: int) -> int:
     return checked(library.nr_packet_seek(packet, integer("position_bits", position_bits, ctypes.c_size_t)))
 
 
-def nr_packet_read_bits(packet: nr_packet, value: object, count: int) -> int:
-    return checked(library.nr_packet_read_bits(packet, value, integer("count", count, ctypes.c_uint32)))
+def nr_packet_read_bits(packet: nr_packet, count: int, value: object) -> int:
+    return checked(library.nr_packet_read_bits(packet, integer("count", count, ctypes.c_uint32), value))
 
 
 def nr_packet_read_align(packet: nr_packet) -> int:
@@ -1738,8 +1738,8 @@ def nr_client_set_predicted(client: nr_client, id: int, state: object, state_siz
     return checked(library.nr_client_set_predicted(client, integer("id", id, ctypes.c_uint32), state, integer("state_size", state_size, ctypes.c_size_t)))
 
 
-def nr_client_get_predicted_batch(client: nr_client, entity_type: int, ids: object, states: object, stride: int, capacity: int, count: object) -> int:
-    return checked(library.nr_client_get_predicted_batch(client, integer("entity_type", entity_type, ctypes.c_uint32), ids, states, integer("stride", stride, ctypes.c_size_t), integer("capacity", capacity, ctypes.c_size_t), count))
+def nr_client_get_predicted_all(client: nr_client, entity_type: int, ids: object, states: object, stride: int, capacity: int, count: object) -> int:
+    return checked(library.nr_client_get_predicted_all(client, integer("entity_type", entity_type, ctypes.c_uint32), ids, states, integer("stride", stride, ctypes.c_size_t), integer("capacity", capacity, ctypes.c_size_t), count))
 
 
 def nr_client_set_predicted_batch(client: nr_client, entity_type: int, ids: object, states: object, stride: int, count: int) -> int:

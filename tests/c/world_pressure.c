@@ -1,0 +1,110 @@
+/* A Server and its Client when bytes, packets or acknowledgements run short: nothing may starve or drift. */
+#include "support/game_rig.h"
+
+enum { LONGEST_MESSAGE = MATCH_MTU - 88, CROWD = 50 };
+
+static uint8_t bytes[MATCH_MTU];
+static int64_t first_stop;
+
+/* Units stop one after another, so each has a different last record. */
+static void wander(void) {
+    for (uint32_t id = 0; id < CROWD; id++) {
+        if (game.tick < first_stop + 2 * id) set_unit(id, unit_at(30 * sinf(0.05f * (float)game.tick + (float)id)));
+    }
+}
+
+static void a_burst_of_held_acknowledgements_leaves_both_ends_agreeing(void) {
+    static struct {
+        uint8_t bytes[MATCH_MTU];
+        size_t length;
+    } held[600];
+    Setup setup = game_setup();
+    setup.manifest.send_rate = 60;
+    for (size_t frames = 270; frames < COUNT(held); frames += 60) {
+        size_t count = 0;
+        game_start(&setup, 1);
+        for (uint32_t id = 0; id < CROWD; id++) spawn(id, NR_NO_CLIENT, unit_at(0));
+        first_stop = game.tick + 200, game.on_tick = wander;
+        game_run(3);
+        for (size_t frame = 0; frame < frames; frame++) {
+            const double next = game_now() + 1.5 / 60;
+            while (nr_link_receive(game.match.seats[0].up, next, held[count].bytes, MATCH_MTU, &held[count].length, NULL) == NR_OK) count++;
+            game.frame++;
+            while (nr_server_next_tick(SERVER, game_now(), &game.tick) == NR_OK) wander();
+            match_send(&game.match, game_now());
+            game_client_frame(game.match.seats);
+        }
+        for (size_t i = 0; i < count; i++) OK(nr_server_receive(SERVER, game_now(), 0, held[i].bytes, held[i].length));
+        game.frame++;
+        first_stop = game.tick + 100;
+        game_run(5);
+        CHECK_EQ(client_stats().refused_packets, 0);
+        for (uint32_t id = 0; id < CROWD; id++) CHECK_NEAR(drawn_x(id), server_unit(id).position[0], 1e-4);
+    }
+}
+
+static int count_messages(const Heard *heard, int count, uint32_t message_type) {
+    int found = 0;
+    for (int i = 0; i < count; i++) found += heard[i].event.message_type == message_type;
+    return found;
+}
+
+static void a_long_unreliable_message_gets_past_the_repeats_of_short_ones(void) {
+    const Setup setup = game_setup();
+    for (size_t length = 10; length <= 50; length += 10) {
+        game_start(&setup, 1);
+        const uint64_t down = connection_stats(0).packets_sent, up = client_stats().packets_sent;
+        for (int frame = 0; frame < 600; frame++) {
+            const uint32_t is_long = frame % 60 == 31, delivery = is_long ? NR_DELIVERY_UNRELIABLE : NR_DELIVERY_RELIABLE;
+            if (is_long || frame % 3 == 0) {
+                OK(nr_server_send_message(SERVER, 0, 1 + is_long, delivery, bytes, is_long ? LONGEST_MESSAGE : length));
+                OK(nr_client_send_message(CLIENT, 1 + is_long, delivery, bytes, is_long ? LONGEST_MESSAGE : length));
+            }
+            game_frame();
+        }
+        game_run(1);
+        CHECK_EQ(count_messages(game.client_heard, game.client_heard_count, 2), 10);
+        CHECK_EQ(count_messages(game.server_heard, game.server_heard_count, 2), 10);
+        CHECK_AT_MOST(connection_stats(0).packets_sent - down, 11 * 20 + 10);
+        CHECK_AT_MOST(client_stats().packets_sent - up, 11 * 60 + 10);
+    }
+}
+
+static void messages_get_out_however_many_states_the_client_sends(void) {
+    Setup setup = game_setup();
+    setup.unit.owner_mode = NR_MODE_AUTHORITATIVE;
+    game_start(&setup, 1);
+    for (uint32_t id = 0; id < 300; id++) {
+        spawn(id, 0, unit_at((float)id));
+        if (id % 30 != 29) continue;
+        game_run(0.5);
+        OK(nr_client_send_message(CLIENT, id, NR_DELIVERY_RELIABLE, bytes, LONGEST_MESSAGE));
+        game_run(0.25);
+        CHECK_EQ(count_messages(game.server_heard, game.server_heard_count, id), 1);
+    }
+}
+
+static void the_least_budget_still_carries_entities(void) {
+    Setup setup = game_setup();
+    setup.server.bytes_per_second = 500;
+    for (double rate = 15; rate <= 240; rate *= 2) {
+        setup.manifest.tick_rate = 240, setup.manifest.send_rate = rate;
+        game_start(&setup, 1);
+        /* The first burst is used up by now. */
+        game_run(10);
+        const uint64_t before = connection_stats(0).bytes_sent;
+        spawn(1, NR_NO_CLIENT, unit_at(7));
+        game_run(2);
+        CHECK(drawn_x(1) == 7);
+        CHECK_AT_MOST(connection_stats(0).bytes_sent - before, 2 * 500 + 100);
+    }
+}
+
+int main(void) {
+    RUN(a_burst_of_held_acknowledgements_leaves_both_ends_agreeing);
+    RUN(a_long_unreliable_message_gets_past_the_repeats_of_short_ones);
+    RUN(messages_get_out_however_many_states_the_client_sends);
+    RUN(the_least_budget_still_carries_entities);
+    game_stop();
+    return finish("world_pressure");
+}
