@@ -287,7 +287,7 @@ static void a_client_that_never_acknowledges_does_not_harm_the_others(void) {
     game_set_loss(game.match.seats[1].down, 1);
     game.on_tick = wiggle_and_announce;
     game_run(12);
-    CHECK(connection_stats(1).waiting_messages >= 720 && connection_stats(1).deferred_updates > 100);
+    CHECK(connection_stats(1).waiting_messages >= 720 && connection_stats(1).deferred_updates > 40);
     game_run(6);
     CHECK(last_server_event(0)->client == 1 && last_server_event(0)->reason != NR_REASON_NONE);
     CHECK_NEAR(game.client_heard_count, 18 * 60, 10);

@@ -68,6 +68,20 @@ static void an_earlier_attempts_packets_do_not_touch_the_next(void) {
     }
 }
 
+static void two_connections_before_one_tick_are_one_event(void) {
+    const Setup setup = game_setup();
+    nr_client clients[2];
+    Datagram hello;
+    game_start(&setup, 0);
+    const Datagram first = begin_attempt(&clients[0], &hello), second = begin_attempt(&clients[1], &hello);
+    OK(deliver(first));
+    OK(deliver(second));
+    game_frame();
+    CHECK(game.server_heard_count == 1 && game.server_heard[0].event.kind == NR_EVENT_CONNECTED);
+    OK(deliver(written_by(clients[1])));
+    for (int i = 0; i < 2; i++) OK(nr_client_destroy(clients[i]));
+}
+
 static void a_destroyed_host_leaves(void) {
     const Setup setup = game_setup();
     nr_client host;
@@ -95,6 +109,7 @@ static void a_refused_exchange_does_not_make_a_host(void) {
 int main(void) {
     RUN(a_client_that_cancels_at_once_is_still_there_for_its_event);
     RUN(an_earlier_attempts_packets_do_not_touch_the_next);
+    RUN(two_connections_before_one_tick_are_one_event);
     RUN(a_destroyed_host_leaves);
     RUN(a_refused_exchange_does_not_make_a_host);
     game_stop();

@@ -303,19 +303,6 @@ static void a_shot_is_judged_where_the_shooter_drew_the_target(void) {
     CHECK(shots == 2 && hits == 0);
 }
 
-static void host_frame(void) {
-    nr_client_step step;
-    Order order;
-    game.frame++;
-    OK(nr_client_advance(CLIENT, game_now(), &game.order, sizeof game.order));
-    while (nr_client_next_step(CLIENT, &order, sizeof order, &step, sizeof step) == NR_OK) step_all_units(CLIENT, &order, &step);
-    OK(nr_client_exchange(CLIENT, game_now(), SERVER, 0));
-    while (nr_server_next_tick(SERVER, game_now(), &game.tick) == NR_OK) {
-        if (game.on_tick) game.on_tick();
-    }
-    OK(nr_client_exchange(CLIENT, game_now(), SERVER, 0));
-}
-
 static void obey_and_follow(void) {
     obey();
     set_unit(BALL, mine);
@@ -325,25 +312,25 @@ static void a_host_plays_with_no_delay(void) {
     const Setup setup = game_setup();
     game_start(&setup, 0);
     match_join(&game.match, NULL, NULL);
-    host_frame();
+    game_host_frame();
     CHECK_EQ(client_stats().state, NR_CLIENT_CONNECTED);
     spawn(ME, 0, mine = unit_at(0));
     spawn(BALL, NR_NO_CLIENT, mine);
     game.on_tick = obey_and_follow;
-    for (int frame = 0; frame < 10; frame++) host_frame();
+    for (int frame = 0; frame < 10; frame++) game_host_frame();
     for (int frame = 0; frame < 200; frame++) {
         /* A long hitch must not leave the player waiting for the server. */
         if (frame == 100) game.frame += 600;
         game.order.push = (float)(frame % 7);
-        host_frame();
+        game_host_frame();
         CHECK(taken.push == game.order.push);
         CHECK_NEAR(drawn_x(BALL), drawn_x(ME), 0.002);
     }
     CHECK(client_stats().corrections == 0 && client_stats().delay_s == 0);
     OK(nr_server_despawn(SERVER, ME));
     game.on_tick = judge;
-    for (int frame = 0; frame < 10; frame++) host_frame();
-    fire_for(100, host_frame);
+    for (int frame = 0; frame < 10; frame++) game_host_frame();
+    fire_for(100, game_host_frame);
     CHECK(shots == 10 && hits == 10);
 }
 

@@ -17,10 +17,10 @@ static void a_burst_of_held_acknowledgements_leaves_both_ends_agreeing(void) {
     static struct {
         uint8_t bytes[MATCH_MTU];
         size_t length;
-    } held[600];
+    } held[2400];
     Setup setup = game_setup();
-    setup.manifest.send_rate = 60;
-    for (size_t frames = 270; frames < COUNT(held); frames += 60) {
+    setup.manifest.send_rate = 60, setup.server.timeout_s = 60;
+    for (size_t frames = 300; frames < COUNT(held); frames += 480) {
         size_t count = 0;
         game_start(&setup, 1);
         for (uint32_t id = 0; id < CROWD; id++) spawn(id, NR_NO_CLIENT, unit_at(0));
@@ -100,11 +100,92 @@ static void the_least_budget_still_carries_entities(void) {
     }
 }
 
+static void walk(void) { set_unit(1, unit_at((float)game.tick / 10)); }
+
+/* How long before the client's newest snapshot its newest state of an entity is, in ticks. */
+static int64_t age_of(uint32_t id) {
+    nr_replica_info info = {0};
+    OK(nr_client_get_replica_info(CLIENT, id, &info, sizeof info));
+    return client_stats().confirmed_tick - info.tick;
+}
+
+static void states_flow_when_a_round_trip_holds_more_snapshots_than_the_window(void) {
+    Setup setup = game_setup();
+    setup.manifest.tick_rate = setup.manifest.send_rate = 240;
+    for (setup.link.delay_s = 0.275; setup.link.delay_s < 1; setup.link.delay_s *= 1.8) {
+        game_start(&setup, 0);
+        game.origin = game_now(), game.frame = 0, game.frame_rate = 240;
+        spawn(1, NR_NO_CLIENT, unit_at(0));
+        game.on_tick = walk;
+        match_join(&game.match, &setup.client, &setup.link);
+        game_run(10);
+        for (int frame = 0; frame < 480; frame++) {
+            game_frame();
+            CHECK_EQ(age_of(1), 0);
+        }
+    }
+}
+
+static void walk_and_chatter(void) {
+    walk();
+    OK(nr_server_send_message(SERVER, 0, 1, NR_DELIVERY_UNRELIABLE, bytes, 150));
+}
+
+static void a_large_state_takes_its_turn_with_messages_that_fill_the_budget(void) {
+    const nr_field data = {sizeof data, NR_KIND_BYTES, "data", .count = 700};
+    Setup setup = game_setup();
+    nr_schema schema;
+    uint32_t blob;
+    for (setup.server.bytes_per_second = 1000; setup.server.bytes_per_second <= 8000; setup.server.bytes_per_second *= 2) {
+        const nr_manifest manifest = game_manifest(&setup);
+        OK(nr_schema_create("Blob", 700, &data, 1, &schema));
+        OK(nr_manifest_add_type(manifest, schema, NULL, NULL, 0, &blob));
+        OK(nr_schema_destroy(schema));
+        game_start_with(manifest, &setup, 1);
+        spawn(1, NR_NO_CLIENT, unit_at(0));
+        game.on_tick = walk_and_chatter;
+        game_run(5);
+        OK(nr_server_spawn(SERVER, blob, 2, NR_NO_CLIENT, bytes, 700));
+        game_run(6);
+        game.client_heard_count = 0;
+        game_run(2);
+        CHECK_EQ(client_stats().visible_entities, 2);
+        CHECK_AT_MOST(age_of(1), 30);
+        CHECK(count_messages(game.client_heard, game.client_heard_count, 1) > 0);
+    }
+}
+
+static void jostle(void) {
+    static uint64_t seed = 1;
+    for (uint32_t id = 100; id < 160; id++) set_unit(id, unit_at(100 * (float)random_unit(&seed)));
+}
+
+static void a_resting_player_is_corrected_in_a_crowd_that_fills_several_packets(void) {
+    Setup setup = game_setup();
+    setup.manifest.mtu = 256, setup.unit.other_mode = NR_MODE_PREDICTED;
+    for (setup.server.bytes_per_second = 2000; setup.server.bytes_per_second < 1e5; setup.server.bytes_per_second *= 32) {
+        game_start(&setup, 1);
+        spawn(1, 0, unit_at(0));
+        for (uint32_t id = 100; id < 160; id++) spawn(id, NR_NO_CLIENT, unit_at(0));
+        game.on_tick = jostle, game.on_step = step_all_units;
+        game_run(8);
+        game.order.push = 6;
+        game_run(1);
+        CHECK(drawn_x(1) > 0.5);
+        game.order.push = 0;
+        game_run(1.5);
+        CHECK_NEAR(drawn_x(1), 0, 0.001);
+    }
+}
+
 int main(void) {
     RUN(a_burst_of_held_acknowledgements_leaves_both_ends_agreeing);
     RUN(a_long_unreliable_message_gets_past_the_repeats_of_short_ones);
     RUN(messages_get_out_however_many_states_the_client_sends);
     RUN(the_least_budget_still_carries_entities);
+    RUN(states_flow_when_a_round_trip_holds_more_snapshots_than_the_window);
+    RUN(a_large_state_takes_its_turn_with_messages_that_fill_the_budget);
+    RUN(a_resting_player_is_corrected_in_a_crowd_that_fills_several_packets);
     game_stop();
     return finish("world_pressure");
 }

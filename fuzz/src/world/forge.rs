@@ -19,8 +19,8 @@ fn sealed(contents: &[u8], is_up: bool, session: u32) -> Vec<u8> {
 impl Seat {
     /// Reads the session out of a datagram from the server, if that is a welcome.
     pub fn note_session(&mut self, datagram: &[u8]) {
-        if datagram[1] & 3 == 0 {
-            let word = Dice(&datagram[SESSION_BIT / 8..]).word(4);
+        if let Some(rest) = datagram.get(SESSION_BIT / 8..).filter(|_| datagram[1] & 3 == 0) {
+            let word = Dice(rest).word(4);
             self.sessions.push((word >> (SESSION_BIT % 8)) as u32 & 0xff_ffff);
         }
     }

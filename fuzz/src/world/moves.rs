@@ -27,7 +27,7 @@ impl World {
         match dice.below(16) {
             0..6 => {
                 let frame_s = frame_s(dice);
-                (0..dice.setting(3, &[1, 1, 1, 8, 8, 40])).for_each(|_| self.frame(frame_s));
+                (0..dice.setting(3, &[1, 1, 1, 1, 1, 1, 8, 8, 8, 8, 8, 40, 40, 40, 300])).for_each(|_| self.frame(frame_s));
             }
             6..10 => self.change_an_entity(dice),
             10 => self.change_a_view(dice, id as u32),
@@ -103,7 +103,9 @@ impl World {
                 None
             }
             _ => {
-                path.weather = dice.pick(&[Weather::Slow(3), Weather::Clear, Weather::Lost, Weather::Slow(200)]);
+                // The longest hold is of more packets than any ring of acknowledgements has room for.
+                let held = dice.pick(&[3, 200, 3, 600]);
+                path.weather = dice.pick(&[Weather::Slow(held), Weather::Clear, Weather::Lost, Weather::Slow(held)]);
                 None
             }
         };

@@ -12,7 +12,7 @@ mod store;
 mod tests;
 mod tracks;
 
-pub use tracks::{Marks, Tracks, TracksConfig};
+pub use tracks::{Era, Marks, Tracks, TracksConfig};
 
 use crate::error::{Outcome, Result};
 use crate::schema::Schema;

@@ -101,6 +101,10 @@ impl Client {
         self.ack.note(sequence, header.base);
         self.traffic.received.count(length);
         (self.server_tick, self.heard_at, self.status) = (tick, Some(now), header.status.unwrap_or(self.status));
+        if header.status.is_some() && !std::mem::replace(&mut self.has_status, true) {
+            // The welcome's round trip includes any hitch of the game's, such as loading a level.
+            self.trip_s = self.trip_s.map(|trip_s| trip_s.min(self.status.round_trip_s / 2.0));
+        }
         if std::mem::replace(&mut self.phase, Phase::Connected) != Phase::Connected {
             self.scene.at_once.push(Event { what: What::Connected, client: self.replicas.client, tick });
         }

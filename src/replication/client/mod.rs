@@ -5,6 +5,7 @@ mod downlink;
 mod prediction;
 mod replicas;
 mod scene;
+mod special;
 mod staging;
 mod uplink;
 
@@ -104,6 +105,7 @@ pub struct Client {
     unplayed: Option<Moments>,
     is_drawn: bool,
     pub status: ServerStatus,
+    has_status: bool,
     pub loss: LossMeter,
     pub traffic: Traffic,
     pub refused_packets: u64,
@@ -156,6 +158,7 @@ impl Client {
             unplayed: None,
             is_drawn: false,
             status: ServerStatus::default(),
+            has_status: false,
             loss: LossMeter::default(),
             traffic: Traffic::new(&manifest),
             refused_packets: 0,

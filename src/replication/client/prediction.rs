@@ -29,6 +29,9 @@ pub struct Body {
     /// Set if the client has authority over it.
     claim: Option<Claim>,
     audience: Scope,
+    /// It has lost its owner's fields since it was last checked, so they are to go back to neutral.
+    is_disowned: bool,
+    teleports: u8,
     server_state: Vec<u8>,
     /// The newest snapshot that `server_state` is known to be right for.
     heard_at: i64,
@@ -160,6 +163,8 @@ impl Prediction {
                 history: TickRing::new(schema.size(), self.kept_ticks as usize + 2)?,
                 claim: None,
                 audience: Scope::Everyone,
+                is_disowned: false,
+                teleports: identity.teleports,
                 server_state: replica.state.clone(),
                 heard_at: replica.tick,
                 decree: Some(Decree::Arrival),
@@ -172,7 +177,8 @@ impl Prediction {
         let claim = Claim { slot, epoch: identity.epoch, entity_type: identity.entity_type };
         body.claim = (identity.mode == Mode::Authoritative).then_some(claim);
         body.server_state.copy_from_slice(&replica.state);
-        (body.audience, body.heard_at) = (replica.audience, replica.tick);
+        body.is_disowned |= body.audience == Scope::Owner && replica.audience != Scope::Owner;
+        (body.audience, body.heard_at, body.teleports) = (replica.audience, replica.tick, identity.teleports);
         body.decree = body.decree.or(teleported.then_some(Decree::Teleport));
         Ok(())
     }
@@ -235,7 +241,8 @@ impl Prediction {
             // The server's state is laid over the prediction, which alone has the fields that are not sent.
             let predicted = body.history.get(tick);
             body.state.copy_from_slice(predicted.unwrap_or(&body.replaced));
-            body.schema.copy_sent(&body.server_state, body.audience, &mut body.state);
+            let audience = if std::mem::take(&mut body.is_disowned) { Scope::Owner } else { body.audience };
+            body.schema.copy_sent(&body.server_state, audience, &mut body.state);
             let differs = body
                 .schema
                 .differences(predicted.unwrap_or(&body.replaced), &body.state, Scope::Owner)
@@ -248,6 +255,10 @@ impl Prediction {
             }
             if differs || predicted.is_none() {
                 body.history.record(tick, &body.state);
+                if body.decree.is_some() {
+                    // A host may be drawing this very tick, and must not come from the one before.
+                    body.history.discard_through(tick - 1);
+                }
                 any_taken = true;
             } else {
                 body.decree = None;
@@ -317,15 +328,14 @@ impl Prediction {
         self.bodies.values_mut().for_each(|body| body.easing.advance(elapsed_s, ease_s));
     }
 
-    /// Writes an entity as it is drawn at `clock`: between its last two ticks, and eased. Gives false if it has not
-    /// been brought up to the present.
-    pub fn draw(&self, id: u32, clock: TickTime, out: &mut [u8]) -> bool {
-        let is_ready =
-            |body: &&Body| body.decree != Some(Decree::Arrival) && self.tick == self.newest && !self.is_stepping;
-        let Some(body) = self.bodies.get(&id).filter(is_ready) else { return false };
+    /// Writes an entity as it is drawn at `clock`: between its last two ticks, and eased. Gives its count of teleports,
+    /// or `None` if it has not been brought up to the present.
+    pub fn draw(&self, id: u32, clock: TickTime, out: &mut [u8]) -> Option<u8> {
+        let is_ready = |body: &&Body| body.decree.is_none() && self.tick == self.newest && !self.is_stepping;
+        let body = self.bodies.get(&id).filter(is_ready)?;
         between(&body.schema, &body.history, &body.state, self.tick, clock, out);
         body.easing.apply(&body.schema, out);
-        true
+        Some(body.teleports)
     }
 
     /// The newest states of the entities that the client has authority over.

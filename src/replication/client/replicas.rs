@@ -1,6 +1,6 @@
 //! The client's copy of the server's slots.
 
-use super::staging::{Staged, Staging, audience_of, full_lanes};
+use super::staging::{Staged, StagedHead, Staging, audience_of, full_lanes};
 use crate::cpu::with_best_instructions;
 use crate::error::Result;
 use crate::replication::manifest::{EntityType, Manifest};
@@ -164,6 +164,7 @@ impl Replicas {
     /// Believes what `decode` has just read.
     pub fn commit(&mut self, occasion: Occasion, traffic: &mut Traffic, listener: &mut impl Listener) {
         let (staging, manifest) = (std::mem::take(&mut self.staging), self.manifest.clone());
+        self.commit_leaves(&staging, occasion.header.report.server_tick, listener);
         with_best_instructions(
             #[inline(always)]
             || {
@@ -172,7 +173,7 @@ impl Replicas {
                 let stamp = occasion.stamp();
                 for record in staging.records() {
                     let Some(resting) = record.resting else {
-                        let Some(head) = heads.next() else { break };
+                        let Some(StagedHead { head, .. }) = heads.next() else { break };
                         drafts = self.commit_other(record, head, drafts, occasion, traffic, listener);
                         continue;
                     };
@@ -187,6 +188,22 @@ impl Replicas {
             },
         );
         self.staging = staging;
+    }
+
+    /// These come first, so that a life has its last state before another takes its id.
+    #[inline(never)]
+    fn commit_leaves(&mut self, staging: &Staging, tick: i64, listener: &mut impl Listener) {
+        for &StagedHead { head, slot, first_group } in &staging.heads {
+            let (Head::Leave { age, last }, replica) = (head, &mut self.slots[slot]) else { continue };
+            let fits = |&(entity_type, _): &(usize, bool)| entity_type == replica.identity.entity_type;
+            let last = last.filter(fits).filter(|_| replica.is_live && tick - age > replica.tick);
+            if let Some((entity_type, is_owner)) = last {
+                let (entity_type, audience) = (&self.manifest.types[entity_type], audience_of(is_owner));
+                let drafts = &staging.drafts[first_group..][..entity_type.layout(audience).groups()];
+                replica.load(entity_type, audience, drafts, &mut self.lanes);
+            }
+            self.leave(slot, tick - age, last.is_some(), listener);
+        }
     }
 
     /// Returns the drafts that follow this record's.
@@ -208,31 +225,19 @@ impl Replicas {
             traffic.count_record(entity_type, record.bits, own);
             (own, later)
         });
-        match *head {
-            Head::Full { identity, resting, teleport_age } => {
-                let before = self.identify(slot, identity, occasion.header, listener);
-                let teleported_at =
-                    before.filter(|before| before.teleports != identity.teleports).map(|_| tick - teleport_age);
-                let replica = &mut self.slots[slot];
-                let layout = self.manifest.types[identity.entity_type].layout(replica.audience);
-                replica.ledger.push::<false>(Stamp { full: true, resting, ..occasion.stamp() }, layout, drafts);
-                if teleported_at.is_none() {
-                    replica.note_waking(record, occasion, listener);
-                }
-                replica.load(&self.manifest.types[identity.entity_type], replica.audience, drafts, &mut self.lanes);
-                (replica.tick, replica.resting) = (tick, resting);
-                listener.identified(slot, replica, before, teleported_at);
+        if let Head::Full { identity, resting, teleport_age } = *head {
+            let before = self.identify(slot, identity, occasion.header, listener);
+            let teleported_at =
+                before.filter(|before| before.teleports != identity.teleports).map(|_| tick - teleport_age);
+            let replica = &mut self.slots[slot];
+            let layout = self.manifest.types[identity.entity_type].layout(replica.audience);
+            replica.ledger.push::<false>(Stamp { full: true, resting, ..occasion.stamp() }, layout, drafts);
+            if teleported_at.is_none() {
+                replica.note_waking(record, occasion, listener);
             }
-            Head::Leave { age, last } => {
-                let replica = &mut self.slots[slot];
-                let fits = |&(entity_type, _): &(usize, bool)| entity_type == replica.identity.entity_type;
-                let last = last.filter(fits).filter(|_| replica.is_live && tick - age > replica.tick);
-                if let Some((entity_type, is_owner)) = last {
-                    replica.load(&self.manifest.types[entity_type], audience_of(is_owner), drafts, &mut self.lanes);
-                }
-                self.leave(slot, tick - age, last.is_some(), listener);
-            }
-            Head::Delta { .. } | Head::End { .. } => {}
+            replica.load(&self.manifest.types[identity.entity_type], replica.audience, drafts, &mut self.lanes);
+            (replica.tick, replica.resting) = (tick, resting);
+            listener.identified(slot, replica, before, teleported_at);
         }
         later
     }

@@ -3,9 +3,9 @@
 
 use super::prediction::Prediction;
 use super::replicas::Replica;
+use super::special::{Source, Special};
 use crate::error::Result;
-use crate::motion::easing::Easing;
-use crate::motion::interpolator::{Marks, Tracks, TracksConfig};
+use crate::motion::interpolator::{Era, Marks, Tracks, TracksConfig};
 use crate::replication::event::{Event, Notices, What};
 use crate::replication::manifest::{Manifest, Mode};
 use crate::replication::protocol::record::Identity;
@@ -18,34 +18,8 @@ use std::sync::Arc;
 const LIVES_PER_ENTITY: usize = 4;
 /// How many notices may be passed over because their entities are drawn later than the rest.
 const NOTICE_LOOKAHEAD: usize = 64;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Source {
-    Interpolated,
-    Reckoned,
-    Simulated,
-}
-
-impl From<Mode> for Source {
-    fn from(mode: Mode) -> Self {
-        match mode {
-            Mode::Interpolated => Self::Interpolated,
-            Mode::Reckoned => Self::Reckoned,
-            Mode::Predicted | Mode::Authoritative => Self::Simulated,
-        }
-    }
-}
-
-/// An entity that is not plainly interpolated.
-struct Special {
-    wanted: Source,
-    /// `None` until it has been drawn.
-    source: Option<Source>,
-    /// What the source gave, and that with the ease of a change of source.
-    plain: Vec<u8>,
-    drawn: Vec<u8>,
-    easing: Easing,
-}
+/// Dead reckoning waits out a smaller step back of the present, and starts again after a larger one.
+const SETBACK_S: f64 = 0.05;
 
 /// The entities of one type.
 pub struct Layer {
@@ -74,6 +48,10 @@ pub struct SceneSettings {
 pub struct Scene {
     pub layers: Vec<Layer>,
     ease_s: f64,
+    tick_rate: f64,
+    /// The newest snapshot's tick, and the furthest that dead reckoning has gone.
+    newest_tick: i64,
+    reckoned_to: f64,
     /// Spawns and despawns: of entities that are drawn in the present, and of those that wait for playback.
     pub at_once: Notices,
     pub when_drawn: Notices,
@@ -96,10 +74,19 @@ impl Scene {
             Ok(Layer { schema: schema.clone(), interpolated, reckoned, specials: BTreeMap::new() })
         };
         let layers = manifest.types.iter().map(|entity_type| layer(&entity_type.schema)).collect::<Result<_>>()?;
-        Ok(Self { layers, ease_s, at_once: Notices::new(most), when_drawn: Notices::new(most) })
+        Ok(Self {
+            layers,
+            ease_s,
+            tick_rate: manifest.settings.tick_rate,
+            newest_tick: 0,
+            reckoned_to: f64::MIN,
+            at_once: Notices::new(most),
+            when_drawn: Notices::new(most),
+        })
     }
 
     pub fn begin_snapshot(&mut self, tick: i64, interval_ticks: f64) {
+        self.newest_tick = tick;
         for layer in &mut self.layers {
             layer.interpolated.begin_snapshot(tick, interval_ticks);
             layer.reckoned.begin_snapshot(tick, interval_ticks);
@@ -147,9 +134,9 @@ impl Scene {
         if let Some(special) = layer.specials.get_mut(&id) {
             special.wanted = wanted;
         } else if wanted != Source::Interpolated {
-            let (mut plain, easing) = (replica.state.clone(), Easing::new(&layer.schema));
-            let source = (was_there && layer.interpolated.sample(id, &mut plain)).then_some(Source::Interpolated);
-            layer.specials.insert(id, Special { wanted, source, drawn: plain.clone(), plain, easing });
+            let mut state = replica.state.clone();
+            let source = (was_there && layer.interpolated.sample(id, &mut state)).then_some(Source::Interpolated);
+            layer.specials.insert(id, Special::new(&layer.schema, state, source, wanted));
             layer.interpolated.set_hidden(id, true);
             // It is drawn from now on, even if playback has yet to reach its spawn.
             self.bring_forward(id);
@@ -203,6 +190,12 @@ impl Scene {
     }
 
     pub fn advance(&mut self, moments: Moments) {
+        // The present goes back when it turns out that the server has dropped time.
+        if moments.present < self.reckoned_to - SETBACK_S * self.tick_rate {
+            self.layers.iter_mut().for_each(|layer| layer.reckoned.rewind(self.newest_tick));
+            self.reckoned_to = moments.present;
+        }
+        self.reckoned_to = self.reckoned_to.max(moments.present);
         for layer in &mut self.layers {
             layer.interpolated.advance(moments.playback, moments.elapsed_s);
             layer.reckoned.advance(moments.present, moments.elapsed_s);
@@ -214,29 +207,17 @@ impl Scene {
     pub fn draw_specials(&mut self, prediction: &Prediction, clock: TickTime) {
         for Layer { schema, interpolated, reckoned, specials } in &mut self.layers {
             specials.retain(|&id, special| {
-                let mut read = |source, out: &mut [u8]| match source {
-                    Source::Interpolated => interpolated.sample(id, out),
-                    Source::Reckoned => reckoned.sample(id, out),
-                    Source::Simulated => prediction.draw(id, clock, out),
+                let read = |source, out: &mut [u8]| match source {
+                    Source::Interpolated => interpolated.sample_with_era(id, out),
+                    Source::Reckoned => reckoned.sample_with_era(id, out),
+                    Source::Simulated => prediction
+                        .draw(id, clock, out)
+                        .map(|teleports| Era { teleports: Some(teleports.into()), is_latest: true }),
                 };
-                // A source with nothing to give leaves the last state in place.
-                if let Some(source) = special.source {
-                    read(source, &mut special.plain);
+                if special.draw(schema, self.ease_s, read) && special.wanted != Source::Reckoned {
+                    reckoned.remove(id);
                 }
-                if special.source != Some(special.wanted) && read(special.wanted, &mut special.drawn) {
-                    if special.source.replace(special.wanted).is_some() {
-                        special.easing.absorb(schema, &special.plain, &special.drawn);
-                        special.easing.advance(0.0, self.ease_s);
-                    }
-                    special.plain.copy_from_slice(&special.drawn);
-                    if special.wanted != Source::Reckoned {
-                        reckoned.remove(id);
-                    }
-                }
-                special.drawn.copy_from_slice(&special.plain);
-                special.easing.apply(schema, &mut special.drawn);
-                let is_plain = special.source == Some(Source::Interpolated) && special.wanted == Source::Interpolated;
-                let stays = !is_plain || special.easing.is_active();
+                let stays = !special.is_plainly_interpolated();
                 if !stays {
                     interpolated.set_hidden(id, false);
                 }

@@ -24,12 +24,19 @@ pub struct Staged {
     pub resting: Option<bool>,
 }
 
+/// The head of a record that is not a delta, with its slot and where its groups of lanes start.
+pub struct StagedHead {
+    pub head: Head,
+    pub slot: usize,
+    pub first_group: usize,
+}
+
 #[derive(Default)]
 pub struct Staging {
     /// This and `drafts` only ever grow, so they have stale entries at their ends.
     records: Vec<Staged>,
     count: usize,
-    pub heads: Vec<Head>,
+    pub heads: Vec<StagedHead>,
     pub drafts: Vec<Draft>,
     /// The highest base that any ledger has been settled to. A packet with a lower one can no longer be decoded.
     pub settled: i64,
@@ -78,7 +85,7 @@ impl Staging {
                             (slot, Head::Delta { resting, calm }) => (slot, Some((resting, calm))),
                             (_, Head::End { confirms }) => return self.check_end(reader, header).map(|()| confirms),
                             (slot, head) => {
-                                self.heads.push(head);
+                                self.heads.push(StagedHead { head, slot, first_group });
                                 (slot, None)
                             }
                         },
@@ -254,10 +261,10 @@ fn read_full(
     reader: &mut BitReader,
     manifest: &Manifest,
     client: u32,
-    head: Option<&Head>,
+    head: Option<&StagedHead>,
     drafts: &mut [Draft],
 ) -> Result<usize> {
-    let Some((entity_type, audience)) = head.and_then(|head| full_lanes(head, client)) else { return Ok(0) };
+    let Some((entity_type, audience)) = head.and_then(|staged| full_lanes(&staged.head, client)) else { return Ok(0) };
     let entity_type = &manifest.types[entity_type];
     entity_type.layout(audience).read_full(reader, drafts)?;
     check_lanes(entity_type, entity_type.layout(audience), drafts)

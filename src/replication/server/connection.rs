@@ -10,7 +10,7 @@ use super::world::World;
 use crate::authority::input_queue::{InputQueue, ParsedInputs, Taken};
 use crate::error::{Outcome, Result};
 use crate::replication::manifest::{Manifest, Mode};
-use crate::replication::protocol::acks::{LossMeter, SendWindow};
+use crate::replication::protocol::acks::{LossMeter, SendWindow, WINDOW};
 use crate::replication::protocol::claim::{self, Claim};
 use crate::replication::protocol::events::{Channel, Checked, Limit};
 use crate::replication::protocol::frame::{self, CHECKSUM_BYTES, Kind, Sender};
@@ -27,6 +27,9 @@ const MAX_PACKETS_A_SNAPSHOT: u32 = 64;
 /// About what a header and checksum take, for planning.
 const USUAL_HEADER_BYTES: f64 = 16.0;
 const LEAST_SNAPSHOT_BYTES: f64 = 1.5 * USUAL_HEADER_BYTES;
+const MOST_SNAPSHOTS_IN_FLIGHT: f64 = 0.75 * WINDOW as f64;
+/// So few that those of the longest round trip leave the window open.
+const BARE_HEADER_INTERVAL_S: f64 = 0.1;
 /// The furthest ahead that a client's message or state is held for.
 const MAX_HOLD_S: f64 = 1.0;
 /// Room for the ends of the lists of messages, and of the body.
@@ -152,10 +155,18 @@ impl Connection {
         self.left_at.is_some_and(|left| is_heard_out || tick > left + 1 + manifest.ticks(MAX_HOLD_S))
     }
 
-    /// Ticks from one snapshot to the next. A small budget stretches that, or the headers would take all of it.
+    /// Ticks from one snapshot to the next. That is stretched where headers would take the whole budget, or would fill
+    /// the window faster than acknowledgements can open it.
     fn send_interval(&self, manifest: &Manifest) -> i64 {
-        let bytes = self.budget.bytes_per_second * manifest.send_interval_s();
-        if self.is_local() { 1 } else { manifest.send_interval * (LEAST_SNAPSHOT_BYTES / bytes).ceil() as i64 }
+        if self.is_local() {
+            return 1;
+        }
+        let for_budget_s = LEAST_SNAPSHOT_BYTES / self.budget.bytes_per_second;
+        let for_window_s = match self.window.is_open() {
+            true => self.round_trip_s.unwrap_or(0.0) / MOST_SNAPSHOTS_IN_FLIGHT,
+            false => BARE_HEADER_INTERVAL_S,
+        };
+        manifest.send_interval * (for_budget_s.max(for_window_s) / manifest.send_interval_s()).ceil() as i64
     }
 
     pub fn take_input(&mut self, now: f64, tick: i64) -> Result<Option<Taken<'_>>> {
@@ -286,9 +297,20 @@ impl Connection {
         };
         let bytes = budget.bytes.min(mtu * f64::from(MAX_PACKETS_A_SNAPSHOT));
         let payload_bits = |bytes: f64| ((bytes - USUAL_HEADER_BYTES * (bytes / mtu).ceil()) * 8.0) as usize;
-        let budget_bits = if self.window.is_open() { payload_bits(bytes) } else { 0 };
+        let budget_bits = if self.window.is_open() && bytes > 0.0 { payload_bits(bytes).max(1) } else { 0 };
         self.snapshots.plan(&mut self.view, world, &self.window, tick, budget_bits, payload_bits(mtu));
         bytes > 0.0
+    }
+
+    /// Messages leave half the allowance to entities, though the first may go into debt. Once that has shut a record out,
+    /// they leave whatever it needs, so the two take turns when bytes are short.
+    fn message_limit(&self, room_bits: usize, allowance_bits: usize) -> Limit {
+        let (first, rest) = match (self.snapshots.has_more(), self.snapshots.starved_bits) {
+            (false, _) => (room_bits, allowance_bits),
+            (true, None) => (room_bits, allowance_bits / 2),
+            (true, Some(bits)) => [allowance_bits.saturating_sub(bits).min(allowance_bits / 2); 2].into(),
+        };
+        Limit { first: first.saturating_sub(TAIL_BITS), rest: rest.saturating_sub(TAIL_BITS) }
     }
 
     fn write_packet(&mut self, now: f64, world: &World, tick: i64, buffer: &mut [u8]) -> usize {
@@ -309,11 +331,7 @@ impl Connection {
 
         let mut writer = frame::begin(buffer, Kind::Data);
         header.write(&mut writer);
-        // Messages leave half the room to entities. With bytes short, they take turns instead.
-        let has_entities = self.snapshots.has_more();
-        let rest = allowance * if has_entities { 4 } else { 8 };
-        let first = if has_entities && self.snapshots.was_starved { rest } else { room * 8 };
-        let limit = Limit { first: first.saturating_sub(TAIL_BITS), rest: rest.saturating_sub(TAIL_BITS) };
+        let limit = self.message_limit(room * 8, allowance * 8);
         self.channel.write(
             &mut writer,
             now,

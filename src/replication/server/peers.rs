@@ -110,10 +110,13 @@ impl Server {
     }
 
     fn admit(&mut self, client: u32, connection: Connection) {
-        self.remove(client, Reason::Reconnected);
+        // The event that is still waiting for the connection that this replaces will do for this one.
+        if self.connections.get_mut(&client).is_none_or(|replaced| unlocked(replaced).is_announced) {
+            self.remove(client, Reason::Reconnected);
+            self.notices.push(Event { what: What::Connected, client, tick: self.ticker.tick });
+        }
         self.lobby.close(client, connection.session);
         self.connections.insert(client, Mutex::new(connection));
-        self.notices.push(Event { what: What::Connected, client, tick: self.ticker.tick });
     }
 
     /// Returns the session that ended and its hello's nonce, unless the client had said goodbye itself.

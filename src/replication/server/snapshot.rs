@@ -13,6 +13,10 @@ use crate::schema::Scope;
 use crate::wire::bits::BitWriter;
 use crate::wire::delta::{Draft, Layout};
 
+/// A predicted entity at rest is checked by a packet's word that it is unchanged. That needs all predicted news in one
+/// packet, so after this long without it, such entities get a record.
+const REMINDER_S: f64 = 0.25;
+
 /// What one packet's records have in common.
 #[derive(Clone, Copy)]
 pub struct Occasion<'a> {
@@ -29,8 +33,10 @@ pub struct SnapshotWriter {
     unconfirmed: usize,
     /// Records that a snapshot had no room for.
     pub deferred: u64,
-    /// The last packet had no room for any of the records that were waiting.
-    pub was_starved: bool,
+    /// What the first record needed, if the last packet had no room for it.
+    pub starved_bits: Option<usize>,
+    /// The last snapshot that let the client check every predicted entity.
+    checked_tick: i64,
     drafts: Vec<Draft>,
 }
 
@@ -52,7 +58,15 @@ impl Slot {
 impl SnapshotWriter {
     pub fn new(manifest: &Manifest) -> Self {
         let drafts = vec![Draft::default(); manifest.most_groups()];
-        Self { plan: Vec::new(), next: 0, unconfirmed: 0, deferred: 0, was_starved: false, drafts }
+        Self {
+            plan: Vec::new(),
+            next: 0,
+            unconfirmed: 0,
+            deferred: 0,
+            starved_bits: None,
+            checked_tick: i64::MIN / 2,
+            drafts,
+        }
     }
 
     pub fn has_more(&self) -> bool {
@@ -69,7 +83,12 @@ impl SnapshotWriter {
         budget_bits: usize,
         packet_bits: usize,
     ) {
-        let Waiting { bits, any_overdue, predicted } = view.review(world, window, tick, &mut self.plan);
+        let mut waiting = view.review(world, window, tick, &mut self.plan);
+        if budget_bits > 0 && tick - self.checked_tick >= world.manifest.ticks(REMINDER_S) {
+            view.remind(&mut self.plan, &mut waiting);
+            self.checked_tick = tick;
+        }
+        let Waiting { bits, any_overdue, predicted } = waiting;
         (self.next, self.unconfirmed) = (0, predicted);
         let slot = |index: &u32| &view.slots[*index as usize];
         if bits > budget_bits {
@@ -126,8 +145,13 @@ impl SnapshotWriter {
             || body.write(slots, plan),
         );
         (self.next, self.unconfirmed) = (first + written, self.unconfirmed - predicted);
-        self.was_starved = written == 0 && self.has_more();
-        heads.write(writer, manifest, 0, &Head::End { confirms: is_first && self.unconfirmed == 0 });
+        let shut_out = self.plan.get(first).filter(|_| written == 0);
+        self.starved_bits = shut_out.map(|&index| view.slots[index as usize].bits as usize);
+        let confirms = is_first && self.unconfirmed == 0;
+        if confirms {
+            self.checked_tick = occasion.tick;
+        }
+        heads.write(writer, manifest, 0, &Head::End { confirms });
     }
 }
 

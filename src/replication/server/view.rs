@@ -234,6 +234,20 @@ impl View {
         waiting
     }
 
+    /// Adds the predicted entities that have no news to `list`, for this snapshot only. The client's own go first.
+    #[cold]
+    pub fn remind(&mut self, list: &mut Vec<u32>, waiting: &mut Waiting) {
+        for (index, slot) in (0..).zip(&mut self.slots) {
+            if slot.phase == Phase::Live && slot.identity.mode == Mode::Predicted && slot.priority == 0.0 {
+                let is_own = slot.identity.owner == self.interest.client;
+                (slot.priority, slot.is_overdue) = (if is_own { f32::MAX } else { slot.weight * slot.nearness }, true);
+                (waiting.bits, waiting.predicted) = (waiting.bits + slot.bits as usize, waiting.predicted + 1);
+                waiting.any_overdue = true;
+                list.push(index);
+            }
+        }
+    }
+
     fn take_survey(&mut self, world: &World, tick: i64) {
         self.survey = self.survey.wrapping_add(1);
         self.newcomers.clear();
@@ -298,8 +312,11 @@ impl View {
     pub fn note_despawn(&mut self, world: &World, entity: u32) {
         if let Some(&index) = self.by_entity.get(&entity) {
             let (dying, slot) = (&world.entities[entity as usize], &mut self.slots[index as usize]);
-            let has_last = self.interest.sight(world, entity).is_some()
-                && slot.teleports_in_view(dying) == slot.identity.teleports;
+            // A last state would be drawn as a slide by a client that has missed a teleport before it.
+            let teleports = slot.identity.teleports;
+            let knows_teleports =
+                slot.teleports_in_view(dying) == teleports && (teleports == 0 || slot.ledger.baseline().is_some());
+            let has_last = knows_teleports && self.interest.sight(world, entity).is_some();
             slot.audience = dying.audience(self.interest.client);
             let count = world.type_of(entity).layout(slot.audience).groups();
             slot.last_lanes.clear();

@@ -51,11 +51,13 @@ void game_stop(void) {
     memset(&game, 0, sizeof game);
 }
 
-void game_start(const Setup *setup, int clients) {
+void game_start(const Setup *setup, int clients) { game_start_with(game_manifest(setup), setup, clients); }
+
+void game_start_with(nr_manifest manifest, const Setup *setup, int clients) {
     game_stop();
     game.origin = 1.7e9;
     game.frame_rate = 60;
-    match_create(&game.match, game_manifest(setup), &setup->server);
+    match_create(&game.match, manifest, &setup->server);
     for (int i = 0; i < clients; i++) match_join(&game.match, &setup->client, &setup->link);
     game_run(2);
 }
@@ -103,6 +105,19 @@ void game_frame(void) {
     game.frame++;
     game_server_frame();
     for (uint32_t i = 0; i < game.match.seat_count; i++) game_client_frame(&game.match.seats[i]);
+}
+
+void game_host_frame(void) {
+    nr_client_step step;
+    Order order;
+    game.frame++;
+    OK(nr_client_advance(CLIENT, game_now(), &game.order, sizeof game.order));
+    while (nr_client_next_step(CLIENT, &order, sizeof order, &step, sizeof step) == NR_OK) step_all_units(CLIENT, &order, &step);
+    OK(nr_client_exchange(CLIENT, game_now(), SERVER, 0));
+    while (nr_server_next_tick(SERVER, game_now(), &game.tick) == NR_OK) {
+        if (game.on_tick) game.on_tick();
+    }
+    OK(nr_client_exchange(CLIENT, game_now(), SERVER, 0));
 }
 
 void game_run(double seconds) {

@@ -57,10 +57,14 @@ nr_schema game_order_schema(void);
 nr_manifest game_manifest(const Setup *setup);
 /* Starts a server, and `clients` that have been connected for two seconds. Ends any earlier game. */
 void game_start(const Setup *setup, int clients);
+/* The same, with a manifest that it takes over. */
+void game_start_with(nr_manifest manifest, const Setup *setup, int clients);
 void game_stop(void);
 
 double game_now(void);
 void game_frame(void);
+/* A frame with client 0 as a host, who steps every predicted Unit. */
+void game_host_frame(void);
 void game_run(double seconds);
 /* The halves of a frame. */
 void game_server_frame(void);

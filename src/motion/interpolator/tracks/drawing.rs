@@ -74,6 +74,15 @@ impl<I: FnMut(usize, &[u32])> Job for DrawAll<'_, I> {
     }
 }
 
+/// The stretch of an id's past that is being drawn. There is no motion from one to another.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Era {
+    /// `None` in a life that has been followed by another.
+    pub teleports: Option<u32>,
+    /// Whether no later one is known of.
+    pub is_latest: bool,
+}
+
 impl Tracks {
     /// The number of states that `sample_all` gives.
     pub fn count(&self) -> usize {
@@ -87,6 +96,13 @@ impl Tracks {
     /// The moment that an id's drawing stands for, hidden or not. `None` if it is not being drawn.
     pub fn drawn_moment(&self, id: u32) -> Option<f64> {
         self.drawn_life(id).map(|track| self.own_moment(track))
+    }
+
+    /// `sample`, which also gives the era that was drawn.
+    pub fn sample_with_era(&mut self, id: u32, out: &mut [u8]) -> Option<Era> {
+        let track = self.drawn_life(id)?;
+        let teleports = (self.lives(self.ids.get(id)).next() == Some(track)).then_some(self.current(track).teleports);
+        self.sample(id, out).then_some(Era { teleports, is_latest: teleports == Some(self.newest(track).teleports) })
     }
 
     /// Writes the fields of one entity, hidden or not. Gives false if it is not being drawn.

@@ -7,6 +7,8 @@ mod lives;
 mod playing;
 mod samples;
 
+pub use drawing::Era;
+
 use super::ids::Ids;
 use super::kernel::Kernel;
 use super::store::{LANES, NONE, Store};

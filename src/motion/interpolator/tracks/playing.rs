@@ -100,7 +100,7 @@ impl Tracks {
         self.store.sample(track, self.blocks[track / LANES].current[track % LANES])
     }
 
-    fn newest(&self, track: usize) -> Sample {
+    pub(super) fn newest(&self, track: usize) -> Sample {
         self.store.sample(track, self.tracks[track].newest)
     }
 

@@ -1,0 +1,165 @@
+/* Teleports, respawns and stalls that meet a change of mode, a loss or a host: each is drawn as one clean jump. */
+#include "support/game_rig.h"
+
+enum { FAR = 100 };
+
+static const uint32_t owner_modes[] = {NR_MODE_PREDICTED, NR_MODE_RECKONED, NR_MODE_AUTHORITATIVE};
+static Unit mover;
+
+static void move(void) {
+    mover.position[0] += mover.velocity[0] / 60;
+    set_unit(1, mover);
+}
+
+static void start(const Setup *setup, uint32_t owner, float speed) {
+    game_start(setup, 1);
+    mover = unit_at(0), mover.velocity[0] = speed;
+    spawn(1, owner, mover);
+    game.on_tick = speed ? move : NULL;
+    game_run(1);
+}
+
+static void teleport(void) {
+    mover.position[0] = FAR;
+    OK(nr_server_teleport(SERVER, 1, &mover, sizeof mover));
+}
+
+static void respawn(void) {
+    OK(nr_server_despawn(SERVER, 1));
+    spawn(1, NR_NO_CLIENT, unit_at(FAR));
+}
+
+/* Runs frames in which the unit is near one end or the other, and never comes back. Says whether it got there. */
+static int is_far;
+static int jumps_cleanly(int frames, void (*frame)(void)) {
+    while (frames--) {
+        frame();
+        const double x = drawn_x(1);
+        is_far |= x > FAR / 2;
+        if (!isnan(x)) CHECK_NEAR(x, is_far ? FAR : 0, 2);
+    }
+    return is_far;
+}
+
+static void a_jump_near_a_change_of_owner_is_not_eased(void) {
+    Setup setup = game_setup();
+    setup.client.min_delay_s = 0.15;
+    for (size_t mode = 0; mode < COUNT(owner_modes); mode++) {
+        setup.unit.owner_mode = owner_modes[mode];
+        for (int kind = 0; kind < 3; kind++) {
+            for (int frames = 0; frames <= 15; frames += 3) {
+                const int was_owned = kind == 2;
+                start(&setup, was_owned ? 0 : NR_NO_CLIENT, 0);
+                (kind == 1 ? respawn : teleport)();
+                is_far = 0;
+                jumps_cleanly(frames, game_frame);
+                OK(nr_server_set_owner(SERVER, 1, was_owned ? NR_NO_CLIENT : 0));
+                CHECK(jumps_cleanly(60, game_frame));
+            }
+        }
+    }
+}
+
+static void teleport_once(void) {
+    teleport();
+    game.on_tick = NULL;
+}
+
+static void a_hosts_teleport_is_a_jump_at_any_frame_rate(void) {
+    const Setup setup = game_setup();
+    for (double rate = 60; rate < 240; rate += 84) {
+        game_start(&setup, 0);
+        game.origin = game_now(), game.frame = 0, game.frame_rate = rate;
+        match_join(&game.match, NULL, NULL);
+        spawn(1, 0, mover = unit_at(0));
+        for (int frame = 0; frame < 100; frame++) game_host_frame();
+        game.on_tick = teleport_once, is_far = 0;
+        CHECK(jumps_cleanly(20, game_host_frame));
+    }
+}
+
+static void a_lost_teleport_is_not_drawn_as_a_slide_to_the_last_state(void) {
+    Setup setup = game_setup();
+    setup.client.min_delay_s = 0.15;
+    start(&setup, NR_NO_CLIENT, 0.6f);
+    teleport();
+    game_set_loss(game.match.seats[0].down, 1);
+    game_run(0.05);
+    game_set_loss(game.match.seats[0].down, 0);
+    game.on_tick = NULL, is_far = 0;
+    OK(nr_server_despawn(SERVER, 1));
+    jumps_cleanly(40, game_frame);
+    CHECK(isnan(drawn_x(1)));
+}
+
+static void a_pooled_id_ends_at_its_last_state_whichever_slot_it_takes_next(void) {
+    const Setup setup = game_setup();
+    game_start(&setup, 1);
+    spawn(0, NR_NO_CLIENT, unit_at(0));
+    mover = unit_at(0), mover.velocity[0] = 60;
+    spawn(1, NR_NO_CLIENT, mover);
+    game.on_tick = move;
+    game_run(1);
+    OK(nr_server_despawn(SERVER, 0));
+    game_run(1);
+    while (game.tick % 3) game_frame();
+    game.on_tick = NULL;
+    OK(nr_server_despawn(SERVER, 1));
+    spawn(1, NR_NO_CLIENT, unit_at(-20));
+    for (int frame = 0; frame < 30; frame++) {
+        game_frame();
+        CHECK(!(drawn_x(1) > mover.position[0] + 0.3));
+    }
+    CHECK_EQ(drawn_x(1), -20);
+}
+
+static void dead_reckoning_follows_a_server_that_has_dropped_time(void) {
+    Setup setup = game_setup();
+    setup.unit.other_mode = NR_MODE_RECKONED;
+    for (int frames = 120; frames <= 600; frames += 240) {
+        start(&setup, NR_NO_CLIENT, 6);
+        game_run(3);
+        for (int frame = 0; frame < frames; frame++) game.frame++, game_client_frame(game.match.seats);
+        game_run(2);
+        CHECK_NEAR(drawn_x(1), mover.position[0], 0.5);
+    }
+}
+
+static void a_hitch_while_joining_is_not_taken_for_the_round_trip(void) {
+    Setup setup = game_setup();
+    setup.unit.other_mode = NR_MODE_RECKONED;
+    game_start(&setup, 0);
+    mover = unit_at(0), mover.velocity[0] = 6;
+    spawn(1, NR_NO_CLIENT, mover);
+    game.on_tick = move;
+    match_join(&game.match, &setup.client, &setup.link);
+    game_frame();
+    for (int frame = 0; frame < 60; frame++) game.frame++, game_server_frame();
+    game_run(1.5);
+    CHECK_NEAR(drawn_x(1), mover.position[0], 0.3);
+}
+
+static void a_former_owner_loses_the_owners_fields_of_what_it_still_predicts(void) {
+    Setup setup = game_setup();
+    Unit unit = unit_at(0);
+    setup.unit.other_mode = NR_MODE_PREDICTED, unit.secret = 7;
+    game_start(&setup, 1);
+    spawn(1, 0, unit);
+    game_run(1);
+    OK(nr_server_set_owner(SERVER, 1, NR_NO_CLIENT));
+    game_run(0.5);
+    OK(nr_client_sample(CLIENT, UNIT, 1, &unit, sizeof unit));
+    CHECK_EQ(unit.secret, 0);
+}
+
+int main(void) {
+    RUN(a_jump_near_a_change_of_owner_is_not_eased);
+    RUN(a_hosts_teleport_is_a_jump_at_any_frame_rate);
+    RUN(a_lost_teleport_is_not_drawn_as_a_slide_to_the_last_state);
+    RUN(a_pooled_id_ends_at_its_last_state_whichever_slot_it_takes_next);
+    RUN(dead_reckoning_follows_a_server_that_has_dropped_time);
+    RUN(a_hitch_while_joining_is_not_taken_for_the_round_trip);
+    RUN(a_former_owner_loses_the_owners_fields_of_what_it_still_predicts);
+    game_stop();
+    return finish("world_jumps");
+}
