@@ -65,7 +65,11 @@ extern "C" {
 #define NR_ERROR_INVALID_HANDLE -2
 /** Another call is using the object: from another thread, or further up this thread's stack. */
 #define NR_ERROR_BUSY -3
-/** The result does not fit. Nothing was consumed, and the length or count given back is the one needed. */
+
+/**
+ * The result does not fit. Nothing was consumed, and the length or count given back is the one needed,
+ * apart from a string's terminator.
+ */
 #define NR_ERROR_BUFFER_TOO_SMALL -4
 /** The bytes are short or do not decode. */
 #define NR_ERROR_BAD_PACKET -5
@@ -410,8 +414,9 @@ int32_t nr_schema_create(const char *name,
 /** Destroys the handle. Objects made from the schema keep working. */
 int32_t nr_schema_destroy(nr_schema schema);
 
-/** Gives a hash of what decides the bytes on the wire. It does not depend on offsets, platform or language. */
-int32_t nr_schema_get_hash(nr_schema schema, uint64_t *hash);
+/** Gives a hash of what decides the bytes on the wire, and their meaning. It does not depend on offsets, platform or language. */
+int32_t nr_schema_get_hash(nr_schema schema,
+                           uint64_t *hash);
 
 /** Appends a state to a packet. `audience` is `NR_SCOPE_EVERYONE`, or `NR_SCOPE_OWNER` to add the owner's fields. */
 int32_t nr_schema_write(nr_schema schema, nr_packet packet, uint32_t audience, const void *state, size_t state_size);
@@ -793,7 +798,7 @@ int32_t nr_entity_write_packet(nr_entity entity, nr_packet packet, nr_write_fn w
 
 /**
  * Reads the entity's state from a packet, keeps `input`, and steps to make up for `latency_s`, the packet's age at
- * `now`. `sent_s` is the send time by the sender's clock, and only puts packets in order. A null `read` uses the
+ * `now`; the steps since the latest update are left to the next. `sent_s` is the send time by the sender's clock, and only puts packets in order. A null `read` uses the
  * schema, and gives `NR_ERROR_BAD_PACKET` for bytes that do not decode.
  *
  * An old or repeated packet gives `NR_LATE` or `NR_DUPLICATE`. The cursor still moves past the state, so the next
@@ -960,7 +965,8 @@ int32_t nr_predictor_predict(nr_predictor predictor,
  * Takes the server's state after the input for `tick`. If a field differs past its tolerance, the schema's fields
  * are rolled back and the later inputs are replayed; members outside the schema are not rolled back. A state ahead
  * of the prediction is jumped to, and eased. `flags` is 0, or `NR_RECONCILE_` constants or-ed together. `corrected`,
- * which may be null, gets 1 if the state differed. An old or repeated state gives `NR_LATE` or `NR_DUPLICATE`.
+ * which may be null, gets 1 if the state differed. An old or repeated tick gives `NR_LATE` or `NR_DUPLICATE`,
+ * unless the newest comes again with a teleport to another state.
  */
 int32_t nr_predictor_reconcile(nr_predictor predictor,
                                int64_t tick,
@@ -1100,7 +1106,8 @@ int32_t nr_interpolator_push(nr_interpolator interpolator,
 
 /**
  * As `nr_interpolator_push` for `count` entities, whose states are `stride` bytes apart. A snapshot may come in
- * several batches; push one with a `count` of 0 if it is empty. Gives `NR_OK` unless every sample was dropped.
+ * several batches; push one with a `count` of 0 if it is empty. Gives `NR_OK` unless every sample was dropped. With
+ * `NR_ERROR_LIMIT`, only the new ids that found no place were left out.
  *
  * `teleports` and `flags` are null for all zeros, or have `count` values. `teleports` is a number that the sender
  * changes whenever the entity teleports, and sends with every sample, so that no teleport is lost with its packet:
@@ -1237,6 +1244,8 @@ typedef struct {
   uint64_t skipped_ticks;
   /** Writes that had room for only some of the unacknowledged inputs. */
   uint64_t truncated_writes;
+  /** Times that the server's ticks went back, and the sender started again from them. Reset the prediction then. */
+  uint64_t server_restarts;
 } nr_input_sender_stats;
 
 /** Fills a config with the defaults. */
@@ -1298,6 +1307,9 @@ int32_t nr_input_sender_write(nr_input_sender sender, nr_packet packet);
 /**
  * Reads what `nr_input_queue_write_report` wrote. It acknowledges inputs and paces the clock. `report` may be null.
  * Gives `NR_DUPLICATE` or `NR_LATE` for a report that is read but says nothing new, and `NR_ERROR_BAD_PACKET`.
+ *
+ * A report over 5 s from where the server's ticks should be is taken for another match's, and is late. If only such
+ * reports come for 0.5 s, the sender follows them, so its ticks can go back; `server_restarts` then rises.
  */
 int32_t nr_input_sender_read_report(nr_input_sender sender,
                                     nr_packet packet,
@@ -1418,7 +1430,7 @@ int32_t nr_input_queue_set_round_trip(nr_input_queue queue, double round_trip_s)
 /**
  * Reads what `nr_input_sender_write` wrote, from a packet that arrived at `now`. Gives `NR_DUPLICATE` if it was read
  * but held nothing new to keep. Gives `NR_ERROR_BAD_PACKET`, and only counts that, if it does not decode or holds a
- * NaN or a value out of range.
+ * NaN or a value out of range. A float with no precision is clamped to its range instead.
  */
 int32_t nr_input_queue_read(nr_input_queue queue, double now, nr_packet packet);
 
@@ -1601,7 +1613,8 @@ int32_t nr_history_record(nr_history history,
 
 /**
  * Records one entity that has jumped to `state`. It keeps its earlier state until `tick`, so nothing is hit along
- * the way. It may also be in that tick's `nr_history_record`, before or after this call.
+ * the way. It may also be in that tick's `nr_history_record`, before or after this call. The tick need not be one
+ * that is recorded.
  */
 int32_t nr_history_teleport(nr_history history, int64_t tick, uint32_t id, const void *state, size_t state_size);
 

@@ -1,6 +1,7 @@
 //! The client's side of its inputs: samples become ticks on a paced clock, and are sent until acknowledged.
 
 use super::buttons::Buttons;
+use super::report_watch::{ReportWatch, Verdict};
 use crate::error::{Outcome, Result, in_range, try_vec};
 use crate::schema::{Schema, Scope};
 use crate::time::needs::Need;
@@ -52,6 +53,7 @@ pub struct SenderStats {
     pub skipped_ticks: u64,
     /// Writes that had no room for every unacknowledged input.
     pub truncated_writes: u64,
+    pub server_restarts: u64,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -89,6 +91,7 @@ pub struct InputSender {
     lanes: Vec<i32>,
 
     report: Option<Report>,
+    watch: ReportWatch,
     /// The last input tick that the server is known to have passed.
     server_passed: i64,
     first_unacknowledged: i64,
@@ -122,6 +125,7 @@ impl InputSender {
             inputs: try_vec(0, capacity * pending.len())?,
             lanes: try_vec(0, capacity * input_lanes(schema.as_deref()).len())?,
             report: None,
+            watch: ReportWatch::default(),
             server_passed: 0,
             first_unacknowledged: 0,
             stats: SenderStats::default(),
@@ -146,6 +150,7 @@ impl InputSender {
         let clock = self.pacer.start(now, server_tick, round_trip_s);
         self.begin(if clock < limit { clock } else { limit });
         (self.server_passed, self.is_paced, self.report) = (server_tick, true, None);
+        self.watch.believe(now, server_tick);
         Ok(())
     }
 
@@ -303,6 +308,21 @@ impl InputSender {
         };
         self.stats.truncated_writes += u64::from(written > 0 && written < ticks.end - ticks.start);
         written > 0 || ticks.is_empty()
+    }
+
+    /// `apply_report`, where no session says which match a report is of.
+    pub fn apply_loose_report(&mut self, report: Report) -> Outcome {
+        let verdict = self.time.latest().map(|now| self.watch.judge(now, report.server_tick, self.config.tick_rate));
+        match verdict {
+            Some(Verdict::Stray) => return Outcome::Late,
+            Some(Verdict::Restarted) => {
+                (self.clock, self.is_paced, self.report) = (None, false, None);
+                (self.kept, self.first_unacknowledged) = (0..0, 0);
+                self.stats.server_restarts += 1;
+            }
+            Some(Verdict::Believed) | None => {}
+        }
+        self.apply_report(report)
     }
 
     /// Takes a report from `Report::read`. One older than the last is dropped as late. A sender that has not been

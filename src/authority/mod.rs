@@ -7,6 +7,7 @@ pub mod history;
 pub mod input_queue;
 pub mod input_sender;
 pub mod placement;
+mod report_watch;
 pub mod shape;
 #[cfg(test)]
 mod tests;

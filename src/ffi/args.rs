@@ -116,7 +116,11 @@ pub fn choice<T: Copy>(name: &str, value: u32, choices: &[T]) -> Result<T> {
 }
 
 fn batch_span(name: &str, stride: usize, count: usize, size: usize) -> Result<usize> {
-    ensure!(stride >= size, InvalidArgument, "the stride of {name} is {stride}, less than the {size} bytes of one");
+    ensure!(
+        stride >= size || count == 0,
+        InvalidArgument,
+        "the stride of {name} is {stride}, less than the {size} bytes of one"
+    );
     Ok(count.checked_sub(1).map_or(0, |last| last.saturating_mul(stride).saturating_add(size)))
 }
 
@@ -133,7 +137,7 @@ pub unsafe fn batch<'a>(
     Ok((0..count).map(move |i| &all[i * stride..][..size]))
 }
 
-/// The bytes that span `count` structs to write. `chunks_mut(stride)` gives one chunk for each.
+/// The bytes that span `count` structs to write. `chunks_mut(stride.max(1))` gives one chunk for each.
 pub unsafe fn batch_mut<'a>(
     name: &str,
     pointer: *mut c_void,

@@ -193,7 +193,7 @@ pub extern "C" fn nr_input_queue_set_round_trip(queue: nr_input_queue, round_tri
 
 /// Reads what `nr_input_sender_write` wrote, from a packet that arrived at `now`. Gives `NR_DUPLICATE` if it was read
 /// but held nothing new to keep. Gives `NR_ERROR_BAD_PACKET`, and only counts that, if it does not decode or holds a
-/// NaN or a value out of range.
+/// NaN or a value out of range. A float with no precision is clamped to its range instead.
 #[unsafe(no_mangle)]
 pub extern "C" fn nr_input_queue_read(queue: nr_input_queue, now: f64, packet: nr_packet) -> i32 {
     guard(|| {

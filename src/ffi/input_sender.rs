@@ -110,8 +110,10 @@ pub struct nr_input_sender_stats {
     pub skipped_ticks: u64,
     /// Writes that had room for only some of the unacknowledged inputs.
     pub truncated_writes: u64,
+    /// Times that the server's ticks went back, and the sender started again from them. Reset the prediction then.
+    pub server_restarts: u64,
 }
-growable!(nr_input_sender_stats, 64);
+growable!(nr_input_sender_stats, 72);
 
 /// Checks the size of a caller's input, which is 0 with no schema.
 pub(super) fn check_input_size(schema: Option<&Schema>, size: usize) -> Result {
@@ -254,6 +256,9 @@ pub extern "C" fn nr_input_sender_write(sender: nr_input_sender, packet: nr_pack
 
 /// Reads what `nr_input_queue_write_report` wrote. It acknowledges inputs and paces the clock. `report` may be null.
 /// Gives `NR_DUPLICATE` or `NR_LATE` for a report that is read but says nothing new, and `NR_ERROR_BAD_PACKET`.
+///
+/// A report over 5 s from where the server's ticks should be is taken for another match's, and is late. If only such
+/// reports come for 0.5 s, the sender follows them, so its ticks can go back; `server_restarts` then rises.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_input_sender_read_report(
     sender: nr_input_sender,
@@ -274,7 +279,7 @@ pub unsafe extern "C" fn nr_input_sender_read_report(
             has_input_tick: report.input_tick.is_some().into(),
             reserved: 0,
         });
-        Ok(sender.apply_report(report))
+        Ok(sender.apply_loose_report(report))
     })
 }
 
@@ -299,6 +304,7 @@ pub unsafe extern "C" fn nr_input_sender_get_stats(
             clock_jumps: stats.clock_jumps,
             skipped_ticks: stats.skipped_ticks,
             truncated_writes: stats.truncated_writes,
+            server_restarts: stats.server_restarts,
         });
         Ok(())
     })

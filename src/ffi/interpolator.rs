@@ -186,7 +186,8 @@ pub unsafe extern "C" fn nr_interpolator_push(
 }
 
 /// As `nr_interpolator_push` for `count` entities, whose states are `stride` bytes apart. A snapshot may come in
-/// several batches; push one with a `count` of 0 if it is empty. Gives `NR_OK` unless every sample was dropped.
+/// several batches; push one with a `count` of 0 if it is empty. Gives `NR_OK` unless every sample was dropped. With
+/// `NR_ERROR_LIMIT`, only the new ids that found no place were left out.
 ///
 /// `teleports` and `flags` are null for all zeros, or have `count` values. `teleports` is a number that the sender
 /// changes whenever the entity teleports, and sends with every sample, so that no teleport is lost with its packet:

@@ -162,7 +162,8 @@ pub unsafe extern "C" fn nr_predictor_predict(
 /// Takes the server's state after the input for `tick`. If a field differs past its tolerance, the schema's fields
 /// are rolled back and the later inputs are replayed; members outside the schema are not rolled back. A state ahead
 /// of the prediction is jumped to, and eased. `flags` is 0, or `NR_RECONCILE_` constants or-ed together. `corrected`,
-/// which may be null, gets 1 if the state differed. An old or repeated state gives `NR_LATE` or `NR_DUPLICATE`.
+/// which may be null, gets 1 if the state differed. An old or repeated tick gives `NR_LATE` or `NR_DUPLICATE`,
+/// unless the newest comes again with a teleport to another state.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_predictor_reconcile(
     predictor: nr_predictor,

@@ -21,7 +21,8 @@ pub const NR_ERROR_INVALID_ARGUMENT: i32 = -1;
 pub const NR_ERROR_INVALID_HANDLE: i32 = -2;
 /// Another call is using the object: from another thread, or further up this thread's stack.
 pub const NR_ERROR_BUSY: i32 = -3;
-/// The result does not fit. Nothing was consumed, and the length or count given back is the one needed.
+/// The result does not fit. Nothing was consumed, and the length or count given back is the one needed,
+/// apart from a string's terminator.
 pub const NR_ERROR_BUFFER_TOO_SMALL: i32 = -4;
 /// The bytes are short or do not decode.
 pub const NR_ERROR_BAD_PACKET: i32 = -5;

@@ -218,7 +218,10 @@ impl Predictor {
     pub fn reconcile(&mut self, server: ServerState, step: impl Stepper) -> Result<(Outcome, bool)> {
         let tick = check_tick("tick", server.tick)?;
         self.schema.check("state", server.state)?;
-        if self.confirmed_tick == Some(tick) {
+        // A server that waits for inputs can move the player between two of them.
+        let is_news = |held: &[u8]| self.schema.differences(held, server.state, Scope::Owner).next().is_some();
+        let is_new_teleport = server.teleport && self.states.get(tick).is_none_or(is_news);
+        if self.confirmed_tick == Some(tick) && !is_new_teleport {
             self.counters.duplicate_states += 1;
             return Ok((Outcome::Duplicate, false));
         }
@@ -258,7 +261,10 @@ impl Predictor {
         self.replayed.after(server.tick).try_for_each(|(_, state)| schema.check("after the step", state))?;
 
         let subject = Subject { tick: server.tick, ..Subject::default() };
-        self.log.record_server(schema, subject, predicted, server.state, server.had_input);
+        // Nothing was predicted for a tick that is still ahead.
+        if server.tick <= newest(&self.states).0 {
+            self.log.record_server(schema, subject, predicted, server.state, server.had_input);
+        }
         self.counters.replayed_inputs += self.replayed.len() as u64 - 1;
         let [drawn_before, drawn_after] = [predicted, state];
         schema.blend(&self.previous, newest(&self.states).1, self.drawn_fraction, drawn_before);

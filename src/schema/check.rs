@@ -27,6 +27,7 @@ pub struct Checker {
 
 /// A quaternion's squared length may be this many times too large or too small.
 const QUATERNION_SLOP: f64 = 4.0;
+const UNIT_ROUNDING: f64 = 1e-3;
 
 fn largest(field: &Field, real: Real) -> f64 {
     let is_open_grid = matches!(field.kind, Kind::Vector(..)) && field.range.is_none();
@@ -86,6 +87,17 @@ impl Element {
             Some("which is not a unit quaternion (no rotation is 0, 0, 0, 1)")
         } else {
             None
+        }
+    }
+
+    /// Scales a direction or a rotation that is sent exactly, or a peer could move faster by sending a longer one. One
+    /// that is right but for rounding keeps its bits.
+    pub(super) fn of_unit_length(&self, value: DVec4) -> DVec4 {
+        let is_unit = matches!(self.kind, Kind::Quaternion(_) | Kind::Direction(_));
+        if is_unit && (value.length_squared() - 1.0).abs() > UNIT_ROUNDING {
+            value.normalize_or(self.neutral())
+        } else {
+            value
         }
     }
 

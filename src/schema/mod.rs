@@ -189,9 +189,8 @@ fn wire_hash(fields: &[Field]) -> u64 {
         let (min, max) = field.range.unwrap_or_default();
         let period = if matches!(field.kind, Kind::Angle(_)) { field.period } else { 0.0 };
         let hash = hash.name(&field.name);
-        // An input's integer is coded another way when it holds buttons.
-        let holds_buttons = field.kind != Kind::Bool && field.input_role != InputRole::Value;
-        let kind = field.kind.code() | u64::from(holds_buttons) << 16;
+        // A role changes how an input is coded, and what the server puts in place of a missing one.
+        let kind = field.kind.code() | (field.input_role as u64) << 16;
         let hash = hash.number(kind).number(field.count as u64).number(field.scope as u64);
         [field.precision, min, max, period].into_iter().fold(hash, StableHash::real)
     };

@@ -362,7 +362,7 @@ impl Coded {
                 }
                 let value = element.within_range(DVec4::from_array(value));
                 let is_usable = element.fault(value).is_none();
-                element.store(state, if is_usable { value } else { element.neutral() });
+                element.store(state, if is_usable { element.of_unit_length(value) } else { element.neutral() });
             }
             Codec::Turn(real, steps) => {
                 store_real(real, state, element.offset, f64::from(lanes[0]) * element.period / steps as f64);

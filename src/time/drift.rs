@@ -49,7 +49,7 @@ impl Drift {
         }
     }
 
-    /// Takes the median slope between epochs a third of the record apart, which one change of route cannot sway far.
+    /// Takes the median slope between epochs a quarter of the record apart. One change of route spoils only a third of those.
     fn close_epoch(&mut self, floor: Floor) {
         if self.floors.len() == EPOCHS {
             self.floors.pop_front();
@@ -58,7 +58,7 @@ impl Drift {
         if self.floors.len() < MIN_EPOCHS {
             return;
         }
-        let (apart, mut slopes) = (self.floors.len() / 3, [0.0; EPOCHS]);
+        let (apart, mut slopes) = (self.floors.len() / 4, [0.0; EPOCHS]);
         let slopes = &mut slopes[..self.floors.len() - apart];
         for (slope, (early, late)) in slopes.iter_mut().zip(self.floors.iter().zip(self.floors.range(apart..))) {
             *slope = (early.transit_s - late.transit_s) / (late.at_s - early.at_s);

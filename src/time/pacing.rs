@@ -17,6 +17,8 @@ const MIN_STEER: f64 = 0.01;
 const SLACK_S: f64 = 0.003;
 /// A clock further behind than this jumps: every input is late until it has caught up.
 const JUMP_S: f64 = 0.15;
+/// A server whose tick has stood still for this long may come back with another clock.
+const SILENCE_S: f64 = 0.5;
 /// Keeps a frame that falls on a tick from missing it by rounding.
 const ROUNDING_TICKS: f64 = 1e-4;
 
@@ -63,6 +65,8 @@ pub struct Pacer {
     round_trip_s: f64,
     steering: bool,
     needs: Needs,
+    /// The newest tick that the server is known to have passed, and when that was first known.
+    passed: (i64, f64),
     pub jumps: u64,
     pub held_s: f64,
 }
@@ -78,6 +82,7 @@ impl Pacer {
             round_trip_s: 0.0,
             steering: false,
             needs: Needs::new(),
+            passed: (i64::MIN, 0.0),
             jumps: 0,
             held_s: 0.0,
         }
@@ -114,6 +119,9 @@ impl Pacer {
     /// Moves on to `now`, `elapsed_s` after the last call. The server is known to have passed `server_tick`, and the
     /// clock stops `max_ahead` ticks beyond that.
     pub fn advance(&mut self, now: f64, elapsed_s: f64, server_tick: i64, max_ahead: i64) -> TickTime {
+        if server_tick != self.passed.0 {
+            self.passed = (server_tick, now);
+        }
         if let Some(floor_s) = self.needs.floor_s() {
             self.steer(floor_s + self.headroom_s() - self.offset_s, elapsed_s);
         }
@@ -125,8 +133,10 @@ impl Pacer {
         if self.offset_s > limit_s {
             self.held_s += (self.offset_s - limit_s).min(elapsed_s);
             self.offset_s = limit_s;
-            // Whatever silenced the server may also have moved its clock.
-            self.needs.forget_floor();
+            // A clock that only rides the limit needs its floor, to steer back from there.
+            if now - self.passed.1 > SILENCE_S {
+                self.needs.forget_floor();
+            }
         }
         self.read(now)
     }

@@ -1,7 +1,7 @@
 //! A run of inputs on the wire, each coded against the one before, and the server's report on them.
 //! docs/inputs.md gives the format bit by bit.
 
-use super::bits::{BitReader, BitWriter, bit_length, unzigzag, zigzag};
+use super::bits::{BitReader, BitWriter, bit_length, unzigzag, unzigzag_wide, zigzag, zigzag_wide};
 use super::state::{check_lane, read_lane, write_lane};
 use crate::error::Result;
 use crate::schema::{InputRole, Lane, LaneFormat, Schema, Scope};
@@ -45,12 +45,12 @@ fn read_golomb(reader: &mut BitReader, order: u32, most: u64) -> Result<u64> {
 }
 
 fn write_signed(writer: &mut BitWriter, value: i64, order: u32) {
-    write_golomb(writer, ((value << 1) ^ (value >> 63)) as u64, order);
+    write_golomb(writer, zigzag_wide(value), order);
 }
 
 fn read_signed(reader: &mut BitReader, order: u32, largest: i64) -> Result<i64> {
     let folded = read_golomb(reader, order, 2 * largest as u64)?;
-    Ok((folded >> 1) as i64 ^ -((folded & 1) as i64))
+    Ok(unzigzag_wide(folded))
 }
 
 /// Reads a tick that was written as its distance from `base`.

@@ -205,6 +205,19 @@ static void bad_arguments_are_named_and_change_nothing(void) {
     CHECK_STATUS(nr_clock_create(&config, &peer.clock), NR_ERROR_VERSION_MISMATCH);
 }
 
+static void one_change_of_route_is_not_taken_for_drift(void) {
+    for (int change = 240; change < 2500; change += 1100) {
+        Peer peer = create(EXCHANGES, 0, 0, 0);
+        for (int packet = 0; packet < 6000; packet++) {
+            const double sent_s = packet / 20.0, delay_s = packet < change ? 0.1 : 0.04;
+            if (packet == change) continue;
+            OK(nr_clock_add_exchange(peer.clock, sent_s + delay_s, 500 + sent_s * 1.00002, sent_s - delay_s, 0, NULL));
+            CHECK_NEAR(stats_of(&peer).drift, 0, 3e-5);
+        }
+        OK(nr_clock_destroy(peer.clock));
+    }
+}
+
 int main(void) {
     RUN(it_finds_the_offset_and_each_packets_own_latency);
     RUN(time_is_as_fine_after_long_uptime);
@@ -216,5 +229,6 @@ int main(void) {
     RUN(it_carries_on_when_exchanges_stop);
     RUN(wild_stamps_never_give_a_wild_result);
     RUN(bad_arguments_are_named_and_change_nothing);
+    RUN(one_change_of_route_is_not_taken_for_drift);
     return finish("clock");
 }

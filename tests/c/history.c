@@ -281,6 +281,26 @@ static void bad_calls_are_named_and_change_nothing(void) {
     CHECK_STATUS(nr_history_despawn(other, 0, 0), NR_ERROR_INVALID_HANDLE);
 }
 
+static void a_teleport_between_records_leaves_the_others_curves_alone(void) {
+    const Runner far = {{99}, {0}, 0};
+    create(0);
+    record(99, 7, 0);
+    OK(nr_history_teleport(history, 101, 8, &far, sizeof far));
+    record(102, 7, 3);
+    record(102, 8, 100);
+    CHECK_NEAR(x_at(100.5, 7), 1.5, 1e-6);
+    CHECK_NEAR(x_at(101.5, 8), 99.5, 1e-6);
+}
+
+static void a_count_can_be_asked_for_with_no_stride(void) {
+    size_t count;
+    create(0);
+    OK(nr_history_sample_all(history, 0, NULL, NULL, 0, 0, &count));
+    record(0, 7, 0);
+    CHECK_STATUS(nr_history_sample_all(history, 0, NULL, NULL, 0, 0, &count), NR_ERROR_BUFFER_TOO_SMALL);
+    CHECK_EQ(count, 1);
+}
+
 int main(void) {
     RUN(a_view_between_ticks_is_rewound_to_where_it_was_drawn);
     RUN(the_curve_is_the_one_that_an_interpolator_draws);
@@ -293,6 +313,8 @@ int main(void) {
     RUN(a_despawn_that_is_far_ahead_holds_back_nothing_else);
     RUN(random_lives_match_a_table);
     RUN(bad_calls_are_named_and_change_nothing);
+    RUN(a_teleport_between_records_leaves_the_others_curves_alone);
+    RUN(a_count_can_be_asked_for_with_no_stride);
     nr_history_destroy(history);
     nr_schema_destroy(schema);
     return finish("history");

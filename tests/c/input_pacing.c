@@ -193,6 +193,53 @@ static void a_sender_with_no_schema_is_a_paced_clock(void) {
     rig_destroy(&rig);
 }
 
+static void the_clock_comes_back_from_its_limit_after_a_server_froze(void) {
+    InputRig rig = rig_create(queue_config(NR_MISSING_REPEAT, 60), 0, 0.03);
+    rig.client_speed = 1.05;
+    rig_run(&rig, 10);
+    rig.server_runs = 0;
+    rig_run(&rig, 3);
+    rig.server_runs = 1;
+    rig_run(&rig, 4);
+    CHECK_AT_MOST(rig_queue_stats(&rig).buffered, 15);
+    rig_destroy(&rig);
+}
+
+static void a_new_match_survives_the_old_ones_reports_and_an_unstarted_sender(void) {
+    for (int is_told = 0; is_told < 2; is_told++) {
+        InputRig rig = rig_create(queue_config(NR_MISSING_REPEAT, 60), 36000, 0.1);
+        rig_run(&rig, 3);
+        /* Reports of the old match are still on their way. */
+        OK(nr_input_queue_start(rig.queue, rig.now, rig.server_tick = 0));
+        if (is_told) OK(nr_input_sender_start(rig.sender, rig.now, 0, 0.2));
+        rig.ticks_may_alias = 1, rig.last_taken = INT64_MIN;
+        for (int frame = 0; frame < 180; frame++) {
+            if (frame == 0 || !is_told) rig.made.moment = -1e15;
+            rig_run(&rig, 1.0 / 60);
+        }
+        rig_run(&rig, 2);
+        CHECK_EQ(rig.taken, 120);
+        CHECK_EQ(rig_sender_stats(&rig).server_restarts, !is_told);
+        rig_destroy(&rig);
+    }
+}
+
+static void a_waiting_queue_takes_a_first_block_that_begins_beyond_its_reach(void) {
+    nr_input_queue_config config = queue_config(NR_MISSING_WAIT, 60);
+    config.max_ahead_s = 0.5;
+    InputRig rig = rig_create(config, 0, 0.02);
+    nr_link_config lossy;
+    OK(nr_link_config_init(&lossy, sizeof lossy));
+    lossy.loss = 1;
+    OK(nr_link_configure(rig.up, &lossy));
+    rig_run(&rig, 2.5);
+    rig_set_links(&rig, 0.02, 0, 0);
+    rig_run(&rig, 8);
+    rig_run(&rig, 2);
+    CHECK_NEAR(rig.taken, 120, 2);
+    rig_destroy(&rig);
+}
+
 int main(void) {
     RUN(settles_from_any_tick_time_and_rate);
     RUN(a_steady_link_gets_a_steady_clock);
@@ -207,5 +254,8 @@ int main(void) {
     RUN(fast_ticks_under_an_honest_stamp_are_flagged_too);
     RUN(a_slow_start_and_repeated_stalls_are_not_a_cheat);
     RUN(a_sender_with_no_schema_is_a_paced_clock);
+    RUN(the_clock_comes_back_from_its_limit_after_a_server_froze);
+    RUN(a_new_match_survives_the_old_ones_reports_and_an_unstarted_sender);
+    RUN(a_waiting_queue_takes_a_first_block_that_begins_beyond_its_reach);
     return finish("input_pacing");
 }

@@ -87,7 +87,7 @@ static void bad_arguments_change_nothing(void) {
     playback_destroy(&rig);
 }
 
-static void a_batch_that_passes_the_limit_is_refused_whole(void) {
+static void a_batch_that_passes_the_limit_loses_only_what_does_not_fit(void) {
     nr_interpolator_config config = playback_config();
     config.max_entities = 3;
     nr_interpolator interpolator = line_interpolator(&config);
@@ -96,10 +96,35 @@ static void a_batch_that_passes_the_limit_is_refused_whole(void) {
     OK(nr_interpolator_push_batch(interpolator, 0, 0, ids, states, sizeof *states, 2, NULL, NULL));
     CHECK_ERROR(nr_interpolator_push_batch(interpolator, 0, 3, ids, states, sizeof *states, 4, NULL, NULL),
                 NR_ERROR_LIMIT, "max_entities is 3");
-    CHECK(interpolator_stats(interpolator).entities == 2 && interpolator_stats(interpolator).snapshots == 1);
-    OK(nr_interpolator_push_batch(interpolator, 0, 3, ids, states, sizeof *states, 3, NULL, NULL));
+    CHECK(interpolator_stats(interpolator).entities == 3 && interpolator_stats(interpolator).snapshots == 2);
     OK(nr_interpolator_remove(interpolator, 1));
     OK(nr_interpolator_push(interpolator, 0, 3, 4, states, sizeof *states));
+    OK(nr_interpolator_destroy(interpolator));
+}
+
+static void a_full_interpolator_plays_on_to_the_despawn_that_frees_a_place(void) {
+    nr_interpolator_config config = playback_config();
+    config.max_entities = 2, config.max_extrapolation_s = 0;
+    nr_interpolator interpolator = line_interpolator(&config);
+    const double states[2] = {0};
+    double x;
+    for (int tick = 0; tick <= 120; tick += 3) {
+        const uint32_t ids[] = {1, tick < 60 ? 2 : 3};
+        if (tick == 60) OK(nr_interpolator_despawn(interpolator, tick, 2));
+        const int32_t status = nr_interpolator_push_batch(interpolator, tick / 60.0, tick, ids, states, sizeof x, 2, NULL, NULL);
+        CHECK(status == NR_OK || (status == NR_ERROR_LIMIT && tick < 75));
+        OK(nr_interpolator_advance(interpolator, tick / 60.0, NULL, NULL));
+    }
+    OK(nr_interpolator_sample(interpolator, 2, 3, &x, sizeof x));
+    OK(nr_interpolator_destroy(interpolator));
+}
+
+static void an_empty_batch_needs_no_stride(void) {
+    nr_interpolator interpolator = line_interpolator(NULL);
+    size_t count;
+    OK(nr_interpolator_push_batch(interpolator, 0, 0, NULL, NULL, 0, 0, NULL, NULL));
+    OK(nr_interpolator_sample_all(interpolator, 0, NULL, NULL, 0, 0, &count));
+    CHECK_EQ(count, 0);
     OK(nr_interpolator_destroy(interpolator));
 }
 
@@ -107,6 +132,8 @@ int main(void) {
     RUN(bad_handles_are_refused);
     RUN(bad_settings_are_named);
     RUN(bad_arguments_change_nothing);
-    RUN(a_batch_that_passes_the_limit_is_refused_whole);
+    RUN(a_batch_that_passes_the_limit_loses_only_what_does_not_fit);
+    RUN(a_full_interpolator_plays_on_to_the_despawn_that_frees_a_place);
+    RUN(an_empty_batch_needs_no_stride);
     return finish("interpolator_errors");
 }

@@ -307,6 +307,28 @@ static void bad_handles_and_settings_are_refused(void) {
     OK(nr_schema_destroy(schema));
 }
 
+static void a_teleport_between_two_inputs_is_taken_once(void) {
+    const nr_predictor predictor = create(NULL);
+    run_to(predictor, 10, ONE_A_TICK);
+    OK(runner_reconcile(predictor, 5, 5, 0, NULL));
+    OK(runner_reconcile(predictor, 5, 8, NR_RECONCILE_TELEPORT, NULL));
+    CHECK_EQ(sample(predictor, 0, 1), 13);
+    CHECK_STATUS(runner_reconcile(predictor, 5, 8, NR_RECONCILE_TELEPORT, NULL), NR_DUPLICATE);
+    CHECK_STATUS(runner_reconcile(predictor, 5, 5, 0, NULL), NR_DUPLICATE);
+    OK(nr_predictor_destroy(predictor));
+}
+
+static void a_state_from_ahead_is_not_logged_as_a_misprediction(void) {
+    nr_predictor_config config = runner_predictor_config();
+    nr_correction correction;
+    config.max_corrections = 4;
+    const nr_predictor predictor = create(&config);
+    run_to(predictor, 10, ONE_A_TICK);
+    OK(runner_reconcile(predictor, 15, 15, 0, NULL));
+    CHECK_STATUS(nr_predictor_next_correction(predictor, &correction, sizeof correction), NR_EMPTY);
+    OK(nr_predictor_destroy(predictor));
+}
+
 int main(void) {
     RUN(only_unconfirmed_inputs_are_replayed);
     RUN(motion_is_even_at_any_frame_rate_and_uptime);
@@ -324,5 +346,7 @@ int main(void) {
     RUN(over_a_bad_link_the_server_has_the_last_word);
     RUN(a_failed_call_changes_nothing);
     RUN(bad_handles_and_settings_are_refused);
+    RUN(a_teleport_between_two_inputs_is_taken_once);
+    RUN(a_state_from_ahead_is_not_logged_as_a_misprediction);
     return finish("predictor");
 }

@@ -305,6 +305,24 @@ static void a_packet_cut_anywhere_or_holding_a_nan_changes_nothing(void) {
     CHECK(state[0] == 7 && state[1] == 7);
 }
 
+static void an_exact_direction_or_rotation_is_read_with_length_one(void) {
+    typedef struct {
+        float aim[3], rotation[4];
+    } Pose;
+    const nr_field fields[] = {{NR_FIELD(Pose, aim, NR_KIND_DIRECTION)}, {NR_FIELD(Pose, rotation, NR_KIND_QUAT)}};
+    const Pose sent = {{1000, 0, 0}, {0, 0, 0, 2}};
+    Pose read;
+    nr_schema poses;
+    nr_packet bytes;
+    OK(nr_schema_create("Pose", sizeof sent, fields, COUNT(fields), &poses));
+    OK(nr_packet_create(64, &bytes));
+    OK(nr_packet_write_bytes(bytes, &sent, sizeof sent));
+    OK(nr_schema_read(poses, bytes, NR_SCOPE_EVERYONE, &read, sizeof read));
+    CHECK(read.aim[0] == 1 && read.rotation[3] == 1);
+    OK(nr_packet_destroy(bytes));
+    OK(nr_schema_destroy(poses));
+}
+
 int main(void) {
     nr_packet_create(256, &packet);
     RUN(exact_fields_and_their_arrays_are_their_own_bytes);
@@ -322,6 +340,7 @@ int main(void) {
     RUN(unaligned_states_share_a_packet);
     RUN(any_bytes_give_a_valid_state_or_change_nothing);
     RUN(a_packet_cut_anywhere_or_holding_a_nan_changes_nothing);
+    RUN(an_exact_direction_or_rotation_is_read_with_length_one);
     nr_schema_destroy(schema);
     nr_packet_destroy(packet);
     return finish("schema");

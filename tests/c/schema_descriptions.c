@@ -166,6 +166,9 @@ static void the_hash_changes_with_anything_that_decides_the_bytes(void) {
     const uint64_t hashes[] = {
         HASH(FIELD("a", F32, FIRST)),
         HASH(FIELD("b", F32, FIRST)),
+        HASH(FIELD("fire", BOOL, FIRST)),
+        HASH(FIELD("fire", BOOL, .input_role = NR_INPUT_VALUE)),
+        HASH(FIELD("fire", BOOL, .input_role = NR_INPUT_ONE_SHOT)),
         HASH(FIELD("a", F64, FIRST)),
         HASH(FIELD("a", VEC2, FIRST)),
         HASH(FIELD("a", I32, FIRST)),

@@ -121,7 +121,7 @@ static void dead_reckoning_follows_a_server_that_has_dropped_time(void) {
         game_run(3);
         for (int frame = 0; frame < frames; frame++) game.frame++, game_client_frame(game.match.seats);
         game_run(2);
-        CHECK_NEAR(drawn_x(1), mover.position[0], 0.5);
+        CHECK_NEAR(drawn_x(1), mover.position[0], 0.3);
     }
 }
 

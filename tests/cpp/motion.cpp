@@ -136,7 +136,7 @@ void history_gives_past_states_and_hits() {
     history.set_default_shapes({nr::Shape::capsule(1, {0, 3})}), history.set_shapes(0, 2, {nr::Shape::box({2, 2, 2})});
     history.record(0, ids, before), history.record(1, ids, after), history.teleport(2, 1, {{50, 0}}),
         history.despawn(2, 2);
-    CHECK(history.sample(0.5, 1)->position.x == 11 && !history.sample(2, 2) && history.stats().newest_tick == 2);
+    CHECK(history.sample(0.5, 1)->position.x == 11 && !history.sample(2, 2) && history.stats().newest_tick == 1);
     CHECK(history.sample_all(0, rewound) && rewound.size() == 2);
     CHECK(history.raycast_all(0, ray, hits) && hits.size() == 2 && hits[0].distance == 9 && hits[1].distance == 18);
     CHECK(history.raycast(0, ray, nr::HitFilter().ignoring(1))->entity == 2 &&

@@ -126,7 +126,7 @@ namespace Netreckon.Tests
             True(history.Raycast(1, ray, out Hit hit, new HitFilter { IgnoredEntity = 1 }) && hit.Entity == 2);
             Equal(1, history.Overlap(1, HitShape.Sphere(50), hits, new HitFilter { Layers = 2 }));
             True(history.TrySample(3.5, 1, out Dot dot) && dot.Position.X == 12);
-            Equal((1, 4L), (history.SampleAll(4, default, new Dot[2]), history.Stats.NewestTick));
+            Equal((1, 2L), (history.SampleAll(4, default, new Dot[2]), history.Stats.NewestTick));
         }
     }
 }

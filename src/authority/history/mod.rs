@@ -212,7 +212,11 @@ impl History {
 
     /// Records a state that has passed `Schema::check`. An id that is not alive spawns. An entity keeps its state
     /// until it is recorded again, and recording an unchanged state costs no memory.
+    ///
+    /// A teleport does not mark `tick` as recorded: it may fall between two ticks that are, and the others' curves
+    /// must still span those.
     pub fn record(&mut self, tick: i64, id: u32, state: &[u8], teleport: bool) -> Result {
+        in_range("tick", tick, self.frame, MAX_TICK)?;
         let known = self.track(id);
         known.map_or(Ok(()), |track| self.check_order(track, tick))?;
         let newest = known.and_then(|track| track.state);
@@ -226,7 +230,9 @@ impl History {
             self.reserve_tracks(1)?;
         }
         self.reserve_records(1)?;
-        self.advance(tick)?;
+        if !teleport {
+            self.advance(tick)?;
+        }
         // Advancing may have moved the track, or dropped it if the entity was gone.
         let index = self.index_or_add(id);
         let newest = self.tracks[index].state;
@@ -235,7 +241,8 @@ impl History {
             Some(node) if !jumps => node,
             Some(node) => self.replace_record(node, Arrival::Jump),
             None => {
-                self.push_record(newest, tick, if jumps { Arrival::Jump } else { Arrival::From(self.previous_frame) })
+                let left = newest.map_or(self.previous_frame, |node| self.previous_frame.max(self.records[node].tick));
+                self.push_record(newest, tick, if jumps { Arrival::Jump } else { Arrival::From(left) })
             }
         };
         let bytes = self.bytes_of(node);

@@ -37,13 +37,17 @@ impl InputQueue {
         self.at.watch.observe(now, header.stamp, newest_s, earliness_s(newest), self.config.clock_tolerance);
 
         let room = self.slots.len() as i64;
-        let is_in_turn = self.config.missing != MissingInput::Wait || self.resume_at(first);
+        // A first block may begin further back than a waiting queue reaches, if the sender keeps more than it does.
+        let waits = self.config.missing == MissingInput::Wait;
+        let start =
+            if waits && self.at.receipt.is_none() { first.max(self.at.server_tick - 2 * room + 1) } else { first };
+        let is_in_turn = !waits || (start <= newest && self.resume_at(start));
         let end = (newest + 1).min(self.at.next + room).min(MAX_TICK + 1);
         self.stats.too_early += u64::from(end <= newest);
         if !is_in_turn {
             return Outcome::Duplicate;
         }
-        let unseen = self.at.receipt.map_or(first, |receipt| first.max(receipt.tick + 1))..end;
+        let unseen = self.at.receipt.map_or(start, |receipt| first.max(receipt.tick + 1))..end;
 
         let (schema, mut lanes) = (self.schema.clone(), std::mem::take(&mut self.lanes));
         let decoded = read_block(&mut parsed.reader, schema.as_deref(), &mut lanes, |run, (lanes, lag)| {
@@ -73,7 +77,7 @@ impl InputQueue {
         match at.receipt {
             Some(receipt) if first <= receipt.tick + 1 => return true,
             Some(receipt) if is_plausible && at.next > receipt.tick => at.due += first - at.next,
-            None if is_plausible && first > at.server_tick - 2 * room => {
+            None if is_plausible => {
                 // Claiming to have started long ago earns no more than the time that has really passed.
                 let owed = (at.server_tick - at.start_tick).min(self.config.ticks(self.config.max_catch_up_s));
                 at.due = at.due.min(first - 1 + owed);

@@ -127,7 +127,7 @@ pub unsafe extern "C" fn nr_client_get_predicted_all(
         let found = predicted.clone().count();
         count.set(found);
         ensure!(found <= capacity, BufferTooSmall, "capacity is {capacity}, and {found} entities are predicted");
-        for (index, ((id, state), out)) in predicted.zip(states.chunks_mut(stride)).enumerate() {
+        for (index, ((id, state), out)) in predicted.zip(states.chunks_mut(stride.max(1))).enumerate() {
             schema.copy_fields(state, out);
             ids.set(index, &[id]);
         }

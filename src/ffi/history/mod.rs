@@ -156,10 +156,8 @@ pub unsafe extern "C" fn nr_history_record(
         let mut history = history.lock()?;
         let size = history.schema().size();
         // SAFETY: the caller's contract.
-        let (ids, states) = unsafe {
-            let stride = if count == 0 { size } else { stride };
-            (args::values("ids", ids, count)?, args::batch("states", states, stride, count, size)?)
-        };
+        let (ids, states) =
+            unsafe { (args::values("ids", ids, count)?, args::batch("states", states, stride, count, size)?) };
         for (id, state) in ids.clone().zip(states.clone()) {
             history.schema().check("state", state).map_err(|error| error.within(format_args!("entity {id}")))?;
         }
@@ -170,7 +168,8 @@ pub unsafe extern "C" fn nr_history_record(
 }
 
 /// Records one entity that has jumped to `state`. It keeps its earlier state until `tick`, so nothing is hit along
-/// the way. It may also be in that tick's `nr_history_record`, before or after this call.
+/// the way. It may also be in that tick's `nr_history_record`, before or after this call. The tick need not be one
+/// that is recorded.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_history_teleport(
     history: nr_history,
@@ -237,7 +236,7 @@ pub unsafe extern "C" fn nr_history_sample_all(
         let found = history.ids_at(moment).count();
         count.set(found);
         ensure!(found <= capacity, BufferTooSmall, "there are {found} entities, and room for {capacity}");
-        for (i, (id, state)) in history.ids_at(moment).zip(states.chunks_mut(stride)).enumerate() {
+        for (i, (id, state)) in history.ids_at(moment).zip(states.chunks_mut(stride.max(1))).enumerate() {
             history.state_at(id, moment, &mut state[..size]);
             ids.set(i, &[id]);
         }

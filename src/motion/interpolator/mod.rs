@@ -33,7 +33,7 @@ impl Interpolator {
     }
 
     /// Takes all or part of a snapshot, or none of it if any sample is bad. The outcome is `Done` unless every
-    /// sample was dropped.
+    /// sample was dropped. At `max_entities` only the new ids are refused, since places come free as playback moves on.
     pub fn push<'a>(
         &mut self,
         now: f64,
@@ -45,7 +45,8 @@ impl Interpolator {
             self.tracks.schema().check("state", state).map_err(|error| error.within(format_args!("entity {id}")))?;
         }
         if !self.tracks.has_room(samples.len()) {
-            self.tracks.reserve(samples.clone().filter(|&(id, ..)| self.tracks.would_spawn(id, tick)).count())?;
+            let lives = samples.clone().filter(|&(id, ..)| self.tracks.would_spawn(id, tick)).count();
+            self.tracks.reserve(lives.min(self.tracks.places_left()))?;
         }
         if self.timeline.follows_silence(tick) && self.tracks.is_at_rest() {
             self.timeline.skip_silence(tick);
@@ -55,13 +56,15 @@ impl Interpolator {
         }
         self.tracks.begin_snapshot(tick, self.timeline.interval_ticks());
         let mut outcome = if samples.len() == 0 { Outcome::Done } else { Outcome::Duplicate };
+        let mut refusal = Ok(());
         for (id, state, marks) in samples {
-            outcome = match (outcome, self.tracks.push(id, tick, state, marks)?) {
-                (Outcome::Done, _) | (_, Outcome::Duplicate) => outcome,
-                (_, pushed) => pushed,
-            };
+            match (outcome, self.tracks.push(id, tick, state, marks)) {
+                (_, Err(error)) => refusal = Err(error),
+                (Outcome::Done, _) | (_, Ok(Outcome::Duplicate)) => {}
+                (_, Ok(pushed)) => outcome = pushed,
+            }
         }
-        Ok(outcome)
+        refusal.map(|()| outcome)
     }
 
     pub fn despawn(&mut self, tick: i64, id: u32) -> Result<Outcome> {

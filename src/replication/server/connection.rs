@@ -35,6 +35,7 @@ const MAX_HOLD_S: f64 = 1.0;
 /// Room for the ends of the lists of messages, and of the body.
 const TAIL_BITS: usize = 2 + END_BITS;
 const MAX_ROUND_TRIP_S: f64 = 10.0;
+const ROUND_TRIP_STEP_S: f64 = 0.05;
 
 /// A token bucket. It goes into debt rather than split a header or a message.
 struct Budget {
@@ -214,7 +215,9 @@ impl Connection {
         self.status = header.status.unwrap_or(self.status);
         if let Some(sent_at) = self.window.acknowledge(&header.ack) {
             let sample = (now - sent_at - header.held_s).clamp(0.0, MAX_ROUND_TRIP_S);
-            let smoothed = self.round_trip_s.map_or(sample, |mean| mean + (sample - mean) / 8.0);
+            // One sample may be a stall of the server's own, so it moves the mean only so far.
+            let smoothed =
+                self.round_trip_s.map_or(sample, |mean| mean + (sample - mean).min(mean + ROUND_TRIP_STEP_S) / 8.0);
             self.round_trip_s = Some(smoothed);
             self.inputs.set_round_trip(smoothed)?;
         }

@@ -247,6 +247,7 @@ namespace Netreckon.Interop
         public ulong clock_jumps;
         public ulong skipped_ticks;
         public ulong truncated_writes;
+        public ulong server_restarts;
     }
 
     [StructLayout(LayoutKind.Sequential)]

@@ -17,7 +17,8 @@ namespace Netreckon
         /// </summary>
         Busy = -3,
         /// <summary>
-        /// The result does not fit. Nothing was consumed, and the length or count given back is the one needed.
+        /// The result does not fit. Nothing was consumed, and the length or count given back is the one needed,
+        /// apart from a string's terminator.
         /// </summary>
         BufferTooSmall = -4,
         /// <summary>The bytes are short or do not decode.</summary>
@@ -916,8 +917,14 @@ namespace Netreckon
         /// <summary>Writes that had room for only some of the unacknowledged inputs.</summary>
         public ulong TruncatedWrites { get { return raw.truncated_writes; } }
 
+        /// <summary>
+        /// Times that the server's ticks went back, and the sender started again from them. Reset the prediction
+        /// then.
+        /// </summary>
+        public ulong ServerRestarts { get { return raw.server_restarts; } }
+
         /// <inheritdoc/>
-        public override string ToString() => FormattableString.Invariant($"Unacknowledged = {Unacknowledged}, InputLeadSeconds = {InputLeadSeconds}, HeadroomSeconds = {HeadroomSeconds}, AheadSeconds = {AheadSeconds}, HeldSeconds = {HeldSeconds}, ClockJumps = {ClockJumps}, SkippedTicks = {SkippedTicks}, TruncatedWrites = {TruncatedWrites}");
+        public override string ToString() => FormattableString.Invariant($"Unacknowledged = {Unacknowledged}, InputLeadSeconds = {InputLeadSeconds}, HeadroomSeconds = {HeadroomSeconds}, AheadSeconds = {AheadSeconds}, HeldSeconds = {HeldSeconds}, ClockJumps = {ClockJumps}, SkippedTicks = {SkippedTicks}, TruncatedWrites = {TruncatedWrites}, ServerRestarts = {ServerRestarts}");
     }
 
     /// <summary>The settings of an input queue.</summary>

@@ -429,6 +429,7 @@ class nr_input_sender_stats(ctypes.Structure):
         ("clock_jumps", ctypes.c_uint64),
         ("skipped_ticks", ctypes.c_uint64),
         ("truncated_writes", ctypes.c_uint64),
+        ("server_restarts", ctypes.c_uint64),
     ]
 
 

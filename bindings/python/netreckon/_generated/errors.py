@@ -50,7 +50,8 @@ class BusyError(Error):
 
 
 class BufferTooSmallError(Error):
-    """The result does not fit. Nothing was consumed, and the length or count given back is the one needed."""
+    """The result does not fit. Nothing was consumed, and the length or count given back is the one needed, apart from a
+    string's terminator."""
 
     status = -4
     needed: int | None = None

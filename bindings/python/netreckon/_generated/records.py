@@ -345,6 +345,8 @@ class InputSenderStats:
     """Ticks that the clock jumped over, and that got no input."""
     truncated_writes: int
     """Writes that had room for only some of the unacknowledged inputs."""
+    server_restarts: int
+    """Times that the server's ticks went back, and the sender started again from them. Reset the prediction then."""
 
     _raw: ClassVar[type[c.nr_input_sender_stats]] = c.nr_input_sender_stats
 
@@ -359,6 +361,7 @@ class InputSenderStats:
             raw.clock_jumps,
             raw.skipped_ticks,
             raw.truncated_writes,
+            raw.server_restarts,
         )
 
 

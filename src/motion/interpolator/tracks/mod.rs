@@ -214,6 +214,10 @@ impl Tracks {
         tick > entry.ended_at && entry.track.is_none_or(|track| tick > self.tracks[track as usize].end)
     }
 
+    pub fn places_left(&self) -> usize {
+        self.config.max_entities - self.tracked()
+    }
+
     /// Whether this many new lives fit in the memory that is already there.
     pub fn has_room(&self, lives: usize) -> bool {
         lives <= self.vacant.len()
