@@ -191,7 +191,7 @@ int main(int argc, char **argv) {
     for (int phase = 0; phase < PHASES; phase++) {
         Setup waiting = honest;
         honest.phase = waiting.phase = (phase + 0.5) / PHASES;
-        waiting.missing_input = NR_MISSING_WAIT;
+        waiting.missing = NR_MISSING_WAIT;
         Outcome outcome = play(&players[0], &trace, honest);
         total.due += outcome.due, total.used += outcome.used, total.lead_s += outcome.lead_s;
         total.flagged += outcome.flagged + play(&players[0], &trace, waiting).flagged;
@@ -205,7 +205,7 @@ int main(int argc, char **argv) {
     for (int kind = 0; kind < 4; kind++) {
         Setup fair = honest;
         fair.seconds = CHEAT_RUN_S;
-        fair.missing_input = kind & 1 ? NR_MISSING_WAIT : NR_MISSING_REPEAT;
+        fair.missing = kind & 1 ? NR_MISSING_WAIT : NR_MISSING_REPEAT;
         Setup cheat = fair;
         cheat.clock_speed = 2;
         cheat.unpaced = kind >> 1;
