@@ -60,8 +60,8 @@ internal static class Surface
         string result = method is MethodInfo { ReturnParameter: var returned } ? Typed(returned) + Generics(method.GetGenericArguments()) : "new";
         IEnumerable<string> parameters = method.GetParameters().Select(each => each.IsOptional ? $"[{Typed(each)} {each.Name}]" : $"{Typed(each)} {each.Name}");
         return If(method.IsFamily, "protected") + If(method.IsStatic, "static") + If(method.IsDefined(typeof(ExtensionAttribute)), "extension")
-            // Overrides and lambdas must match exactly, so with this word last, not even an optional parameter can be added.
-            + $"{result} ({string.Join(", ", parameters)}){(IsOverridable(method) ? " virtual" : "")}";
+            // A compiled call names every parameter. With a word after them, surface.py lets not even an optional one be added.
+            + $"{result} ({string.Join(", ", parameters)}) {(IsOverridable(method) ? "virtual" : "final")}";
     }
 
     private static bool IsOverridable(MethodBase method) =>
