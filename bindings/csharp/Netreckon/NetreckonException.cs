@@ -2,7 +2,7 @@ using System;
 
 namespace Netreckon
 {
-    /// <summary>A call failed, and changed nothing. The message is the library's, and names the cause.</summary>
+    /// <summary>A call failed, and changed nothing unless it says so. The message is the library's, and names the cause.</summary>
     public sealed class NetreckonException : Exception
     {
         internal NetreckonException(ErrorCode code, string message, int? needed = null) : base(message) =>

@@ -114,7 +114,7 @@ namespace Netreckon
             }
         }
 
-        /// <summary>Gives an entity as a client saw it, for the game's own physics, if it had spawned then.</summary>
+        /// <summary>Gives an entity as a client saw it, for the game's own physics, if it was there then. It may have despawned since.</summary>
         public bool TryGetRewoundState<TState>(uint client, uint id, out TState state) where TState : unmanaged =>
             Native.ServerGetRewoundState(this, client, id, out state) == Outcome.Ok;
 

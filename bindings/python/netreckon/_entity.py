@@ -107,7 +107,10 @@ class Entity(Object[c.nr_entity], Generic[State, Input]):
         *,
         blend: BlendFunction[State] | None = None,
     ) -> None:
-        """`update_remote` for entities of one kind, which also writes their display states to `states`."""
+        """`update_remote` for entities of one kind, which also writes their display states to `states`.
+
+        An entity that fails is unchanged. The others are still updated, unless `step` or `blend` raised.
+        """
         # This list keeps every entity alive, even if a step empties the caller's.
         entities = list(entities)
         if not entities:

@@ -57,7 +57,10 @@ class Interpolator(Object[c.nr_interpolator], Generic[State]):
         teleports: Iterable[int] | None = None,
         resting: Iterable[bool] | None = None,
     ) -> Outcome:
-        """As `push`, for many entities. Push an empty snapshot too. It is `OK` unless every sample was dropped."""
+        """As `push`, for many entities. Push an empty snapshot too. It is `OK` unless every sample was dropped.
+
+        If it raises `LimitError`, only the new ids that found no place were left out.
+        """
         arguments = batch(self._states, ids, states)
         count = arguments[-1]
         counters = None if teleports is None else ids_in("teleports", teleports, count)

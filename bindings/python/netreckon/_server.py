@@ -29,8 +29,8 @@ class Server(Object[c.nr_server], Generic[Input]):
     """The authority over a replicated world. It owns no socket.
 
     The game numbers its clients and entities as it likes; a call about one that does not exist raises
-    `NotFoundError`. A query sees the world as `client` saw it, or the present for None. It tests the shapes that are in
-    any of `layers`, or all for 0, and leaves out the entity `ignored_entity`.
+    `NotFoundError`. A query sees the world as `client` saw it, or that of the last snapshot for None. It tests the
+    shapes that are in any of `layers`, or all for 0, and leaves out the entity `ignored_entity`.
     """
 
     def __init__(self, manifest: Manifest[Input], **settings: Unpack[ServerConfig]) -> None:
@@ -83,7 +83,7 @@ class Server(Object[c.nr_server], Generic[Input]):
         self._send(client_number("client", client), message_type, as_bytes(data), delivery)
 
     def broadcast(self, message_type: int, data: Buffer = b"", delivery: Delivery = Delivery.RELIABLE) -> None:
-        """As `send_message`, to everyone. A client whose reliable backlog is full is disconnected."""
+        """As `send_message`, to everyone. A client whose reliable backlog is full is disconnected at the next tick."""
         self._send(c.NR_ALL_CLIENTS, message_type, as_bytes(data), delivery)
 
     def _send(self, client: int, message_type: int, data: bytes, delivery: Delivery) -> None:
@@ -178,7 +178,7 @@ class Server(Object[c.nr_server], Generic[Input]):
         return hits(c.nr_server_overlap, self._handle, viewer, raw_shape(shape), raw_filter(layers, ignored_entity))
 
     def rewound_state(self, client: int | None, entity_type: type[State], id: int) -> State | None:
-        """An entity as `client` saw it, or None if it had not spawned then."""
+        """An entity as `client` saw it, or None if it was not there then."""
         viewer = client_number("client", client)
         return self._layout(entity_type, id).poll(c.nr_server_get_rewound_state, self._handle, viewer, id)
 
