@@ -414,9 +414,11 @@ int32_t nr_schema_create(const char *name,
 /** Destroys the handle. Objects made from the schema keep working. */
 int32_t nr_schema_destroy(nr_schema schema);
 
-/** Gives a hash of what decides the bytes on the wire, and their meaning. It does not depend on offsets, platform or language. */
-int32_t nr_schema_get_hash(nr_schema schema,
-                           uint64_t *hash);
+/**
+ * Gives a hash of what decides the bytes on the wire and their meaning. It does not depend on offsets, platform or
+ * language.
+ */
+int32_t nr_schema_get_hash(nr_schema schema, uint64_t *hash);
 
 /** Appends a state to a packet. `audience` is `NR_SCOPE_EVERYONE`, or `NR_SCOPE_OWNER` to add the owner's fields. */
 int32_t nr_schema_write(nr_schema schema, nr_packet packet, uint32_t audience, const void *state, size_t state_size);
@@ -798,8 +800,9 @@ int32_t nr_entity_write_packet(nr_entity entity, nr_packet packet, nr_write_fn w
 
 /**
  * Reads the entity's state from a packet, keeps `input`, and steps to make up for `latency_s`, the packet's age at
- * `now`; the steps since the latest update are left to the next. `sent_s` is the send time by the sender's clock, and only puts packets in order. A null `read` uses the
- * schema, and gives `NR_ERROR_BAD_PACKET` for bytes that do not decode.
+ * `now`; the steps since the latest update are left to the next. `sent_s` is the send time by the sender's clock, and
+ * only puts packets in order. A null `read` uses the schema, and gives `NR_ERROR_BAD_PACKET` for bytes that do not
+ * decode.
  *
  * An old or repeated packet gives `NR_LATE` or `NR_DUPLICATE`. The cursor still moves past the state, so the next
  * entity in the packet can be read. After an error the cursor is where it was.
@@ -989,7 +992,7 @@ int32_t nr_predictor_get_state(nr_predictor predictor, void *state, size_t state
 
 /**
  * Takes the oldest entry of the correction log, or gives `NR_EMPTY`. A server state adds one for each field that
- * differed. A full log keeps its oldest entries.
+ * differed, unless it was ahead of the prediction. A full log keeps its oldest entries.
  */
 int32_t nr_predictor_next_correction(nr_predictor predictor, nr_correction *correction, size_t correction_size);
 
@@ -1095,7 +1098,7 @@ int32_t nr_interpolator_reset(nr_interpolator interpolator);
 /**
  * Takes an entity's state at one of the sender's ticks, which arrived at `now`. Any order will do. An id's first
  * sample spawns it, when playback gets there. Gives `NR_DUPLICATE` or `NR_LATE` for a sample that is dropped, and
- * `NR_ERROR_LIMIT` at `max_entities`.
+ * `NR_ERROR_LIMIT` for a new id at `max_entities`, where the snapshot's arrival still counts.
  */
 int32_t nr_interpolator_push(nr_interpolator interpolator,
                              double now,
@@ -2040,8 +2043,8 @@ int32_t nr_server_next_event(nr_server server, nr_event *event, size_t event_siz
 
 /**
  * Gives the first shape that a ray meets, or `NR_EMPTY`, in the world as `client` saw it when it made the input that
- * was last taken. Entities that it does not interpolate, and all of them for `NR_NO_CLIENT`, are where the last snapshot
- * had them. One that has despawned since can be hit, unless another has taken its id. `filter` may be null.
+ * was last taken. Entities that it does not interpolate, and all of them for `NR_NO_CLIENT`, are where the last
+ * snapshot had them. One that has despawned since can be hit, unless another has taken its id. `filter` may be null.
  */
 int32_t nr_server_raycast(nr_server server,
                           uint32_t client,
@@ -2074,20 +2077,17 @@ int32_t nr_server_overlap(nr_server server,
                           size_t *count);
 
 /**
- * Writes an entity's fields as `client` saw them, for a game that tests hits with its own physics. Like a ray, it finds
- * an entity that has despawned since. Gives `NR_EMPTY` if the entity was not there then, or has never existed, and
- * `NR_ERROR_INVALID_STATE` if its type has neither shapes nor `keep_history`.
+ * Writes an entity's fields as `client` saw them, for a game that tests hits with its own physics. Like a ray, it
+ * finds an entity that has despawned since. Gives `NR_EMPTY` if the entity was not there then, or has never existed,
+ * and `NR_ERROR_INVALID_STATE` if its type has neither shapes nor `keep_history`.
  */
 int32_t nr_server_get_rewound_state(nr_server server, uint32_t client, uint32_t id, void *state, size_t state_size);
 
 /**
- * Gives one entity its own shapes (at most 64) from this tick on, as when it crouches. With none, it cannot be hit. Gives
- * `NR_ERROR_INVALID_STATE` if its type has neither shapes nor `keep_history`.
+ * Gives one entity its own shapes (at most 64) from this tick on, as when it crouches. With none, it cannot be hit.
+ * Gives `NR_ERROR_INVALID_STATE` if its type has neither shapes nor `keep_history`.
  */
-int32_t nr_server_set_shapes(nr_server server,
-                             uint32_t id,
-                             const nr_shape *shapes,
-                             size_t shape_count);
+int32_t nr_server_set_shapes(nr_server server, uint32_t id, const nr_shape *shapes, size_t shape_count);
 
 /** Gives the whole server's figures. */
 int32_t nr_server_get_stats(nr_server server, nr_server_stats *stats, size_t stats_size);
@@ -2168,8 +2168,8 @@ int32_t nr_server_set_owner(nr_server server, uint32_t id, uint32_t owner);
 int32_t nr_server_set_view(nr_server server, uint32_t client, const double *center, double radius);
 
 /**
- * Says whether one client sees one entity, whatever its type and owner say: an `NR_VISIBILITY_` constant. Like the next
- * two, it lasts until it is set again, the entity despawns or the connection ends.
+ * Says whether one client sees one entity, whatever its type and owner say: an `NR_VISIBILITY_` constant. Like the
+ * next two, it lasts until it is set again, the entity despawns or the connection ends.
  */
 int32_t nr_server_set_visibility(nr_server server, uint32_t client, uint32_t id, uint32_t visibility);
 

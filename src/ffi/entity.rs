@@ -294,8 +294,9 @@ pub unsafe extern "C" fn nr_entity_write_packet(
 }
 
 /// Reads the entity's state from a packet, keeps `input`, and steps to make up for `latency_s`, the packet's age at
-/// `now`; the steps since the latest update are left to the next. `sent_s` is the send time by the sender's clock, and only puts packets in order. A null `read` uses the
-/// schema, and gives `NR_ERROR_BAD_PACKET` for bytes that do not decode.
+/// `now`; the steps since the latest update are left to the next. `sent_s` is the send time by the sender's clock, and
+/// only puts packets in order. A null `read` uses the schema, and gives `NR_ERROR_BAD_PACKET` for bytes that do not
+/// decode.
 ///
 /// An old or repeated packet gives `NR_LATE` or `NR_DUPLICATE`. The cursor still moves past the state, so the next
 /// entity in the packet can be read. After an error the cursor is where it was.

@@ -168,7 +168,7 @@ pub extern "C" fn nr_interpolator_reset(interpolator: nr_interpolator) -> i32 {
 
 /// Takes an entity's state at one of the sender's ticks, which arrived at `now`. Any order will do. An id's first
 /// sample spawns it, when playback gets there. Gives `NR_DUPLICATE` or `NR_LATE` for a sample that is dropped, and
-/// `NR_ERROR_LIMIT` at `max_entities`.
+/// `NR_ERROR_LIMIT` for a new id at `max_entities`, where the snapshot's arrival still counts.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_interpolator_push(
     interpolator: nr_interpolator,

@@ -216,7 +216,7 @@ pub unsafe extern "C" fn nr_predictor_get_state(predictor: nr_predictor, state: 
 }
 
 /// Takes the oldest entry of the correction log, or gives `NR_EMPTY`. A server state adds one for each field that
-/// differed. A full log keeps its oldest entries.
+/// differed, unless it was ahead of the prediction. A full log keeps its oldest entries.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_predictor_next_correction(
     predictor: nr_predictor,

@@ -224,7 +224,8 @@ pub extern "C" fn nr_schema_destroy(schema: nr_schema) -> i32 {
     guard(|| schema.destroy())
 }
 
-/// Gives a hash of what decides the bytes on the wire, and their meaning. It does not depend on offsets, platform or language.
+/// Gives a hash of what decides the bytes on the wire and their meaning. It does not depend on offsets, platform or
+/// language.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_schema_get_hash(schema: nr_schema, hash: *mut u64) -> i32 {
     guard(|| {

@@ -26,7 +26,6 @@ Game game_create(void) {
     };
     static const char *const names[] = {"Player", "Drone", "Crate"};
     static const uint32_t owner_modes[] = {NR_MODE_PREDICTED, NR_MODE_AUTHORITATIVE, NR_MODE_INTERPOLATED};
-    /* All are spelled out, since they are in the handshake and defaults may be tuned. */
     const nr_manifest_config settings = {sizeof settings, 7, 60, 20, MTU, 1000};
     Game game;
     OK(nr_schema_create("Body", sizeof(Body), body, COUNT(body), &game.body));

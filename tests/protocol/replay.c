@@ -288,6 +288,14 @@ static void an_answer_is_no_longer_than_what_asked_for_it(void) {
     game_destroy(&game);
 }
 
+/* Peers compare them, so two releases that differed here could not play together. */
+static void a_manifests_defaults_are_fixed(void) {
+    nr_manifest_config config;
+    OK(nr_manifest_config_init(&config, sizeof config));
+    CHECK(config.game_version == 0 && config.tick_rate == 60 && config.send_rate == 20);
+    CHECK(config.mtu == 1200 && config.max_visible_entities == 65536);
+}
+
 static void a_handshake_has_room_to_grow(void) {
     Game game = game_create();
     Datagram hello, welcome;
@@ -332,6 +340,7 @@ int main(int argc, char **argv) {
     RUN(a_server_decodes_the_clients_packets);
     RUN(a_server_names_another_version_and_shows_its_own);
     RUN(an_answer_is_no_longer_than_what_asked_for_it);
+    RUN(a_manifests_defaults_are_fixed);
     RUN(a_handshake_has_room_to_grow);
     RUN(a_client_names_another_version_and_gives_up);
     return finish("recorded packets");

@@ -9,6 +9,7 @@ from ._buffers import as_bytes, batch
 from ._events import Event, events
 from ._generated import c
 from ._generated.enums import Delivery, Mode, Visibility
+from ._generated.errors import NotFoundError
 from ._generated.records import ConnectionStats, Hit, InputInfo, ServerStats
 from ._generated.settings import ServerConfig
 from ._inputs import taken
@@ -180,7 +181,12 @@ class Server(Object[c.nr_server], Generic[Input]):
     def rewound_state(self, client: int | None, entity_type: type[State], id: int) -> State | None:
         """An entity as `client` saw it, or None if it was not there then."""
         viewer = client_number("client", client)
-        return self._layout(entity_type, id).poll(c.nr_server_get_rewound_state, self._handle, viewer, id)
+        try:
+            layout = self._layout(entity_type, id)
+        except NotFoundError:
+            # It has despawned, so only its size can be checked against the type.
+            _, layout = self._types.find(entity_type)
+        return layout.poll(c.nr_server_get_rewound_state, self._handle, viewer, id)
 
     def stats(self) -> ServerStats:
         return fetch(ServerStats, c.nr_server_get_stats, self._handle)

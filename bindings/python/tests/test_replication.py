@@ -118,6 +118,11 @@ class Replication(unittest.TestCase):
         self.play()
         self.assertEqual([hit.entity for hit in self.server.overlap(ME, nr.Sphere(1))], [TARGET])
 
+    def test_a_despawned_entity_is_still_where_the_client_saw_it(self):
+        self.server.despawn(TARGET)
+        self.assertEqual(self.server.rewound_state(ME, Body, TARGET), Body((10, 0, 0)))
+        self.assertIsNone(self.server.rewound_state(ME, Body, 999))
+
     def test_the_server_decides_what_is_seen_and_how(self):
         server = self.server
         server.set_bytes_per_second(ME, 2000)

@@ -10,8 +10,8 @@ use crate::ffi::history::hits::{self, HitList, nr_hit, nr_hit_filter, nr_ray, nr
 use libc::c_void;
 
 /// Gives the first shape that a ray meets, or `NR_EMPTY`, in the world as `client` saw it when it made the input that
-/// was last taken. Entities that it does not interpolate, and all of them for `NR_NO_CLIENT`, are where the last snapshot
-/// had them. One that has despawned since can be hit, unless another has taken its id. `filter` may be null.
+/// was last taken. Entities that it does not interpolate, and all of them for `NR_NO_CLIENT`, are where the last
+/// snapshot had them. One that has despawned since can be hit, unless another has taken its id. `filter` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_server_raycast(
     server: nr_server,
@@ -72,9 +72,9 @@ pub unsafe extern "C" fn nr_server_overlap(
     })
 }
 
-/// Writes an entity's fields as `client` saw them, for a game that tests hits with its own physics. Like a ray, it finds
-/// an entity that has despawned since. Gives `NR_EMPTY` if the entity was not there then, or has never existed, and
-/// `NR_ERROR_INVALID_STATE` if its type has neither shapes nor `keep_history`.
+/// Writes an entity's fields as `client` saw them, for a game that tests hits with its own physics. Like a ray, it
+/// finds an entity that has despawned since. Gives `NR_EMPTY` if the entity was not there then, or has never existed,
+/// and `NR_ERROR_INVALID_STATE` if its type has neither shapes nor `keep_history`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_server_get_rewound_state(
     server: nr_server,
@@ -90,8 +90,8 @@ pub unsafe extern "C" fn nr_server_get_rewound_state(
     })
 }
 
-/// Gives one entity its own shapes (at most 64) from this tick on, as when it crouches. With none, it cannot be hit. Gives
-/// `NR_ERROR_INVALID_STATE` if its type has neither shapes nor `keep_history`.
+/// Gives one entity its own shapes (at most 64) from this tick on, as when it crouches. With none, it cannot be hit.
+/// Gives `NR_ERROR_INVALID_STATE` if its type has neither shapes nor `keep_history`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_server_set_shapes(
     server: nr_server,

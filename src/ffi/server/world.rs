@@ -149,8 +149,8 @@ pub unsafe extern "C" fn nr_server_set_view(server: nr_server, client: u32, cent
     })
 }
 
-/// Says whether one client sees one entity, whatever its type and owner say: an `NR_VISIBILITY_` constant. Like the next
-/// two, it lasts until it is set again, the entity despawns or the connection ends.
+/// Says whether one client sees one entity, whatever its type and owner say: an `NR_VISIBILITY_` constant. Like the
+/// next two, it lasts until it is set again, the entity despawns or the connection ends.
 #[unsafe(no_mangle)]
 pub extern "C" fn nr_server_set_visibility(server: nr_server, client: u32, id: u32, visibility: u32) -> i32 {
     guard(|| server.lock()?.set_visibility(client, id, manifest::visibility(visibility)?))
