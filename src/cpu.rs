@@ -24,10 +24,15 @@ pub fn with_best_instructions<R>(work: impl FnOnce() -> R) -> R {
 /// Starts loading a value into the cache, so that many such waits can overlap. It changes no result.
 #[inline(always)]
 pub fn prefetch<T: ?Sized>(value: &T) {
+    prefetch_bytes(std::ptr::from_ref(value).cast(), size_of_val(value));
+}
+
+/// `prefetch`, for memory that may not be borrowed, or be there at all.
+#[inline(always)]
+pub fn prefetch_bytes(start: *const i8, length: usize) {
     const LINE: usize = 64;
-    let start = std::ptr::from_ref(value).cast::<i8>();
     let first_line = start.wrapping_sub(start.addr() % LINE);
-    for offset in (0..start.addr() % LINE + size_of_val(value)).step_by(LINE) {
+    for offset in (0..start.addr() % LINE + length).step_by(LINE) {
         prefetch_line(first_line.wrapping_add(offset));
     }
 }

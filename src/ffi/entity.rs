@@ -224,6 +224,9 @@ pub unsafe extern "C" fn nr_entity_update_remote(
     })
 }
 
+/// How far a batch looks ahead, so that each entity is in the cache by its turn.
+const PREFETCHED_ENTITIES: usize = 4;
+
 /// `nr_entity_update_remote` for `count` entities of one kind, which also copies their display states to `states`,
 /// `stride` bytes apart. An entity that fails is unchanged, and its state is not copied; the others are still updated,
 /// unless a callback returned non-zero, which ends the call. The status and the message are those of the last failure.
@@ -256,7 +259,9 @@ pub unsafe extern "C" fn nr_entity_update_remote_batch(
         };
         // One peer's state may overflow the step, and that must not freeze everyone after it.
         let mut result = Ok(());
+        let mut coming = entities.clone().skip(PREFETCHED_ENTITIES);
         for (i, entity) in entities.enumerate() {
+            coming.next().into_iter().for_each(Handle::prefetch);
             if let Err(error) = update(i, entity) {
                 let error = error.within(format_args!("entities[{i}]"));
                 if error.kind() == ErrorKind::Callback {

@@ -1,6 +1,7 @@
 //! The handle table. A handle is a kind, a generation and a slot; one atomic word in the slot both proves the
 //! handle current and locks the object, so different objects share no lock.
 
+use crate::cpu::prefetch_bytes;
 use crate::error::{Error, ErrorKind, Result};
 use once_cell::race::OnceBox;
 use std::marker::PhantomData;
@@ -129,6 +130,15 @@ pub unsafe trait Handle: Copy {
         match slot.word.fetch_update(Acquire, Relaxed, join) {
             Ok(_) => Ok(Shared { slot, object: PhantomData }),
             Err(word) => Err(refusal(self.id(), Self::KIND, word)),
+        }
+    }
+
+    /// Starts loading the object, for a call that will come to it soon. Any handle will do.
+    #[inline]
+    fn prefetch(self) {
+        let index = (self.id() & SLOT_MASK) as usize;
+        if let Some(chunk) = CHUNKS[index / CHUNK_SLOTS].get() {
+            prefetch_bytes(chunk[index % CHUNK_SLOTS].object.load(Relaxed).cast(), size_of::<Self::Object>());
         }
     }
 

@@ -1,9 +1,11 @@
 //! Refusing a state that cannot be blended or sent, before anything is changed.
 
 use super::element::Element;
+use super::words::{PerWord, per_word, quads};
 use super::{Field, Kind, Real, Schema, Scope};
 use crate::error::Result;
 use glam::DVec4;
+use wide::i32x4;
 
 /// A run of adjacent floats, each of which must be no larger in magnitude than a limit.
 #[derive(Debug)]
@@ -23,6 +25,8 @@ pub struct Checker {
     /// Indices of the elements that the above do not cover.
     others: Vec<usize>,
     has_local_reals: bool,
+    /// The runs' limits, where the runs are all that needs checking.
+    word_limits: Option<PerWord<i32>>,
 }
 
 /// A quaternion's squared length may be this many times too large or too small.
@@ -55,6 +59,10 @@ impl Checker {
                 Some((Real::F64, _)) => checker.others.push(index),
                 None => {}
             }
+        }
+        if checker.float_quaternions.is_empty() && checker.others.is_empty() {
+            let limits = checker.float_runs.iter().map(|run| (run.start..run.end, run.limit_bits as i32));
+            checker.word_limits = per_word(limits, i32::MAX);
         }
         checker
     }
@@ -123,6 +131,22 @@ impl Schema {
             return self.elements.iter().try_for_each(|element| self.check_element(name, element, state));
         }
         self.checker.others.iter().try_for_each(|&index| self.check_element(name, &self.elements[index], state))
+    }
+
+    /// As `check`, for a state of the right size that is padded to a multiple of 16 bytes.
+    #[inline(always)]
+    pub fn check_padded(&self, name: &str, state: &[u8]) -> Result {
+        let passes = |limits: &PerWord<i32>| {
+            let is_over = |(words, &limits): ([u32; 4], &[i32; 4])| {
+                i32x4::from_array(words.map(|word| word as i32 & i32::MAX)).simd_gt(i32x4::from_array(limits))
+            };
+            quads(state).zip(limits.as_chunks().0).map(is_over).fold(i32x4::ZERO, |any, over| any | over).none()
+        };
+        if self.checker.word_limits.as_ref().is_some_and(passes) {
+            Ok(())
+        } else {
+            self.check(name, &state[..self.size])
+        }
     }
 
     /// As `check`, and then fills the owner's lanes. Quantising the usual kinds shows them valid at no extra cost.

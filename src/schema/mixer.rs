@@ -1,8 +1,10 @@
 //! `Schema::blend` for callers that blend thousands of states a frame. Neighbouring floats go through one tight
 //! loop, and only the elements that need more than that are looked at one by one.
 
+use super::words::{PerWord, per_word, quads};
 use super::{Element, Kind, Real, Schema};
 use std::ops::Range;
+use wide::f32x4;
 
 #[derive(Debug, Default)]
 pub struct Mixer {
@@ -12,6 +14,8 @@ pub struct Mixer {
     angles: Vec<Angle>,
     /// Indices of the remaining elements.
     others: Vec<usize>,
+    /// For a small state: all ones in the words of the runs, and each word's `Angle::straight`.
+    words: Option<(PerWord<u32>, PerWord<f32>)>,
 }
 
 #[derive(Debug)]
@@ -40,21 +44,39 @@ impl Mixer {
                 _ => mixer.float_runs.push(element.bytes()),
             }
         }
+        let angles = mixer.angles.iter().map(|angle| (angle.offset..angle.offset + 4, angle.straight));
+        mixer.words = per_word(mixer.float_runs.iter().map(|run| (run.clone(), u32::MAX)), 0)
+            .zip(per_word(angles, f32::INFINITY));
         mixer
     }
 }
 
 impl Schema {
-    /// As `blend`, for two checked states and a `t` from 0 to below 1.
-    #[inline]
+    /// As `blend`, for a `t` from 0 to below 1, and checked states that are padded to a multiple of 16 bytes.
+    #[inline(always)]
     pub fn mix(&self, a: &[u8], b: &[u8], t: f64, out: &mut [u8]) {
+        let may_wrap = match &self.mixer.words {
+            Some((masks, straights)) => mix_words(masks, straights, a, b, t, out),
+            None => {
+                self.mix_runs(a, b, t, out);
+                true
+            }
+        };
+        if may_wrap || !self.mixer.others.is_empty() {
+            self.mix_the_rest(a, b, t, out);
+        }
+    }
+
+    fn mix_runs(&self, a: &[u8], b: &[u8], t: f64, out: &mut [u8]) {
         for run in &self.mixer.float_runs {
             let ends = a[run.clone()].as_chunks().0.iter().zip(b[run.clone()].as_chunks().0);
             for (mixed, (&from, &to)) in out[run.clone()].as_chunks_mut().0.iter_mut().zip(ends) {
-                let (from, to) = (f64::from(f32::from_ne_bytes(from)), f64::from(f32::from_ne_bytes(to)));
-                *mixed = ((from + (to - from) * t) as f32).to_ne_bytes();
+                *mixed = mix_floats(f32::from_ne_bytes(from), f32::from_ne_bytes(to), t).to_ne_bytes();
             }
         }
+    }
+
+    fn mix_the_rest(&self, a: &[u8], b: &[u8], t: f64, out: &mut [u8]) {
         for angle in &self.mixer.angles {
             let value =
                 |state: &[u8]| state[angle.offset..].first_chunk().map_or(0.0, |&bytes| f32::from_ne_bytes(bytes));
@@ -64,6 +86,28 @@ impl Schema {
         }
         self.mixer.others.iter().for_each(|&index| self.elements[index].mix_into(a, b, t, out));
     }
+}
+
+#[inline(always)]
+fn mix_floats(from: f32, to: f32, t: f64) -> f32 {
+    (f64::from(from) + (f64::from(to) - f64::from(from)) * t) as f32
+}
+
+/// Mixes the words that `masks` has, and says whether any angle's short way is not the straight one.
+#[inline(always)]
+fn mix_words(masks: &PerWord<u32>, straights: &PerWord<f32>, a: &[u8], b: &[u8], t: f64, out: &mut [u8]) -> bool {
+    let floats = |words: [u32; 4]| f32x4::from_array(words.map(f32::from_bits));
+    let (ends, plan) = (quads(a).zip(quads(b)), masks.as_chunks().0.iter().zip(straights.as_chunks().0));
+    let mut wraps = f32x4::ZERO;
+    for (((from, to), (&mask, &straight)), out) in ends.zip(plan).zip(out.as_chunks_mut::<16>().0) {
+        let (mask, kept) = (floats(mask), quads(out).next().map_or(f32x4::ZERO, floats));
+        let (from, to) = (floats(from) & mask, floats(to) & mask);
+        wraps |= (to - from).abs().simd_gt(f32x4::from_array(straight));
+        let mixed =
+            f32x4::from_array(std::array::from_fn(|word| mix_floats(from.as_array()[word], to.as_array()[word], t)));
+        out.copy_from_slice((kept ^ ((kept ^ mixed) & mask)).to_array().map(f32::to_ne_bytes).as_flattened());
+    }
+    wraps.any()
 }
 
 impl Element {
@@ -86,18 +130,18 @@ mod tests {
         #![proptest_config(crate::testing::seeded(2000))]
 
         #[test]
-        fn it_gives_what_blend_gives(ends in any::<[[i16; 7]; 2]>(), t in 0.001..0.999) {
+        fn it_gives_what_blend_gives(ends in any::<[[i16; 20]; 2]>(), t in 0.001..0.999, is_small: bool) {
             let scalar = Kind::Vector(Real::F32, 1);
             let fields = vec![
                 Field::new("position", Kind::Vector(Real::F32, 2), 0),
                 Field::new("heading", Kind::Angle(Real::F32), 8),
                 Field { snap_distance: 4.0, ..Field::new("snapping", scalar, 12) },
                 Field { smooth: false, ..Field::new("stepping", scalar, 16) },
-                Field::new("apart", scalar, 24),
+                Field::new("apart", scalar, if is_small { 24 } else { 72 }),
             ];
-            let schema = Schema::new("mixed", 28, fields).unwrap();
+            let schema = Schema::new("mixed", 80, fields).unwrap();
             let [a, b] = ends.map(|end| end.map(|value| (f32::from(value) / 4000.0).to_ne_bytes()).concat());
-            let (mut mixed, mut blended) = ([7; 28], [7; 28]);
+            let (mut mixed, mut blended) = ([7; 80], [7; 80]);
             schema.mix(&a, &b, t, &mut mixed);
             schema.blend(&a, &b, t, &mut blended);
             prop_assert_eq!(mixed, blended);

@@ -12,6 +12,7 @@ mod quantise;
 #[cfg(test)]
 mod tests;
 mod unit;
+mod words;
 
 pub use element::{Element, Rate, rotation};
 pub use field::{Field, InputRole, Kind, MAX_NAME_BYTES, Real, Scope, check_name};

@@ -19,11 +19,11 @@ pub fn stand_in<'a>(schema: Option<&'a Schema>, callback: &str) -> Result<&'a Sc
     }
 }
 
-/// Checks the fields of a state, which may have padding after it.
+/// Checks the fields of a state, which is one of a `Draft`'s slots.
 #[inline(always)]
 pub fn check(schema: Option<&Schema>, name: &str, state: &[u8]) -> Result {
     let Some(schema) = schema else { return Ok(()) };
-    schema.check(name, &state[..schema.size()])
+    schema.check_padded(name, state)
 }
 
 pub struct Simulator<'a, S> {

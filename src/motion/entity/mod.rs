@@ -186,7 +186,7 @@ impl Entity {
     /// Jumps to a state, with no smoothing.
     pub fn set_state(&mut self, state: &[u8]) -> Result {
         self.check_state_size(state.len())?;
-        check(self.schema(), "state", state)?;
+        self.schema().map_or(Ok(()), |schema| schema.check("state", state))?;
         self.states.fill(state);
         self.progress.smoothing = 0.0;
         if self.progress.driver == Driver::Nothing {
