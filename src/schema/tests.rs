@@ -38,6 +38,17 @@ proptest! {
     #![proptest_config(seeded(512))]
 
     #[test]
+    fn the_quick_check_of_a_padded_state_agrees_with_the_plain_one(
+        words in prop::array::uniform8(prop::sample::select(vec![0.0, -1.0, 3e6, 1e30, f32::INFINITY, f32::NAN])),
+        offset in 8..24usize,
+    ) {
+        let coarse = Field { precision: 0.01, ..Field::new("coarse", Kind::Vector(Real::F32, 1), 0) };
+        let fields = vec![coarse, Field::new("flag", Kind::Bool, 4), Field::new("exact", Kind::Vector(Real::F32, 1), offset)];
+        let (schema, state) = (Schema::new("test", 28, fields).unwrap(), words.map(f32::to_ne_bytes).concat());
+        prop_assert_eq!(schema.check_padded("state", &state).is_ok(), schema.check("state", &state[..28]).is_ok());
+    }
+
+    #[test]
     fn zero_and_the_ends_of_a_range_are_exact(min in -1e3..-1e-3, max in 1e-3..1e3, precision in 1e-3..5.0) {
         let schema = single(Kind::Vector(Real::F32, 3), |field| (field.precision, field.range) = (precision, Some((min, max))));
         let (sent, back) = round_trip(&schema, [min, 0.0, max, 0.0]);

@@ -178,6 +178,69 @@ static void a_resting_player_is_corrected_in_a_crowd_that_fills_several_packets(
     }
 }
 
+static void a_stream_of_reliable_messages_keeps_up_on_a_long_lossy_link(void) {
+    Setup setup = game_setup();
+    setup.link.delay_s = 0.15, setup.link.loss = 0.1;
+    game_start(&setup, 1);
+    game_run(2);
+    game.client_heard_count = game.server_heard_count = 0;
+    for (uint32_t number = 0; number < 1200; number++) {
+        OK(nr_server_send_message(SERVER, 0, number, NR_DELIVERY_RELIABLE, bytes, 500));
+        OK(nr_client_send_message(CLIENT, number, NR_DELIVERY_RELIABLE, bytes, 500));
+        game_run(0.05);
+        CHECK_AT_MOST(connection_stats(0).waiting_messages + client_stats().waiting_messages, 2 * 60);
+    }
+    game_run(4);
+    CHECK(game.client_heard_count == 1200 && game.server_heard_count == 1200);
+    for (uint32_t number = 0; number < 1200; number++) {
+        CHECK(game.client_heard[number].event.message_type == number && game.server_heard[number].event.message_type == number);
+    }
+}
+
+static void jostle_twice_as_many(void) {
+    jostle();
+    for (uint32_t id = 100; id < 160; id++) set_unit(id + 100, server_unit(id));
+}
+
+static void messages_get_their_half_of_a_short_budget(void) {
+    Setup setup = game_setup();
+    setup.server.bytes_per_second = 8000;
+    game_start(&setup, 1);
+    for (uint32_t id = 100; id < 160; id++) spawn(id, NR_NO_CLIENT, unit_at(0)), spawn(id + 100, NR_NO_CLIENT, unit_at(0));
+    game.on_tick = jostle_twice_as_many;
+    for (int number = 0; number < 600; number++) {
+        OK(nr_server_send_message(SERVER, 0, 1, NR_DELIVERY_RELIABLE, bytes, 100));
+        game_run(2.0 / 60);
+    }
+    CHECK(connection_stats(0).deferred_updates > 1000);
+    CHECK_AT_MOST(connection_stats(0).waiting_messages, 10);
+}
+
+static void predicted_entities_at_rest_cost_nothing_at_a_low_send_rate(void) {
+    Setup setup = game_setup();
+    setup.manifest.send_rate = 2, setup.unit.other_mode = NR_MODE_PREDICTED;
+    game_start(&setup, 1);
+    for (uint32_t id = 0; id < 200; id++) spawn(id, NR_NO_CLIENT, unit_at(0));
+    game_run(5);
+    const uint64_t before = connection_stats(0).bytes_sent;
+    game_run(5);
+    CHECK_AT_MOST(connection_stats(0).bytes_sent - before, 10 * 20);
+}
+
+static void an_outage_does_not_teach_entities_a_delay_of_their_own(void) {
+    Setup setup = game_setup();
+    setup.manifest.send_rate = 60;
+    game_start(&setup, 1);
+    spawn(1, NR_NO_CLIENT, unit_at(0));
+    game.on_tick = walk;
+    game_run(2);
+    game_set_loss(game.match.seats[0].down, 1);
+    game_run(3);
+    game_set_loss(game.match.seats[0].down, 0);
+    game_run(1.5);
+    CHECK_NEAR(drawn_x(1), client_stats().playback_moment / 10, 0.1);
+}
+
 int main(void) {
     RUN(a_burst_of_held_acknowledgements_leaves_both_ends_agreeing);
     RUN(a_long_unreliable_message_gets_past_the_repeats_of_short_ones);
@@ -186,6 +249,10 @@ int main(void) {
     RUN(states_flow_when_a_round_trip_holds_more_snapshots_than_the_window);
     RUN(a_large_state_takes_its_turn_with_messages_that_fill_the_budget);
     RUN(a_resting_player_is_corrected_in_a_crowd_that_fills_several_packets);
+    RUN(a_stream_of_reliable_messages_keeps_up_on_a_long_lossy_link);
+    RUN(messages_get_their_half_of_a_short_budget);
+    RUN(predicted_entities_at_rest_cost_nothing_at_a_low_send_rate);
+    RUN(an_outage_does_not_teach_entities_a_delay_of_their_own);
     game_stop();
     return finish("world_pressure");
 }

@@ -8,6 +8,7 @@ use super::{Client, Phase};
 use crate::error::{ErrorKind, Outcome, Result};
 use crate::replication::event::{Event, Reason, What};
 use crate::replication::manifest::Manifest;
+use crate::replication::protocol::acks::WINDOW;
 use crate::replication::protocol::frame::{Frame, Kind, NO_SESSION, Sender};
 use crate::replication::protocol::handshake::{Welcome, compare_digest};
 use crate::replication::protocol::header::ServerHeader;
@@ -119,7 +120,10 @@ impl Client {
     fn apply_records(&mut self, header: &ServerHeader) {
         let gets_every_tick = self.host.is_some();
         let interval_ticks = if gets_every_tick { 1.0 } else { self.timeline.interval_ticks() };
-        self.scene.begin_snapshot(header.report.server_tick, interval_ticks);
+        // A bare header leaves every entity out for the link's sake, which says nothing of how often each is sent.
+        if header.sequence - header.base <= WINDOW {
+            self.scene.begin_snapshot(header.report.server_tick, interval_ticks);
+        }
         let Self { scene, prediction, manifest, dropped_samples, .. } = self;
         let mut showing = Showing { scene, prediction, manifest, dropped_samples };
         self.replicas.commit(

@@ -125,8 +125,10 @@ impl Client {
             }
         }
         writer.flag(false);
-        let (patience_s, limit) =
-            (manifest.patience_s(Some(self.status.round_trip_s)), Limit { first: room - 8, rest: room - 8 });
+        let (patience_s, limit) = (
+            manifest.patience_s(Some(self.status.round_trip_s)),
+            Limit { first: room - 8, rest: room - 8, share: room },
+        );
         self.channel.write(&mut writer, now, patience_s, tick, manifest.stale_before(tick), limit);
         let length = writer.byte_length();
         Some(frame::seal(buffer, length, Sender::Client, self.session))

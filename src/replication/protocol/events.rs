@@ -16,6 +16,7 @@ const SEQUENCE_BITS: u32 = 16;
 const REDUNDANT_BYTES: usize = 128;
 /// Packets that repeat an acknowledgement.
 const ACK_REPEATS: u8 = 3;
+const USUAL_MESSAGES: usize = 32;
 
 #[derive(Clone, Copy)]
 pub struct Message {
@@ -32,7 +33,7 @@ pub struct Queue {
 
 impl Queue {
     fn new() -> Self {
-        Self { messages: VecDeque::with_capacity(32), bytes: VecDeque::with_capacity(1024) }
+        Self { messages: VecDeque::with_capacity(USUAL_MESSAGES), bytes: VecDeque::with_capacity(1024) }
     }
 
     /// Makes room for one more message, and says whether the system gave it.
@@ -61,6 +62,9 @@ impl Queue {
         let mut next = first;
         for message in self.messages.range(first..) {
             let start = writer.position();
+            if next > first && start >= limit.share {
+                break;
+            }
             writer.flag(true);
             writer.gamma(message.kind.into());
             writer.gamma(zigzag_wide((tick - message.tick).clamp(-MAX_AGE, MAX_AGE)));
@@ -82,6 +86,8 @@ impl Queue {
 pub struct Limit {
     pub first: usize,
     pub rest: usize,
+    /// None but the first begins past this.
+    pub share: usize,
 }
 
 /// The part of a packet that holds messages, known to be well formed.
@@ -99,6 +105,9 @@ pub struct Channel {
     unreliable_out: Queue,
     reliable_in: Queue,
     unreliable_in: Queue,
+    /// Reliable messages that came after a gap, and their numbers. They count towards the backlog of `reliable_in`.
+    early: Queue,
+    early_numbers: VecDeque<i64>,
     expected: i64,
     acks_owed: u8,
     pub dropped: u64,
@@ -116,6 +125,8 @@ impl Channel {
             unreliable_out: Queue::new(),
             reliable_in: Queue::new(),
             unreliable_in: Queue::new(),
+            early: Queue::new(),
+            early_numbers: VecDeque::with_capacity(USUAL_MESSAGES),
             expected: FIRST_SEQUENCE,
             acks_owed: 0,
             dropped: 0,
@@ -196,7 +207,7 @@ impl Channel {
         let leaves_room =
             |next: Message| position + 8 * (bytes + next.length + (count + 1) * MAX_HEAD_BYTES) <= limit.first;
         bytes + 3 * count <= REDUNDANT_BYTES
-            && position + 8 * REDUNDANT_BYTES <= limit.rest
+            && position + 8 * REDUNDANT_BYTES <= limit.share
             && self.unreliable_out.front().is_none_or(leaves_room)
     }
 
@@ -242,24 +253,55 @@ impl Channel {
         let mut sequence = unwrap_counter(reader.bits(SEQUENCE_BITS)?, SEQUENCE_BITS, self.expected);
         for reliable in [true, false] {
             while let Some((message, mut bytes)) = self.read_message(&mut reader, tick)? {
-                let queue = if reliable { &mut self.reliable_in } else { &mut self.unreliable_in };
-                // A reliable message that finds no room is not acknowledged, so it comes again.
-                let is_taken = queue.messages.len() < self.backlog
-                    && (!reliable || sequence == self.expected)
-                    && queue.reserve(message.length);
-                if is_taken {
-                    let bytes = (0..message.length).map(|_| bytes.bits(8).unwrap_or(0) as u8);
-                    queue.push(Message { tick: message.tick.min(latest_tick), ..message }, bytes);
-                }
+                let message = Message { tick: message.tick.min(latest_tick), ..message };
+                let bytes = (0..message.length).map(|_| bytes.bits(8).unwrap_or(0) as u8);
                 if reliable {
-                    self.expected += i64::from(is_taken);
+                    self.take_reliable(sequence, message, bytes);
                     (sequence, self.acks_owed) = (sequence + 1, ACK_REPEATS);
+                } else if self.unreliable_in.messages.len() < self.backlog && self.unreliable_in.reserve(message.length)
+                {
+                    self.unreliable_in.push(message, bytes);
                 } else {
-                    self.dropped += u64::from(!is_taken);
+                    self.dropped += 1;
                 }
             }
         }
         Ok(())
+    }
+
+    /// A message that finds no room is not acknowledged, so it comes again. One after a gap is kept only if it is the
+    /// newest so far, which needs no search; a sender repeats in order, so that loses little.
+    fn take_reliable(&mut self, number: i64, message: Message, bytes: impl Iterator<Item = u8>) {
+        let room = (self.backlog - self.reliable_in.messages.len()) as i64;
+        if !(0..room).contains(&(number - self.expected)) {
+            return;
+        }
+        if number > self.expected {
+            let is_newest = self.early_numbers.back().is_none_or(|&newest| number > newest);
+            if is_newest && self.early.reserve(message.length) && self.early_numbers.try_reserve(1).is_ok() {
+                self.early.push(message, bytes);
+                self.early_numbers.push_back(number);
+            }
+        } else if self.reliable_in.reserve(message.length) {
+            self.reliable_in.push(message, bytes);
+            self.expected += 1;
+            self.release_early();
+        }
+    }
+
+    /// Passes on the messages that no longer follow a gap.
+    fn release_early(&mut self) {
+        while let Some((&number, message)) = self.early_numbers.front().zip(self.early.front()) {
+            if number > self.expected {
+                return;
+            }
+            if number == self.expected && self.reliable_in.reserve(message.length) {
+                self.reliable_in.push(message, self.early.bytes.range(..message.length).copied());
+                self.expected += 1;
+            }
+            self.early.pop(&mut []);
+            self.early_numbers.pop_front();
+        }
     }
 
     /// The queue whose first message is the earliest that has arrived, with that message.

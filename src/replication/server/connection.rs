@@ -305,15 +305,16 @@ impl Connection {
         bytes > 0.0
     }
 
-    /// Messages leave half the allowance to entities, though the first may go into debt. Once that has shut a record out,
-    /// they leave whatever it needs, so the two take turns when bytes are short.
+    /// Messages begin only in the first half of the allowance, and the first may go into debt. Once they have shut a
+    /// record out, they leave whatever it needs, so the two take turns when bytes are short.
     fn message_limit(&self, room_bits: usize, allowance_bits: usize) -> Limit {
-        let (first, rest) = match (self.snapshots.has_more(), self.snapshots.starved_bits) {
-            (false, _) => (room_bits, allowance_bits),
-            (true, None) => (room_bits, allowance_bits / 2),
-            (true, Some(bits)) => [allowance_bits.saturating_sub(bits).min(allowance_bits / 2); 2].into(),
+        let has_entities = self.snapshots.has_more();
+        let (first, rest) = match self.snapshots.starved_bits.filter(|_| has_entities) {
+            Some(bits) => [allowance_bits.saturating_sub(bits); 2].into(),
+            None => (room_bits, allowance_bits),
         };
-        Limit { first: first.saturating_sub(TAIL_BITS), rest: rest.saturating_sub(TAIL_BITS) }
+        let share = if has_entities { allowance_bits / 2 } else { allowance_bits };
+        Limit { first: first.saturating_sub(TAIL_BITS), rest: rest.saturating_sub(TAIL_BITS), share }
     }
 
     fn write_packet(&mut self, now: f64, world: &World, tick: i64, buffer: &mut [u8]) -> usize {

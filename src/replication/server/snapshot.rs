@@ -35,8 +35,8 @@ pub struct SnapshotWriter {
     pub deferred: u64,
     /// What the first record needed, if the last packet had no room for it.
     pub starved_bits: Option<usize>,
-    /// The last snapshot that let the client check every predicted entity.
-    checked_tick: i64,
+    /// The first snapshot since the client could last check every predicted entity.
+    unchecked_since: Option<i64>,
     drafts: Vec<Draft>,
 }
 
@@ -64,7 +64,7 @@ impl SnapshotWriter {
             unconfirmed: 0,
             deferred: 0,
             starved_bits: None,
-            checked_tick: i64::MIN / 2,
+            unchecked_since: None,
             drafts,
         }
     }
@@ -84,9 +84,9 @@ impl SnapshotWriter {
         packet_bits: usize,
     ) {
         let mut waiting = view.review(world, window, tick, &mut self.plan);
-        if budget_bits > 0 && tick - self.checked_tick >= world.manifest.ticks(REMINDER_S) {
+        if budget_bits > 0 && tick - *self.unchecked_since.get_or_insert(tick) >= world.manifest.ticks(REMINDER_S) {
             view.remind(&mut self.plan, &mut waiting);
-            self.checked_tick = tick;
+            self.unchecked_since = None;
         }
         let Waiting { bits, any_overdue, predicted } = waiting;
         (self.next, self.unconfirmed) = (0, predicted);
@@ -149,7 +149,7 @@ impl SnapshotWriter {
         self.starved_bits = shut_out.map(|&index| view.slots[index as usize].bits as usize);
         let confirms = is_first && self.unconfirmed == 0;
         if confirms {
-            self.checked_tick = occasion.tick;
+            self.unchecked_since = None;
         }
         heads.write(writer, manifest, 0, &Head::End { confirms });
     }
