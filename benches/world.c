@@ -174,35 +174,62 @@ static void relax(void) {
 #endif
 }
 
-/* The second thread stays awake between jobs, as a job system's workers do within a frame. */
-static int has_job;
+/* Half of a job: that of the even clients, or of the odd ones. */
+typedef void (*Half)(World *, uint32_t which);
 
-static void *write_odd_clients(void *world) {
-    for (;;) {
-        while (!__atomic_load_n(&has_job, __ATOMIC_ACQUIRE)) relax();
-        write_for(world, 1, 2);
-        __atomic_store_n(&has_job, 0, __ATOMIC_RELEASE);
+static void write_half(World *world, uint32_t which) { write_for(world, which, 2); }
+
+/* Shares nothing and stays in the cache, so it shows what the machine itself makes of two threads. */
+static void compute_half(World *world, uint32_t which) {
+    uint32_t numbers[1024] = {world->count, which};
+    for (uint32_t pass = 0; pass < 1500; pass++) {
+        for (int i = 0; i < 1024; i++) numbers[i] = numbers[i] * 2654435761u + pass + (numbers[(i + 9) % 1024] >> 7);
+        __asm__ volatile("" : : "r"(numbers) : "memory");
+    }
+}
+
+/* The second thread stays awake between jobs, as a job system's workers do within a frame. */
+static Half job;
+
+static void *take_odd_halves(void *world) {
+    for (Half half;; __atomic_store_n(&job, NULL, __ATOMIC_RELEASE)) {
+        while (!(half = __atomic_load_n(&job, __ATOMIC_ACQUIRE))) relax();
+        half(world, 1);
     }
     return NULL;
 }
 
-static void write_on_two_threads(World *world) {
-    __atomic_store_n(&has_job, 1, __ATOMIC_RELEASE);
-    write_for(world, 0, 2);
-    while (__atomic_load_n(&has_job, __ATOMIC_ACQUIRE)) relax();
+static void on_two_threads(World *world, Half half) {
+    __atomic_store_n(&job, half, __ATOMIC_RELEASE);
+    half(world, 0);
+    while (__atomic_load_n(&job, __ATOMIC_ACQUIRE)) relax();
+}
+
+static void write_on_two_threads(World *world) { on_two_threads(world, write_half); }
+
+static double time_computing(World *world, int threads) {
+    const double start = seconds(CLOCK_MONOTONIC);
+    if (threads == 2) on_two_threads(world, compute_half);
+    else compute_half(world, 0), compute_half(world, 1);
+    return seconds(CLOCK_MONOTONIC) - start;
 }
 
 /* By the wall clock. One thread is timed before the second exists, so that it has the machine to itself. */
 static void threads(void) {
     World *world = create_world(10000);
-    double one[ROUNDS], two[ROUNDS];
+    double writing[2][ROUNDS], computing[2][ROUNDS];
     pthread_t second;
-    for (int round = 0; round < ROUNDS; round++) one[round] = run_snapshot(world, write_all, CLOCK_MONOTONIC);
-    if (pthread_create(&second, NULL, write_odd_clients, world)) die("no thread");
-    for (int round = 0; round < ROUNDS; round++) two[round] = run_snapshot(world, write_on_two_threads, CLOCK_MONOTONIC);
+    for (int two = 0; two < 2; two++) {
+        if (two && pthread_create(&second, NULL, take_odd_halves, world)) die("no thread");
+        for (int round = 0; round < ROUNDS; round++) {
+            writing[two][round] = run_snapshot(world, two ? write_on_two_threads : write_all, CLOCK_MONOTONIC);
+            computing[two][round] = time_computing(world, 1 + two);
+        }
+    }
     mean_in_view(world);
-    printf("one_thread_ms %.2f\ntwo_threads_ms %.2f\n", median(one) * 1000, median(two) * 1000);
-    printf("thread_speedup %.3f\n", median(one) / median(two));
+    printf("one_thread_ms %.2f\ntwo_threads_ms %.2f\n", median(writing[0]) * 1000, median(writing[1]) * 1000);
+    printf("arithmetic_speedup %.3f\n", median(computing[0]) / median(computing[1]));
+    printf("thread_speedup %.3f\n", median(writing[0]) / median(writing[1]));
 }
 
 static double heap_bytes(void) {

@@ -80,7 +80,10 @@ impl Ledger {
     /// Starts loading what the next `settle` and `push` will use.
     pub fn prefetch(&self) {
         prefetch(&self.trends[..]);
-        [self.head, self.tail].into_iter().for_each(|position| prefetch(entry(&self.ring, position)));
+        prefetch(entry(&self.ring, self.head));
+        // `settle` stops at the first record that is still in flight, which is usually this one.
+        prefetch(&entry(&self.ring, self.head.wrapping_add(self.trends.len() as u32)).0);
+        prefetch(entry(&self.ring, self.tail));
     }
 
     /// Two copies of a full ring hold every entry where the longer mask looks for it.

@@ -282,7 +282,7 @@ fn write_unusual_head(
         None => heads.write(writer, &world.manifest, index, &Head::Delta { resting, calm }),
     }
     if slot.ledger.baseline().is_some_and(|baseline| baseline.resting) && !resting {
-        let woke_tick = world.entities[slot.entity as usize].activity(slot.audience).woke_tick;
+        let woke_tick = world.entities[slot.entity as usize].woke_tick(slot.audience);
         writer.gamma(((tick - woke_tick - 1).clamp(0, MAX_AGE) / world.manifest.send_interval) as u64);
     }
     (0, 0)

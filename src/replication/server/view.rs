@@ -127,18 +127,20 @@ impl Slot {
             self.restart(&world.manifest, entity.audience(interest.client));
         }
         let boost = if identity.mode == Mode::Predicted { PREDICTED_WEIGHT } else { 1.0 };
-        (self.weight, self.identity_revision) =
-            (interest.priority(world, self.entity) * boost, entity.identity_revision);
+        (self.weight, self.identity_revision) = (
+            interest.priority(world, self.entity) * boost,
+            world.activity(self.entity, self.audience).identity_revision,
+        );
     }
 
     /// The weight of its news in this snapshot, if it has any.
     #[inline(always)]
     fn news(&mut self, world: &World, interest: &Interest, tick: i64) -> Option<f32> {
-        let entity = &world.entities[self.entity as usize];
-        if entity.identity_revision != self.identity_revision {
+        let mut activity = world.activity(self.entity, self.audience);
+        if activity.identity_revision != self.identity_revision {
             self.identify(world, interest, false);
+            activity = world.activity(self.entity, self.audience);
         }
-        let activity = entity.activity(self.audience);
         let revision = activity.revision;
         self.is_resting = activity.is_resting(&world.manifest, tick);
         if std::mem::replace(&mut self.revision, revision) != revision {
@@ -257,7 +259,7 @@ impl View {
             Some(&slot) => {
                 let slot = &mut self.slots[slot as usize];
                 (slot.survey, slot.nearness) = (self.survey, sighting.nearness);
-                prefetch(&world.entities[sighting.entity as usize]);
+                prefetch(world.activity(sighting.entity, slot.audience));
                 prefetch(&world.groups_from(slot.first_group)[0]);
                 slot.ledger.prefetch();
             }

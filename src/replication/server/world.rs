@@ -13,14 +13,14 @@ use std::sync::Arc;
 
 const SPARE_OWNERS: usize = 64;
 
-/// When the fields that one audience receives last changed. Owners have their own, so that others cannot even
-/// tell when an owner's field changes.
+/// When an entity last changed, for one audience. Owners have their own, so that others cannot even tell when an
+/// owner's field changes. It is all that a snapshot needs of most entities, so it is kept small and apart from them.
 #[derive(Clone, Copy)]
 pub struct Activity {
     pub revision: u32,
-    pub changed_tick: i64,
-    /// The last tick of its latest rest.
-    pub woke_tick: i64,
+    /// Rises whenever any client's view of anything but its state may have changed.
+    pub identity_revision: u32,
+    changed_tick: i64,
 }
 
 #[derive(Clone)]
@@ -32,16 +32,17 @@ pub struct Entity {
     pub is_alive: bool,
     /// Where its lanes start.
     pub first_group: u32,
-    /// Rises whenever any client's view of anything but its state may have changed.
-    pub identity_revision: u32,
     pub teleport_tick: i64,
-    activity: [Activity; 2],
+    /// By audience: the last tick of its latest rest.
+    woke_ticks: [i64; 2],
 }
 
 pub struct World {
     pub manifest: Arc<Manifest>,
     max_entities: usize,
     pub entities: Vec<Entity>,
+    /// By audience, then by entity.
+    activities: [Vec<Activity>; 2],
     /// Every entity's lanes; and by type, the dead entities whose lanes can be used again.
     groups: Vec<Group>,
     dead: Vec<Vec<u32>>,
@@ -73,18 +74,17 @@ impl Activity {
     }
 
     #[inline]
-    fn note_change(&mut self, rest_ticks: i64, tick: i64) {
+    fn note_change(&mut self, rest_ticks: i64, tick: i64, woke_tick: &mut i64) {
         if tick - self.changed_tick > rest_ticks {
-            self.woke_tick = tick - 1;
+            *woke_tick = tick - 1;
         }
         (self.revision, self.changed_tick) = (self.revision.wrapping_add(1), tick);
     }
 }
 
 impl Entity {
-    #[inline]
-    pub fn activity(&self, audience: Scope) -> &Activity {
-        &self.activity[usize::from(audience != Scope::Everyone)]
+    pub fn woke_tick(&self, audience: Scope) -> i64 {
+        self.woke_ticks[usize::from(audience != Scope::Everyone)]
     }
 
     #[inline]
@@ -98,6 +98,7 @@ impl World {
         Self {
             max_entities,
             entities: Vec::new(),
+            activities: Default::default(),
             groups: Vec::new(),
             dead: vec![Vec::new(); manifest.types.len()],
             by_id: FxHashMap::default(),
@@ -135,6 +136,11 @@ impl World {
         &self.manifest.types[usize::from(self.entities[index as usize].entity_type)]
     }
 
+    #[inline(always)]
+    pub fn activity(&self, index: u32, audience: Scope) -> &Activity {
+        &self.activities[usize::from(audience != Scope::Everyone)][index as usize]
+    }
+
     /// An entity's lanes, and whatever follows them.
     #[inline]
     pub fn lanes_from(&self, entity: &Entity) -> &[Group] {
@@ -167,6 +173,7 @@ impl World {
         ensure!(self.len() < self.max_entities, Limit, "{} entities exist, which is max_entities", self.len());
         let count = entity_type.layout(Scope::Owner).groups();
         try_reserve(&mut self.entities, 1)?;
+        self.activities.iter_mut().try_for_each(|activities| try_reserve(activities, 1))?;
         try_reserve(&mut self.groups, count)?;
         let has_room = self.by_id.try_reserve(1).is_ok()
             && self.everywhere.try_reserve(1).is_ok()
@@ -175,7 +182,6 @@ impl World {
         ensure!(has_room, OutOfMemory, "could not allocate room for entity {id}");
         ensure!(self.groups.len() < 1 << 28, Limit, "the states have reached 8 GiB");
 
-        let activity = Activity { revision: FIRST_SEQUENCE as u32, changed_tick: self.tick, woke_tick: self.tick };
         let mut entity = Entity {
             id,
             owner: NO_CLIENT,
@@ -183,9 +189,8 @@ impl World {
             teleports: 0,
             is_alive: true,
             first_group: self.groups.len() as u32,
-            identity_revision: FIRST_SEQUENCE as u32,
             teleport_tick: self.tick,
-            activity: [activity; 2],
+            woke_ticks: [self.tick; 2],
         };
         let index = self.dead[type_index].pop().unwrap_or(self.entities.len() as u32);
         match self.entities.get_mut(index as usize) {
@@ -197,6 +202,12 @@ impl World {
                 self.groups.resize(self.groups.len() + count, Group::default());
                 self.entities.push(entity.clone());
             }
+        }
+        let revision = FIRST_SEQUENCE as u32;
+        let activity = Activity { revision, identity_revision: revision, changed_tick: self.tick };
+        for activities in &mut self.activities {
+            activities.resize(self.entities.len(), activity);
+            activities[index as usize] = activity;
         }
         entity_type.schema.quantiser().quantise(
             state,
@@ -246,8 +257,9 @@ impl World {
 
     /// Makes every client look again at how it sees this entity.
     pub fn touch_identity(&mut self, index: u32) {
-        let entity = &mut self.entities[index as usize];
-        entity.identity_revision = entity.identity_revision.wrapping_add(1);
+        for activity in self.activities.iter_mut().map(|activities| &mut activities[index as usize]) {
+            activity.identity_revision = activity.identity_revision.wrapping_add(1);
+        }
         self.revision += 1;
         self.membership += 1;
     }
@@ -338,16 +350,16 @@ impl World {
         let (all, public) = (entity_type.layout(Scope::Owner), entity_type.layout(Scope::Everyone).lanes.len());
         let (groups, has_secrets, batch) = (all.count::<ONE>(), public < all.lanes.len(), &self.batch[..states.len()]);
         let (entities, stored, mut any_changed) = (&mut self.entities[..], &mut self.groups[..], false);
+        let [everyone, owner] = self.activities.each_mut().map(|activities| &mut activities[..entities.len()]);
         for (&index, new) in batch.iter().zip(self.batch_groups.chunks_exact(groups)) {
             let entity = &mut entities[index as usize];
             let old = &mut stored[entity.first_group as usize..][..groups];
             if old == new {
                 continue;
             }
-            let [everyone, owner] = &mut entity.activity;
-            owner.note_change(rest_ticks, tick);
+            owner[index as usize].note_change(rest_ticks, tick, &mut entity.woke_ticks[1]);
             if !has_secrets || old.as_flattened()[..public] != new.as_flattened()[..public] {
-                everyone.note_change(rest_ticks, tick);
+                everyone[index as usize].note_change(rest_ticks, tick, &mut entity.woke_ticks[0]);
             }
             old.copy_from_slice(new);
             any_changed = true;
