@@ -15,9 +15,6 @@ const MAX_SPEED_UP: f64 = 0.25;
 const MIN_STEER: f64 = 0.01;
 /// An error this small may be rounding, and is left alone, so that a steady link gets a steady clock.
 const SLACK_S: f64 = 0.003;
-/// The most by which a settled clock can be short of what was measured: the slack, and rounding in the reports. Without
-/// this on top, the oldest input of every packet could be just late for ever.
-const SHORTFALL_S: f64 = SLACK_S + 0.001;
 /// A clock further behind than this jumps: every input is late until it has caught up.
 const JUMP_S: f64 = 0.15;
 /// A server whose tick has stood still for this long may come back with another clock.
@@ -108,14 +105,14 @@ impl Pacer {
 
     /// The lead that is kept for jitter, on top of the link's least delay.
     pub fn headroom_s(&self) -> f64 {
-        (self.needs.headroom_s() + SHORTFALL_S).max(self.config.margin_s)
+        self.needs.headroom_s().max(self.config.margin_s)
     }
 
     /// Takes in what the inputs up to `tick` needed.
     pub fn observe(&mut self, tick: i64, need: Need) {
         // The offsets of earlier ticks were counted from another origin.
         if tick > self.origin_tick {
-            self.needs.add(need, self.config.lead_per_percent_s);
+            self.needs.add(need, self.config.lead_per_percent_s, SLACK_S);
         }
     }
 
