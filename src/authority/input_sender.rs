@@ -346,6 +346,7 @@ impl InputSender {
                 weight_s: (receipt.tick + 1 - waiting.start) as f64 / self.config.tick_rate,
             };
             self.pacer.observe(receipt.tick, need);
+            self.pacer.note_miss((!report.real).then_some(receipt.earliness_s - receipt.spread_s));
         }
         Outcome::Done
     }

@@ -65,8 +65,7 @@ impl Needs {
         self.counted_floor_s = f64::NEG_INFINITY;
     }
 
-    /// `slack_s` is how far short of the headroom the clock may settle.
-    pub fn add(&mut self, need: Need, lead_per_percent_s: f64, slack_s: f64) {
+    pub fn add(&mut self, need: Need, lead_per_percent_s: f64) {
         let open = &mut self.open;
         open.needs.push(need);
         open.weight_s += need.weight_s;
@@ -75,7 +74,7 @@ impl Needs {
         if (open.weight_s >= BLOCK_S && reports >= MIN_BLOCK_REPORTS) || reports == MAX_BLOCK_REPORTS {
             if !self.closed.needs.is_empty() {
                 self.count_closed();
-                self.headroom_s = self.cheapest_headroom(lead_per_percent_s, slack_s);
+                self.headroom_s = self.cheapest_headroom(lead_per_percent_s);
             }
             std::mem::swap(&mut self.open, &mut self.closed);
             self.open.clear();
@@ -100,23 +99,18 @@ impl Needs {
 
     /// Weighs lead against late inputs. Unlike a fixed percentile, this covers all of a narrow jitter, which is
     /// cheap, and does not chase rare long stalls, which is not.
-    fn cheapest_headroom(&self, lead_per_percent_s: f64, slack_s: f64) -> f64 {
-        let total_s: f64 = self.above_floor.iter().map(|&weight| f64::from(weight)).sum();
-        let price = lead_per_percent_s * 100.0 / total_s.max(MIN_EVIDENCE_S);
-        let (mut late_s, mut best, mut best_cost, mut best_late_s) = (total_s, 0, f64::INFINITY, total_s);
+    fn cheapest_headroom(&self, lead_per_percent_s: f64) -> f64 {
+        let mut late_s: f64 = self.above_floor.iter().map(|&weight| f64::from(weight)).sum();
+        let price = lead_per_percent_s * 100.0 / late_s.max(MIN_EVIDENCE_S);
+        let (mut best_s, mut best_cost) = (0.0, f64::INFINITY);
         for (bin, &weight) in self.above_floor[..BINS - 1].iter().enumerate() {
             late_s -= f64::from(weight);
-            let cost = bin as f64 * BIN_S + price * late_s;
-            if cost < best_cost {
-                (best, best_cost, best_late_s) = (bin, cost, late_s);
+            let headroom_s = bin as f64 * BIN_S;
+            if headroom_s + price * late_s < best_cost {
+                (best_s, best_cost) = (headroom_s, headroom_s + price * late_s);
             }
         }
-        // Where needs end at a sharp edge, as when each packet holds two inputs, a clock that is a hair short of it
-        // makes far more of them late. Among scattered needs that hair makes little difference.
-        let edge_s = slack_s + BIN_S / 2.0;
-        let near_edge = &self.above_floor[best.saturating_sub((edge_s / BIN_S) as usize - 1)..=best];
-        let is_sharp = near_edge.iter().map(|&weight| f64::from(weight)).sum::<f64>() > best_late_s;
-        best as f64 * BIN_S + if is_sharp { edge_s } else { 0.0 }
+        best_s
     }
 
     /// `None` until there are enough reports.

@@ -15,6 +15,12 @@ const MAX_SPEED_UP: f64 = 0.25;
 const MIN_STEER: f64 = 0.01;
 /// An error this small may be rounding, and is left alone, so that a steady link gets a steady clock.
 const SLACK_S: f64 = 0.003;
+/// The most by which a settled clock can be short of what was measured: the slack, and rounding in the reports.
+const SHORTFALL_S: f64 = SLACK_S + 0.001;
+/// Once this share of recent reports tell of an input that was late by no more than that, it is added to the lead. It is
+/// not added sooner, since it costs a whole tick where the server reads only at its ticks.
+const NEAR_MISS_SHARE: f64 = 0.05;
+const NEAR_MISS_GAIN: f64 = 1.0 / 128.0;
 /// A clock further behind than this jumps: every input is late until it has caught up.
 const JUMP_S: f64 = 0.15;
 /// A server whose tick has stood still for this long may come back with another clock.
@@ -65,6 +71,8 @@ pub struct Pacer {
     round_trip_s: f64,
     steering: bool,
     needs: Needs,
+    near_misses: f64,
+    extra_s: f64,
     /// The newest tick that the server is known to have passed, and when that was first known.
     passed: (i64, f64),
     pub jumps: u64,
@@ -82,6 +90,8 @@ impl Pacer {
             round_trip_s: 0.0,
             steering: false,
             needs: Needs::new(),
+            near_misses: 0.0,
+            extra_s: 0.0,
             passed: (i64::MIN, 0.0),
             jumps: 0,
             held_s: 0.0,
@@ -105,14 +115,23 @@ impl Pacer {
 
     /// The lead that is kept for jitter, on top of the link's least delay.
     pub fn headroom_s(&self) -> f64 {
-        self.needs.headroom_s().max(self.config.margin_s)
+        (self.needs.headroom_s() + self.extra_s).max(self.config.margin_s)
     }
 
     /// Takes in what the inputs up to `tick` needed.
     pub fn observe(&mut self, tick: i64, need: Need) {
         // The offsets of earlier ticks were counted from another origin.
         if tick > self.origin_tick {
-            self.needs.add(need, self.config.lead_per_percent_s, SLACK_S);
+            self.needs.add(need, self.config.lead_per_percent_s);
+        }
+    }
+
+    /// Takes in how early the worst input since the last report was, if the server went without one.
+    pub fn note_miss(&mut self, earliness_s: Option<f64>) {
+        let is_near = earliness_s.is_some_and(|earliness_s| earliness_s.abs() <= SHORTFALL_S);
+        self.near_misses += (f64::from(u8::from(is_near)) - self.near_misses) * NEAR_MISS_GAIN;
+        if self.near_misses > NEAR_MISS_SHARE {
+            self.extra_s = SHORTFALL_S;
         }
     }
 
