@@ -32,7 +32,7 @@ namespace Netreckon
         public Outcome Push(double now, long tick, uint id, in TState state) => Native.InterpolatorPush(this, now, tick, id, state);
 
         /// <summary>Takes a snapshot, or part of one. Samples whose teleport numbers differ are never blended.</summary>
-    /// <remarks>If it throws with <see cref="ErrorCode.Limit"/>, only the new ids that found no place were left out.</remarks>
+        /// <remarks>If it throws with <see cref="ErrorCode.Limit"/>, only the new ids that found no place were left out.</remarks>
         public Outcome PushBatch(
             double now,
             long tick,
