@@ -37,8 +37,12 @@ fn query(history: nr_history, layout: &Layout, dice: &mut Dice, moment: f64) {
     let (mut hits, hit_size, mut count, room) =
         ([blank::<nr_hit>(); MOST], size_of::<nr_hit>(), 0, dice.setting(MOST, &[0, 1]));
     let (mut states, size, out) = (layout.room(MOST), layout.size, hits.as_mut_ptr());
-    let filter =
-        nr_hit_filter { struct_size: size_of::<nr_hit_filter>() as u32, layers: dice.id(), ignore: 1, ignored_entity: 3 };
+    let filter = nr_hit_filter {
+        struct_size: size_of::<nr_hit_filter>() as u32,
+        layers: dice.id(),
+        ignore: 1,
+        ignored_entity: 3,
+    };
     call!(match dice.below(5) {
         0 => nr_history_raycast(history, moment, &ray(dice), &filter, out, hit_size),
         1 => nr_history_raycast_all(history, moment, &ray(dice), null(), out, hit_size, room, &mut count),

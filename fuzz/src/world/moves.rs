@@ -27,7 +27,8 @@ impl World {
         match dice.below(16) {
             0..6 => {
                 let frame_s = frame_s(dice);
-                (0..dice.setting(3, &[1, 1, 1, 1, 1, 1, 8, 8, 8, 8, 8, 40, 40, 40, 300])).for_each(|_| self.frame(frame_s));
+                (0..dice.setting(3, &[1, 1, 1, 1, 1, 1, 8, 8, 8, 8, 8, 40, 40, 40, 300]))
+                    .for_each(|_| self.frame(frame_s));
             }
             6..10 => self.change_an_entity(dice),
             10 => self.change_a_view(dice, id as u32),
