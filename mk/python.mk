@@ -40,12 +40,13 @@ check-wheel: wheels
 	@touch $@
 
 # That platform's own Python runs the wheel. ctypes looks beside a DLL for those it needs, and not on the path.
+# Under Wine it does not start with its streams in files, so all three are pipes; a failure shows in the hash.
 check-wheel-win-x64: $(win-x64.support)
 $(CROSS_WHEEL_CHECKS): check-wheel-%: wheels .tools/python-%/.ready
 	@rm -rf build/cross/$*/site && $(PYTHON) -m zipfile --extract dist/netreckon-*_$($*.machine).whl build/cross/$*/site
 	@$(foreach file,$($*.support),cp $(file) build/cross/$*/site/netreckon)
-	@$(call scenario_matches,Python on $*,NETRECKON_LIBRARY= PYTHONPATH=build/cross/$*/site \
-	    $($*.run) .tools/python-$*/$($*.python) tests/scenario/scenario.py < /dev/null)
+	@$(call scenario_matches,Python on $*,{ : | NETRECKON_LIBRARY= PYTHONPATH=build/cross/$*/site \
+	    $($*.run) .tools/python-$*/$($*.python) tests/scenario/scenario.py 2>&1 >&3 | cat >&2; } 3>&1)
 
 build/bench/python_baseline.so: benches/python/baseline.c include/netreckon.h | lib
 	@mkdir -p $(@D)
