@@ -2,11 +2,6 @@
 #include "support/game_rig.h"
 #include "support/refused.h"
 
-typedef struct {
-    uint8_t bytes[MATCH_MTU];
-    size_t length;
-} Datagram;
-
 /* Runs the server to its next snapshot for client 0, which is taken rather than sent. */
 static Datagram next_snapshot(void) {
     Datagram datagram;

@@ -1,11 +1,6 @@
 /* Connections that begin or end untidily: cancelled, crossed with an earlier attempt, or in the server's process. */
 #include "support/game_rig.h"
 
-typedef struct {
-    uint8_t bytes[MATCH_MTU];
-    size_t length;
-} Datagram;
-
 static Datagram written_by(nr_client client) {
     Datagram datagram;
     OK(nr_client_advance(client, game_now(), &game.order, sizeof game.order));

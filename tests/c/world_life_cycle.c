@@ -85,14 +85,12 @@ static void a_kicked_client_is_told_though_its_hello_came_again(void) {
     CHECK_EQ(client_stats().reason, NR_REASON_CLOSED);
 }
 
-static void drift(void) { set_unit(1, unit_at((float)game.tick / 10)); }
-
 static void the_end_of_a_connection_is_the_last_event(void) {
     Setup setup = game_setup();
     setup.client.min_delay_s = 0.3;
     game_start(&setup, 1);
     spawn(1, NR_NO_CLIENT, unit_at(0));
-    game.on_tick = drift;
+    game.on_tick = walk_unit;
     game_run(1);
     game.on_tick = NULL;
     OK(nr_server_despawn(SERVER, 1));
@@ -199,7 +197,7 @@ static void obey(void) {
     Order order;
     while (nr_server_take_input(SERVER, 0, &order, sizeof order, NULL, 0) == NR_OK) unit_step(&player, &order);
     set_unit(2, player);
-    drift();
+    walk_unit();
 }
 
 static void play_is_as_before_soon_after_either_end_has_stalled(void) {

@@ -14,10 +14,7 @@ static void wander(void) {
 }
 
 static void a_burst_of_held_acknowledgements_leaves_both_ends_agreeing(void) {
-    static struct {
-        uint8_t bytes[MATCH_MTU];
-        size_t length;
-    } held[2400];
+    static Datagram held[2400];
     Setup setup = game_setup();
     setup.manifest.send_rate = 60, setup.server.timeout_s = 60;
     for (size_t frames = 300; frames < COUNT(held); frames += 480) {
@@ -100,8 +97,6 @@ static void the_least_budget_still_carries_entities(void) {
     }
 }
 
-static void walk(void) { set_unit(1, unit_at((float)game.tick / 10)); }
-
 /* How long before the client's newest snapshot its newest state of an entity is, in ticks. */
 static int64_t age_of(uint32_t id) {
     nr_replica_info info = {0};
@@ -116,7 +111,7 @@ static void states_flow_when_a_round_trip_holds_more_snapshots_than_the_window(v
         game_start(&setup, 0);
         game.origin = game_now(), game.frame = 0, game.frame_rate = 240;
         spawn(1, NR_NO_CLIENT, unit_at(0));
-        game.on_tick = walk;
+        game.on_tick = walk_unit;
         match_join(&game.match, &setup.client, &setup.link);
         game_run(10);
         for (int frame = 0; frame < 480; frame++) {
@@ -127,7 +122,7 @@ static void states_flow_when_a_round_trip_holds_more_snapshots_than_the_window(v
 }
 
 static void walk_and_chatter(void) {
-    walk();
+    walk_unit();
     OK(nr_server_send_message(SERVER, 0, 1, NR_DELIVERY_UNRELIABLE, bytes, 150));
 }
 
@@ -232,7 +227,7 @@ static void an_outage_does_not_teach_entities_a_delay_of_their_own(void) {
     setup.manifest.send_rate = 60;
     game_start(&setup, 1);
     spawn(1, NR_NO_CLIENT, unit_at(0));
-    game.on_tick = walk;
+    game.on_tick = walk_unit;
     game_run(2);
     game_set_loss(game.match.seats[0].down, 1);
     game_run(3);

@@ -158,6 +158,8 @@ Unit server_unit(uint32_t id) {
 
 void set_unit(uint32_t id, Unit unit) { OK(nr_server_set_state(SERVER, id, &unit, sizeof unit)); }
 
+void walk_unit(void) { set_unit(1, unit_at((float)game.tick / 10)); }
+
 double drawn_x(uint32_t id) {
     Unit unit;
     const int32_t status = nr_client_sample(CLIENT, UNIT, id, &unit, sizeof unit);

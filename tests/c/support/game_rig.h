@@ -20,6 +20,11 @@ typedef struct {
 } Order;
 
 typedef struct {
+    uint8_t bytes[MATCH_MTU];
+    size_t length;
+} Datagram;
+
+typedef struct {
     nr_event event;
     uint8_t bytes[8];
     double at;
@@ -82,6 +87,8 @@ void step_all_units(nr_client client, const Order *order, const nr_client_step *
 void spawn(uint32_t id, uint32_t owner, Unit unit);
 Unit server_unit(uint32_t id);
 void set_unit(uint32_t id, Unit unit);
+/* An `on_tick` that puts Unit 1 at a tenth of the tick. */
+void walk_unit(void);
 /* Of client 0. The first is NAN if the Unit is not drawn. */
 double drawn_x(uint32_t id);
 nr_client_stats client_stats(void);
