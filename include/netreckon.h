@@ -2031,7 +2031,7 @@ int32_t nr_manifest_add_message(nr_manifest manifest,
 #define NR_REASON_CLOSED 2
 /** The same client id began a new connection, which the next event announces. */
 #define NR_REASON_RECONNECTED 3
-/** The client's backlog had no room for a reliable message to everyone. */
+/** The client's backlog had no room for a reliable message to everyone, or the server had no memory for its view. */
 #define NR_REASON_BACKLOG 4
 /** The server has `max_clients`. */
 #define NR_REASON_SERVER_FULL 5

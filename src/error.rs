@@ -1,5 +1,6 @@
 //! What a call can come to: a normal outcome, or an error with a kind and a message.
 
+use crate::memory::Grow;
 use std::fmt;
 
 /// Returns early with an error: `bail!(InvalidArgument, "count is {count}")`.
@@ -102,7 +103,6 @@ pub fn try_vec<T: Clone>(value: T, len: usize) -> Result<Vec<T>> {
 /// `Vec::reserve` that reports running out of memory.
 #[inline]
 pub fn try_reserve<T>(items: &mut Vec<T>, more: usize) -> Result {
-    let reserved = items.try_reserve(more).is_ok();
-    ensure!(reserved, OutOfMemory, "could not allocate {} bytes", more.saturating_mul(size_of::<T>()));
+    ensure!(items.grow(more), OutOfMemory, "could not allocate {} bytes", more.saturating_mul(size_of::<T>()));
     Ok(())
 }

@@ -19,6 +19,7 @@ mod host;
 mod input;
 mod link;
 mod manifest;
+mod memory;
 mod playback;
 mod reckoning;
 mod recording;

@@ -8,7 +8,7 @@ from pathlib import Path
 
 # A module may import from its own layer and those before it. docs/architecture.md has the same picture.
 LAYERS = (
-    ("error", "hash", "cpu", "validate"),
+    ("error", "hash", "cpu", "memory", "validate"),
     ("schema",),
     ("wire", "time"),
     ("connection", "snapshot", "input", "rollback", "playback", "reckoning", "rewind", "link"),

@@ -1,7 +1,9 @@
-//! Rust's global allocator, which is the system's unless the host gives its own first.
+//! Rust's global allocator, which is the system's unless the host gives its own first. Behind either is the spare block.
 
 use super::guard::refuse;
+use super::spare::SPARE;
 use super::status::*;
+use crate::memory;
 use libc::c_void;
 use once_cell::race::OnceRef;
 use std::alloc::{GlobalAlloc, Layout, System};
@@ -70,23 +72,50 @@ fn source() -> &'static Source {
     SOURCE.get_or_init(|| &Source::System)
 }
 
+/// Gives what a source gave, or else tries the spare block, unless the caller can do without.
+#[inline]
+fn or_spare(block: *mut u8, from_spare: impl FnOnce() -> *mut u8) -> *mut u8 {
+    if !block.is_null() || memory::takes_refusal() {
+        return block;
+    }
+    memory::note_shortage();
+    from_spare()
+}
+
 struct Allocator;
 
 #[cfg_attr(feature = "allocator", global_allocator)]
 #[cfg_attr(not(feature = "allocator"), expect(dead_code))]
 static ALLOCATOR: Allocator = Allocator;
 
-// SAFETY: every call goes to the same source, which keeps `GlobalAlloc`'s contract.
+impl Allocator {
+    /// As `realloc`, into a new block from `target`.
+    #[cold]
+    unsafe fn relocate(&self, block: *mut u8, layout: Layout, new_size: usize, target: &impl GlobalAlloc) -> *mut u8 {
+        // SAFETY: the contract of `realloc`, and the two blocks are apart.
+        unsafe {
+            let moved = target.alloc(Layout::from_size_align_unchecked(new_size, layout.align()));
+            if !moved.is_null() {
+                moved.copy_from_nonoverlapping(block, layout.size().min(new_size));
+                self.dealloc(block, layout);
+            }
+            moved
+        }
+    }
+}
+
+// SAFETY: each block goes back to where it came from: the spare block, or the one source. Both keep the trait's contract.
 unsafe impl GlobalAlloc for Allocator {
     // Inlining the choice at each of the library's many allocations and frees would only make it larger.
     #[inline(never)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller's contract.
         unsafe {
-            match source() {
+            let block = match source() {
                 Source::System => System.alloc(layout),
                 Source::Host(host) => host.alloc(layout),
-            }
+            };
+            or_spare(block, || SPARE.alloc(layout))
         }
     }
 
@@ -94,10 +123,11 @@ unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller's contract.
         unsafe {
-            match source() {
+            let block = match source() {
                 Source::System => System.alloc_zeroed(layout),
                 Source::Host(host) => host.alloc_zeroed(layout),
-            }
+            };
+            or_spare(block, || SPARE.alloc_zeroed(layout))
         }
     }
 
@@ -105,10 +135,12 @@ unsafe impl GlobalAlloc for Allocator {
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, new_size: usize) -> *mut u8 {
         // SAFETY: the caller's contract.
         unsafe {
-            match source() {
+            let resized = match source() {
+                _ if SPARE.holds(block) => return self.relocate(block, layout, new_size, self),
                 Source::System => System.realloc(block, layout, new_size),
                 Source::Host(host) => host.realloc(block, layout, new_size),
-            }
+            };
+            or_spare(resized, || self.relocate(block, layout, new_size, &SPARE))
         }
     }
 
@@ -117,6 +149,7 @@ unsafe impl GlobalAlloc for Allocator {
         // SAFETY: the caller's contract.
         unsafe {
             match source() {
+                _ if SPARE.holds(block) => SPARE.dealloc(block, layout),
                 Source::System => System.dealloc(block, layout),
                 Source::Host(host) => host.dealloc(block, layout),
             }

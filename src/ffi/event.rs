@@ -52,7 +52,7 @@ pub const NR_REASON_TIMED_OUT: u32 = 1;
 pub const NR_REASON_CLOSED: u32 = 2;
 /// The same client id began a new connection, which the next event announces.
 pub const NR_REASON_RECONNECTED: u32 = 3;
-/// The client's backlog had no room for a reliable message to everyone.
+/// The client's backlog had no room for a reliable message to everyone, or the server had no memory for its view.
 pub const NR_REASON_BACKLOG: u32 = 4;
 /// The server has `max_clients`.
 pub const NR_REASON_SERVER_FULL: u32 = 5;

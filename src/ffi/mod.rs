@@ -10,6 +10,7 @@ mod args;
 #[macro_use]
 mod handle;
 mod guard;
+mod spare;
 
 pub mod allocator;
 pub mod callback;

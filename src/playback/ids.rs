@@ -1,6 +1,7 @@
 //! Which track an id stands for, and which ids have lately ended.
 
 use crate::error::Result;
+use crate::memory::Grow;
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 
@@ -28,7 +29,7 @@ impl Ids {
 
     /// Makes room for this many more ids.
     pub fn reserve(&mut self, more: usize) -> Result {
-        ensure!(self.entries.try_reserve(more).is_ok(), OutOfMemory, "could not allocate room for {more} more ids");
+        ensure!(self.entries.grow(more), OutOfMemory, "could not allocate room for {more} more ids");
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 //! replaced it is older than anything that can be asked for. So memory follows what changes, not what exists.
 
 use crate::error::{Result, try_reserve};
+use crate::memory::Grow;
 use std::collections::VecDeque;
 
 pub type NodeId = u32;
@@ -49,7 +50,7 @@ impl<T: Default> Chains<T> {
         let (more, more_free) = (most - self.nodes.len(), most - self.free.len());
         try_reserve(&mut self.nodes, more)?;
         try_reserve(&mut self.free, more_free)?;
-        let reserved = self.retired.try_reserve(most - self.retired.len()).is_ok();
+        let reserved = self.retired.grow(most - self.retired.len());
         ensure!(reserved, OutOfMemory, "could not allocate room for {most} records");
         Ok(())
     }

@@ -8,8 +8,11 @@ use crate::connection::{Goodbye, Reason};
 use crate::error::{Outcome, Result};
 use crate::event::{Event, EventKind};
 use crate::manifest::check_client;
+use crate::memory::attempt;
 use crate::wire::bits::BitReader;
 use std::sync::Mutex;
+
+const NO_MEMORY: &str = "the server is out of memory";
 
 impl Server {
     pub(super) fn take_hello(&mut self, now: f64, client: u32, mut reader: BitReader, bytes: usize) -> Result {
@@ -62,7 +65,9 @@ impl Server {
     /// Begins a connection with the first packet of a session that was on offer.
     pub(super) fn admit(&mut self, now: f64, client: u32, offer: Offer, reader: BitReader, length: usize) -> Result {
         let (manifest, tick) = (&*self.world.manifest, self.ticker.tick);
-        let mut peer = Peer::new(&self.world, &self.settings, now, client, offer, tick)?;
+        let (peer, is_short) = attempt(|| Peer::new(&self.world, &self.settings, now, client, offer, tick));
+        ensure!(!is_short, OutOfMemory, "could not allocate room for its connection");
+        let mut peer = peer?;
         let packet = peer.parse(reader, manifest, tick, &mut self.room)?;
         self.check_room_for(now, client, offer.request)?;
         peer.receive(now, packet, length, &self.world, &mut self.room)?;
@@ -116,18 +121,19 @@ impl Server {
     pub(super) fn sweep(&mut self, now: f64) {
         self.lobby.forget_before(now - self.settings.timeout_s);
         let (manifest, tick) = (self.world.manifest.clone(), self.ticker.tick);
-        self.drop_clients(now, Reason::Closed, |peer| peer.has_left(&manifest, tick));
-        self.drop_clients(now, Reason::Backlog, |peer| peer.missed_a_message);
+        self.drop_clients(now, (Reason::Closed, ""), |peer| peer.has_left(&manifest, tick));
+        self.drop_clients(now, (Reason::Backlog, NO_MEMORY), |peer| peer.is_out_of_memory);
+        self.drop_clients(now, (Reason::Backlog, ""), |peer| peer.missed_a_message);
         let max_loading_s = self.settings.max_loading_s;
-        self.drop_clients(now, Reason::TimedOut, |peer| peer.has_timed_out(now, max_loading_s));
+        self.drop_clients(now, (Reason::TimedOut, ""), |peer| peer.has_timed_out(now, max_loading_s));
         self.swept_at = now;
     }
 
-    fn drop_clients(&mut self, now: f64, reason: Reason, should_go: impl Fn(&mut Peer) -> bool) {
+    fn drop_clients(&mut self, now: f64, (reason, text): (Reason, &str), should_go: impl Fn(&mut Peer) -> bool) {
         let goes = |(&client, peer): (&u32, &mut _)| should_go(unlocked(peer)).then_some(client);
         let mut first = 0;
         while let Some(client) = self.peers.range_mut(first..).find_map(goes) {
-            self.send_away(now, client, reason.into());
+            self.send_away(now, client, Goodbye::explained(reason, text));
             first = client;
         }
     }

@@ -3,6 +3,7 @@
 
 use super::interest::Interest;
 use super::world::World;
+use crate::memory::Grow;
 use crate::schema::Reference;
 use rustc_hash::FxHashMap;
 
@@ -21,6 +22,11 @@ impl Aliases {
 
     pub fn get(&self, entity: u32) -> Option<u16> {
         self.generations.get(&entity).copied()
+    }
+
+    /// Makes room for one more, within an attempt.
+    pub fn reserve(&mut self) -> bool {
+        self.generations.need(1)
     }
 
     /// An entity's generation, which it is given now if it has none.

@@ -5,7 +5,9 @@ use super::eyes::{Eyes, MAX_VIEWS, Override, Spectator, Sphere};
 use super::peer::{find, unlocked};
 use crate::error::{Result, in_range, try_reserve};
 use crate::manifest::{NO_TEAM, Visibility, check_priority};
+use crate::memory::has_headroom;
 use crate::snapshot::NO_CLIENT;
+use std::cell::Cell;
 
 impl Server {
     /// Makes a change to a client's eyes and to its spectators' copies, and gives the first result.
@@ -32,6 +34,9 @@ impl Server {
 
     pub(super) fn overrule(&mut self, client: u32, id: u32, change: impl Fn(&mut Override)) -> Result {
         let entity = self.world.find(id)?;
+        let has_room = Cell::new(has_headroom());
+        self.change_eyes(client, |eyes| has_room.set(has_room.get() && eyes.reserve()))?;
+        ensure!(has_room.get(), OutOfMemory, "could not allocate room for client {client}'s exceptions");
         if self.change_eyes(client, |eyes| eyes.overrule(entity, &change))? {
             self.world.touch_identity(entity);
         }
@@ -56,14 +61,10 @@ impl Server {
                 .to_array()
                 .into_iter()
                 .try_for_each(|component| in_range("center", component, -1e30, 1e30).map(drop))?;
+            self.world.build_octree()?;
         }
-        let before = self.change_eyes(client, |eyes| eyes.set_sphere(number, sphere))?;
+        self.change_eyes(client, |eyes| eyes.set_sphere(number, sphere))?;
         self.has_had_view |= sphere.is_some();
-        self.views_changed |= before.map(|sphere| sphere.radius) != sphere.map(|sphere| sphere.radius);
-        self.world.revision += 1;
-        if self.world.grid.is_none() {
-            self.fit_grid();
-        }
         Ok(())
     }
 
@@ -73,25 +74,48 @@ impl Server {
     }
 
     pub fn set_entity_team(&mut self, id: u32, team: u32) -> Result {
-        self.world.set_team(self.world.find(id)?, team);
+        let entity = self.world.find(id)?;
+        self.reserve_members(team, [self.world.type_of(entity).index])?;
+        self.world.set_team(entity, team);
+        Ok(())
+    }
+
+    fn reserve_members(&mut self, team: u32, types: impl IntoIterator<Item = usize>) -> Result {
+        let has_room = self.world.reserve_members(team, types.into_iter());
+        ensure!(has_room, OutOfMemory, "could not allocate room for the members of team {team}");
         Ok(())
     }
 
     /// What the client owns joins the team too.
     pub fn set_client_team(&mut self, client: u32, team: u32) -> Result {
-        if self.change_eyes(client, |eyes| std::mem::replace(&mut eyes.team, team))? != team {
-            let owned: Vec<u32> = self.world.by_owner.get(&client).into_iter().flatten().copied().collect();
-            owned.into_iter().for_each(|entity| self.world.set_team(entity, team));
-            self.look_again(client);
+        if find(&mut self.peers, client)?.view.interest.own.team == team {
+            return Ok(());
         }
+        let (mut owned, listed) = (Vec::new(), self.world.by_owner.get(&client));
+        try_reserve(&mut owned, listed.map_or(0, |listed| listed.len()))?;
+        owned.extend(listed.into_iter().flatten().map(|&entity| (entity, self.world.type_of(entity).index)));
+        self.reserve_members(team, owned.iter().map(|&(_, entity_type)| entity_type))?;
+        self.change_eyes(client, |eyes| eyes.team = team)?;
+        owned.into_iter().for_each(|(entity, _)| self.world.set_team(entity, team));
+        self.look_again(client);
         Ok(())
+    }
+
+    fn team_of(&mut self, client: u32) -> u32 {
+        self.peers.get_mut(&client).map_or(NO_TEAM, |peer| unlocked(peer).view.interest.own.team)
+    }
+
+    /// Makes room for `join_owners_team`.
+    pub(super) fn reserve_on_owners_team(&mut self, owner: u32, entity_type: usize) -> Result {
+        let team = self.team_of(owner);
+        self.reserve_members(team, [entity_type])
     }
 
     /// Puts an entity that has just been given to a client on that client's team, or on none if it has none.
     pub(super) fn join_owners_team(&mut self, entity: u32) {
         let owner = self.world.entities[entity as usize].owner;
         if owner != NO_CLIENT {
-            let team = self.peers.get_mut(&owner).map_or(NO_TEAM, |peer| unlocked(peer).view.interest.own.team);
+            let team = self.team_of(owner);
             self.world.set_team(entity, team);
         }
     }
@@ -103,9 +127,7 @@ impl Server {
             InvalidArgument,
             "client {client} cannot spectate itself; pass NR_NO_CLIENT to stop"
         );
-        let eyes = player
-            .map(|player| find(&mut self.peers, player).map(|peer| peer.view.interest.own.clone()))
-            .transpose()?;
+        let eyes = player.map(|player| find(&mut self.peers, player)?.view.interest.own.copy()).transpose()?;
         try_reserve(&mut self.spectators, 1)?;
         let view = &mut find(&mut self.peers, client)?.view;
         view.interest.borrowed = eyes;

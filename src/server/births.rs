@@ -1,5 +1,6 @@
 //! When each entity spawned, and for a while the state that it began with.
 
+use crate::memory::Grow;
 use crate::snapshot::Group;
 use std::collections::VecDeque;
 
@@ -29,7 +30,7 @@ pub struct Births {
 impl Births {
     /// Makes room for one more entity, and says whether the system gave it.
     pub fn reserve(&mut self) -> bool {
-        self.origins.try_reserve(1).is_ok() && self.newborn.try_reserve(1).is_ok()
+        self.origins.grow(1) && self.newborn.grow(1)
     }
 
     pub fn note_spawn(&mut self, entity: u32, tick: i64) {
@@ -52,9 +53,7 @@ impl Births {
         }
         let held = self.lanes.len();
         for entity in self.newborn.drain(..) {
-            if let Some((lanes, revision)) =
-                state(entity).filter(|(lanes, _)| self.lanes.try_reserve(lanes.len()).is_ok())
-            {
+            if let Some((lanes, revision)) = state(entity).filter(|(lanes, _)| self.lanes.grow(lanes.len())) {
                 self.origins[entity as usize].first = Some((self.start + self.lanes.len() as u64, revision));
                 self.lanes.extend(lanes);
             }

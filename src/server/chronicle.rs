@@ -5,6 +5,7 @@
 use super::slot::{Slot, SlotPhase};
 use super::world::World;
 use crate::connection::messages::MessageCount;
+use crate::memory::Grow;
 use crate::schema::Scope;
 use crate::snapshot::{Group, Life, Place, Progress};
 use rustc_hash::FxHashMap;
@@ -83,6 +84,12 @@ impl Chronicle {
 
     pub fn entry_mut(&mut self, slot: u32) -> Option<&mut Entry> {
         self.entries.get_mut(slot as usize).filter(|entry| entry.is_open)
+    }
+
+    /// Makes room for one more event of a slot's, within an attempt.
+    pub fn reserve(&mut self, slot: u32) -> bool {
+        let more = (slot as usize + 1).saturating_sub(self.entries.len());
+        self.entries.need(more) && self.open.need(1) && self.unplaced.need(1)
     }
 
     fn open(&mut self, slot: u32) -> &mut Entry {

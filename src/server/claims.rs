@@ -67,6 +67,11 @@ impl Claims {
         self.coasts.remove(&entity);
     }
 
+    pub fn forget_all(&mut self) {
+        self.feeds.clear();
+        self.coasts.clear();
+    }
+
     /// Keeps an entity moving until the client's first state for it is due. Without the memory for that, it waits.
     pub fn expect(&mut self, world: &World, entity: u32, slot: Option<&Slot>) {
         self.forget(entity);

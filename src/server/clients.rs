@@ -11,6 +11,7 @@ use crate::connection::lobby::Request;
 use crate::error::{ErrorKind, Outcome, Result};
 use crate::input::queue::take::Taken;
 use crate::manifest::check_client;
+use crate::memory::has_headroom;
 use crate::time::check_time;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, Weak};
@@ -64,6 +65,7 @@ impl Server {
 
     fn take_datagram(&mut self, now: f64, client: u32, bytes: &[u8]) -> Result<Outcome> {
         let frame = Frame::new(bytes, Side::Client)?;
+        ensure!(self.has_client(client) || has_headroom(), OutOfMemory, "could not allocate room for a newcomer");
         if let Err(error) = frame.check_version() {
             // Any answer of ours shows the peer our version.
             if error.kind() == ErrorKind::VersionMismatch {
@@ -94,8 +96,10 @@ impl Server {
             }
             (_, None, Some(peer)) => {
                 let Some(outcome) = peer.connection.check_frame(&frame, kind, &reader)? else {
-                    let packet = peer.parse(reader, manifest, tick, &mut self.room)?;
-                    return peer.receive(now, packet, bytes.len(), &self.world, &mut self.room);
+                    return peer.attempt(&self.world, |peer| {
+                        let packet = peer.parse(reader, manifest, tick, &mut self.room)?;
+                        peer.receive(now, packet, bytes.len(), &self.world, &mut self.room)
+                    });
                 };
                 if outcome == Outcome::Done && peer.has_left(manifest, tick) {
                     self.remove(client, Reason::Closed.into());

@@ -24,6 +24,7 @@ impl Server {
     pub fn spawn(&mut self, id: u32, entity_type: usize, owner: u32, state: &[u8]) -> Result {
         check_owner(owner)?;
         self.pasts.reserve(self.world.entities.len() + 1)?;
+        self.reserve_on_owners_team(owner, entity_type)?;
         let declared = self.world.manifest.entity_type(entity_type)?;
         let entity = if declared.predict_spawns {
             // Its owner's step has rounded it, and the two must begin alike.
@@ -45,15 +46,17 @@ impl Server {
     }
 
     pub fn despawn(&mut self, id: u32) -> Result {
-        self.world.find(id).map(|entity| self.remove_entity(entity, Departure::Despawned))
+        self.world.find(id).map(|entity| self.remove_entity(entity, Departure::Despawned, None))
     }
 
-    pub(super) fn remove_entity(&mut self, entity: u32, cause: Departure) {
+    /// It tells only the clients that are `listed`, or else all.
+    pub(super) fn remove_entity(&mut self, entity: u32, cause: Departure, listed: Option<&[u32]>) {
         self.release_children(entity);
         self.recordings.taps().for_each(|tap| tap.note_despawn(&self.world, entity, cause));
-        for peer in self.peers.values_mut().map(unlocked) {
-            peer.view.note_despawn(&self.world, entity);
-            peer.claims.forget(entity);
+        let tell = |peer: &mut Mutex<Peer>| unlocked(peer).note_despawn(&self.world, entity);
+        match listed {
+            Some(clients) => clients.iter().for_each(|client| self.peers.get_mut(client).into_iter().for_each(tell)),
+            None => self.peers.values_mut().for_each(tell),
         }
         self.pasts.note_despawn(&self.world, entity);
         self.world.despawn(entity);
@@ -130,6 +133,8 @@ impl Server {
     pub fn set_owner(&mut self, id: u32, owner: u32) -> Result {
         check_owner(owner)?;
         let entity = self.world.find(id)?;
+        ensure!(self.world.reserve_owned(owner), OutOfMemory, "could not allocate room for what {owner} owns");
+        self.reserve_on_owners_team(owner, self.world.type_of(entity).index)?;
         let former = self.authority_over(entity);
         self.world.set_owner(entity, owner);
         self.join_owners_team(entity);

@@ -1,5 +1,6 @@
 //! Which of the world's entities are the parents of which. All are named by their indices.
 
+use crate::memory::{Grow, has_headroom};
 use crate::rewind::transform::{MAX_DEPTH, Transform};
 use crate::schema::Reference;
 use rustc_hash::FxHashMap;
@@ -30,6 +31,11 @@ impl Family {
         self.parents.is_empty()
     }
 
+    /// The number of entities that have a parent.
+    pub fn len(&self) -> usize {
+        self.parents.len()
+    }
+
     pub fn parent(&self, entity: u32) -> Option<u32> {
         self.parents.get(&entity).copied()
     }
@@ -41,6 +47,18 @@ impl Family {
 
     pub fn children(&self, parent: u32) -> impl Iterator<Item = u32> {
         self.pairs.range((parent, 0)..=(parent, u32::MAX)).map(|&(_, child)| child)
+    }
+
+    /// It stops at the greatest depth, since two entities that swap places in a batch are in a cycle for a moment.
+    pub fn each_descendant(&self, entity: u32, visit: &mut impl FnMut(u32)) {
+        self.descend(entity, MAX_DEPTH, visit);
+    }
+
+    fn descend(&self, entity: u32, depth: usize, visit: &mut impl FnMut(u32)) {
+        for child in self.children(entity).take_while(|_| depth > 0) {
+            visit(child);
+            self.descend(child, depth - 1, visit);
+        }
     }
 
     /// Every entity that has a parent.
@@ -72,9 +90,8 @@ impl Family {
         self.lost.get(&child).filter(|(lost, _)| lost.id == id).map(|&(_, last)| last)
     }
 
-    /// Forgets an entity that has despawned, and has no children left.
+    /// Forgets an entity that has despawned, and has no parent or children left.
     pub fn forget(&mut self, entity: u32) {
-        self.set_parent(entity, None);
         self.lost.remove(&entity);
     }
 
@@ -82,10 +99,19 @@ impl Family {
         self.staged.clear();
     }
 
-    pub fn stage(&mut self, child: u32, parent: Option<u32>) {
+    /// Makes room for more riders, and for all to lose their parents, which must not fail. Says whether there is room.
+    pub fn reserve(&mut self, more: usize) -> bool {
+        self.parents.grow(more) && self.lost.grow(self.parents.len() + more) && has_headroom()
+    }
+
+    /// Says whether there was memory for it. There always is for one that leaves its parent, alone in its batch.
+    pub fn stage(&mut self, child: u32, parent: Option<u32>) -> bool {
         if parent != self.parent(child) || self.staged.contains_key(&child) {
-            self.staged.insert(child, parent);
+            let has_room = (self.staged.is_empty() || self.staged.grow(1))
+                && (parent.is_none() || self.reserve(self.staged.len() + 1));
+            return has_room.then(|| self.staged.insert(child, parent)).is_some();
         }
+        true
     }
 
     fn staged_parent(&self, entity: u32) -> Option<u32> {

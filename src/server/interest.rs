@@ -3,6 +3,8 @@
 use super::eyes::{Eyes, Override, Sphere};
 use super::world::World;
 use crate::manifest::Visibility;
+use crate::memory::Grow;
+use crate::rewind::transform::MAX_DEPTH;
 use crate::schema::Scope;
 use crate::snapshot::Mode;
 use glam::DVec3;
@@ -59,6 +61,22 @@ impl Interest {
     /// Whether distance hides anything.
     pub fn is_limited(&self) -> bool {
         self.eyes().spheres().len() > 0
+    }
+
+    /// Whether its views have changed since the last call.
+    pub fn take_move(&mut self) -> bool {
+        std::mem::take(&mut self.borrowed.as_mut().unwrap_or(&mut self.own).has_moved)
+    }
+
+    /// Whether an entity rides, or is in view for the sake of a rider.
+    pub fn has_kin(&self, world: &World, entity: u32) -> bool {
+        world.family.parent(entity).is_some() || self.carriers.contains(&entity)
+    }
+
+    /// As `forget`, for every entity.
+    pub fn forget_all(&mut self) {
+        self.carriers.clear();
+        self.borrowed.iter_mut().chain([&mut self.own]).for_each(Eyes::forget_entities);
     }
 
     /// Forgets what was set for an entity that has despawned.
@@ -163,12 +181,10 @@ impl Interest {
             return None;
         }
         let plainly = Some(Relevancy { entity, may_enter: true, nearness: 1.0 });
-        // The grid's position is not rounded, and a survey goes by that one.
-        let position = || world.grid.as_ref().and_then(|grid| grid.position(entity)).or_else(|| world.position(entity));
         match self.rule(world, entity) {
             Visibility::Never => None,
             Visibility::ByDistance if self.is_limited() && !self.carriers.contains(&entity) => {
-                position().map_or(plainly, |position| self.by_position(entity, position))
+                world.place_of(entity).map_or(plainly, |position| self.by_position(entity, position))
             }
             _ => plainly,
         }
@@ -185,8 +201,9 @@ impl Interest {
     pub fn survey(&mut self, world: &World, mut visit: impl FnMut(Relevancy) -> bool) {
         let mut carriers = std::mem::take(&mut self.carriers);
         carriers.clear();
+        let has_carriers = self.is_limited() && !world.family.is_empty();
         self.survey_unrelated(world, |relevancy| {
-            if visit(relevancy) && !world.family.is_empty() {
+            if visit(relevancy) && has_carriers && carriers.need(MAX_DEPTH) {
                 carriers.extend(world.family.ancestors(relevancy.entity));
             }
         });
@@ -199,16 +216,17 @@ impl Interest {
         if self.is_closed {
             return;
         }
-        let Some(grid) = world.grid.as_ref().filter(|_| self.is_limited()) else {
-            let living = (0..).zip(&world.entities).filter(|(_, entity)| entity.is_alive);
-            return living.filter_map(|(index, _)| self.relevancy(world, index)).for_each(visit);
+        let Some(octree) = &world.octree else {
+            return world.living().filter_map(|entity| self.relevancy(world, entity)).for_each(visit);
         };
         let eyes = self.eyes();
-        let teammates = world.by_team.get(&eyes.team);
+        if !self.is_limited() {
+            octree.each(|entity| self.relevancy(world, entity).into_iter().for_each(&mut visit));
+        }
         // Mostly the distance alone decides, and the entity itself need not be fetched.
-        let is_plain = eyes.spheres().len() == 1 && self.borrowed.is_none() && teammates.is_none();
+        let is_plain = eyes.spheres().len() == 1 && self.borrowed.is_none() && world.is_distance_enough;
         for sphere in eyes.spheres() {
-            grid.search(sphere.centre, sphere.radius * self.leave_factor, |entity, distance_squared| {
+            octree.search(sphere.centre, sphere.radius * self.leave_factor, |entity, distance_squared| {
                 if !is_plain {
                     self.relevancy(world, entity).into_iter().for_each(&mut visit);
                 } else if eyes.override_of(entity).visibility.is_none() && !self.has_hidden_parent(world, entity) {
@@ -218,8 +236,8 @@ impl Interest {
         }
         let owners = [Some(self.client), self.borrowed.as_ref().map(|eyes| eyes.client)];
         let owned = owners.into_iter().filter_map(|owner| world.by_owner.get(&owner?)).flatten();
-        let singled_out =
-            world.everywhere.iter().chain(owned).chain(teammates.into_iter().flatten()).chain(eyes.overrides.keys());
+        let teammates = world.by_team.get(&eyes.team).into_iter().flatten();
+        let singled_out = world.everywhere.iter().chain(owned).chain(teammates).chain(&eyes.shown);
         singled_out.filter_map(|&entity| self.relevancy(world, entity)).for_each(visit);
     }
 }

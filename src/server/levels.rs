@@ -7,13 +7,13 @@ use crate::snapshot::Departure;
 
 impl Server {
     pub fn despawn_all(&mut self) {
-        self.remove_all(Departure::Despawned);
+        self.remove_all(Departure::Despawned, None);
     }
 
-    fn remove_all(&mut self, cause: Departure) {
+    fn remove_all(&mut self, cause: Departure, listed: Option<&[u32]>) {
         for entity in 0..self.world.entities.len() as u32 {
             if self.world.entities[entity as usize].is_alive {
-                self.remove_entity(entity, cause);
+                self.remove_entity(entity, cause, listed);
             }
         }
     }
@@ -21,11 +21,13 @@ impl Server {
     pub fn begin_level(&mut self, level: u32) {
         self.level = Some(level);
         self.recordings.taps().for_each(|tap| tap.follow_sights(&self.world, &mut self.peers));
-        // A view that has been emptied first has no despawns to send.
-        for peer in self.peers.values_mut().map(unlocked) {
+        // A view that has been emptied first has no despawns to hear of.
+        let mut open = Vec::new();
+        for (&client, peer) in self.peers.iter_mut().map(|(client, peer)| (client, unlocked(peer))) {
             peer.begin_level(&self.world, level, self.settings.max_loading_s);
+            open.extend((!peer.view.interest.is_closed).then_some(client));
         }
-        self.remove_all(Departure::Cleared);
+        self.remove_all(Departure::Cleared, Some(&open));
         self.forget_clips();
         self.recordings.taps().for_each(|tap| tap.note_level(&self.world, &mut self.peers, level));
     }

@@ -15,12 +15,13 @@ mod entities;
 mod eyes;
 mod family;
 mod forwarder;
-mod grid;
 mod interest;
+mod journal;
 mod levels;
 mod loading;
 mod message_rate;
 mod messages;
+mod octree;
 mod outlooks;
 mod parcels;
 mod parents;
@@ -106,12 +107,10 @@ pub struct Server {
     level: Option<u32>,
     /// The client whose message is looked for first, so that none can crowd out the others.
     next_speaker: u32,
-    views_changed: bool,
     /// Some client has been given a view, so the game expects distance to hide things.
     has_had_view: bool,
     refused_packets: u64,
-    /// Working room: view radii, and states of any type.
-    radii: Vec<f64>,
+    /// Working room: states of any type.
     room: Vec<u8>,
     rewound: Vec<u8>,
     rewind_rooms: [Vec<u8>; 3],
@@ -151,10 +150,8 @@ impl Server {
             recordings: Recordings::default(),
             level: None,
             next_speaker: 0,
-            views_changed: false,
             has_had_view: false,
             refused_packets: 0,
-            radii: Vec::new(),
             room: manifest.room_for_state(),
             rewound: manifest.room_for_state(),
             rewind_rooms: [(); 3].map(|()| manifest.room_for_state()),
@@ -263,23 +260,9 @@ impl Server {
             .renew(tick, self.peers.iter_mut().map(|(&client, peer)| (client, unlocked(peer).players.queues())));
         let stepped = self.peers.values_mut().flat_map(|peer| unlocked(peer).stepped(&self.world));
         self.pasts.record_stepped(&self.world, tick, stepped, &mut self.room)?;
-        if std::mem::take(&mut self.views_changed) {
-            self.fit_grid();
-        }
         validate!(self.world);
         let is_snapshot = tick % self.manifest().send_interval == 0;
         self.snapshot_is_due |= is_snapshot;
         if is_snapshot { self.pasts.record(&self.world, tick, &mut self.room) } else { Ok(()) }
-    }
-
-    /// Sizes the grid's cells for the middling view.
-    fn fit_grid(&mut self) {
-        self.radii.clear();
-        let spheres = self.peers.values_mut().flat_map(|peer| unlocked(peer).view.interest.own.spheres());
-        self.radii.extend(spheres.map(|sphere| sphere.radius));
-        if !self.radii.is_empty() {
-            let middle = self.radii.len() / 2;
-            self.world.fit_grid(*self.radii.select_nth_unstable_by(middle, f64::total_cmp).1);
-        }
     }
 }

@@ -4,6 +4,7 @@ use super::slot::{Slot, SlotPhase};
 use super::world::World;
 use crate::connection::acks::WINDOW;
 use crate::connection::send_window::SendWindow;
+use crate::memory::Grow;
 use crate::schema::Scope;
 use crate::snapshot::{NoRoom, Parcel, RecordWriter};
 use rustc_hash::FxHashMap;
@@ -39,6 +40,8 @@ impl Parcels {
         records.use_parcel(&[]);
         if slot.phase != SlotPhase::Live || layout.fits(slot.baseline.trends(), lanes) {
             return None;
+        } else if !self.0.need(1) {
+            return Some(Err(NoRoom(0)));
         }
         let (packed, source) = (self.0.entry(index).or_default(), Some((slot.serial, slot.audience)));
         let is_of_another = std::mem::replace(&mut packed.source, source) != source;

@@ -23,6 +23,8 @@ use crate::error::{Outcome, Result};
 use crate::input::queue::QueueStats;
 use crate::input::sight::Sight;
 use crate::manifest::Manifest;
+use crate::memory::{self, Grow};
+use crate::rewind::transform::MAX_DEPTH;
 use crate::schema::Scope;
 use crate::snapshot::claim::{self, Claim};
 use crate::snapshot::{Mode, Place, lateness, level};
@@ -82,6 +84,8 @@ pub struct Peer {
     pub is_announced: bool,
     /// A reliable message to everyone found no room, so nothing more may be sent.
     pub missed_a_message: bool,
+    /// What is kept for it could not grow, and has been given up, so nothing more may be sent.
+    pub is_out_of_memory: bool,
     /// Lives as long as the player's Client, if that is in the server's process.
     local_player: Option<Weak<()>>,
 }
@@ -127,6 +131,7 @@ impl Peer {
             left_at: None,
             is_announced: false,
             missed_a_message: false,
+            is_out_of_memory: false,
             local_player: None,
         })
     }
@@ -172,7 +177,7 @@ impl Peer {
         is_overdue.unwrap_or_else(|| self.connection.has_timed_out(now)) && !self.is_local()
     }
 
-    /// Empties the view until the client is ready, if it is one that loads levels.
+    /// Forgets every entity and closes the view until the client is ready, if it is one that loads levels.
     pub fn begin_level(&mut self, world: &World, level: u32, max_loading_s: f64) {
         if !self.connection.peer_terms().loads_levels {
             return self.loading.skip();
@@ -183,8 +188,25 @@ impl Peer {
         let messages = if count.tick == world.tick { count.in_tick } else { 0 };
         let place = Place { messages, awaits: Some(count.next_serial), ..Place::at(world.tick) };
         self.loading.begin(level, place, max_loading_s);
-        self.view.restart(world, count);
+        self.close_view(world);
+    }
+
+    fn close_view(&mut self, world: &World) {
+        self.view.restart(world, self.connection.messages().count());
         self.view.interest.is_closed = true;
+        self.view.interest.forget_all();
+        self.claims.forget_all();
+    }
+
+    /// Does work that may need memory. If it runs short, the view is freed at once, and the client is dropped at the next tick.
+    pub fn attempt<T>(&mut self, world: &World, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (result, is_short) = memory::attempt(|| work(self));
+        if is_short {
+            self.is_out_of_memory = true;
+            self.close_view(world);
+            self.sender.forget_view(&world.manifest);
+        }
+        result
     }
 
     /// Opens the view. What spawned meanwhile comes into it, as it does for a client that has just joined.
@@ -221,6 +243,11 @@ impl Peer {
         self.view.ledger.note_spawn(self.players.answered_tick(world.tick), world.type_of(entity).index, entity);
     }
 
+    pub fn note_despawn(&mut self, world: &World, entity: u32) {
+        self.attempt(world, |peer| peer.view.note_despawn(world, entity));
+        self.claims.forget(entity);
+    }
+
     fn drawing(&self, manifest: &Manifest) -> Drawing {
         Drawing::new(self.connection.peer_terms(), self.sender.send_interval(&self.connection, manifest))
     }
@@ -247,7 +274,10 @@ impl Peer {
             // A host draws this tick's newcomers too, which have no slots yet.
             self.view.stepped.clear();
             self.view.interest.survey_unrelated(world, |Relevancy { entity, .. }| {
-                self.view.stepped.extend(world.family.ancestors(entity).chain([entity]));
+                // Without the memory, the host's shots find the entity where the snapshots had it.
+                if self.view.stepped.grow(MAX_DEPTH + 1) {
+                    self.view.stepped.extend(world.family.ancestors(entity).chain([entity]));
+                }
             });
         }
         let is_wanted = |&entity: &u32| {
@@ -373,7 +403,7 @@ impl Peer {
     }
 
     fn is_served(&self) -> bool {
-        self.connection.is_open() && !self.missed_a_message
+        self.connection.is_open() && !self.missed_a_message && !self.is_out_of_memory
     }
 
     /// When the next packet is due, unless that waits for another tick.
@@ -384,8 +414,10 @@ impl Peer {
     /// Gives the next packet, if one is due. `buffer` has the MTU's length.
     pub fn write(&mut self, at: Moment, world: &World, buffer: &mut [u8]) -> Option<usize> {
         self.is_served().then_some(())?;
-        let Self { connection, view, players, sender, loading, .. } = self;
-        let mut recipient = Recipient { connection, view, players, level: loading.notice() };
-        sender.write(&mut recipient, at, at.tick > self.began_at, world, buffer)
+        let length = self.attempt(world, |Self { connection, view, players, sender, loading, began_at, .. }| {
+            let mut recipient = Recipient { connection, view, players, level: loading.notice() };
+            sender.write(&mut recipient, at, at.tick > *began_at, world, buffer)
+        });
+        length.filter(|_| self.is_served())
     }
 }

@@ -8,6 +8,7 @@ use super::slot::{Slot, SlotPhase};
 use super::view::View;
 use super::world::World;
 use crate::manifest::Manifest;
+use crate::memory::Grow;
 use crate::snapshot::Mode;
 
 /// News that has waited this long is stale.
@@ -112,6 +113,9 @@ impl Rationing {
     pub fn choose(&mut self, world: &World, view: &View, ration: Ration, news: &mut Vec<u32>) {
         let (slots, mut is_overloaded) = (&view.slots[..], false);
         self.candidates.clear();
+        if !self.candidates.need(news.len()) {
+            return news.clear();
+        }
         for slot in news.drain(..) {
             let (kind, urgency, bonus) = self.judge(world, &slots[slot as usize], ration);
             let turn = view.chronicle.entry(slot).map_or(u64::MAX, |entry| entry.turn);

@@ -9,6 +9,7 @@ use super::world::World;
 use crate::connection::handshake::Revision;
 use crate::connection::send_window::SendWindow;
 use crate::manifest::Manifest;
+use crate::memory::{self, Grow};
 use crate::schema::Scope;
 use crate::snapshot::{FullState, Group, Mode, NoRoom, Place, RecordWriter};
 use crate::wire::state::max_state_bits;
@@ -103,7 +104,9 @@ impl Scheduler {
                 slot.bits = self.full_bits[slot.identity.entity_type];
             }
             self.pending.add(slot);
-            self.plan.push(index);
+            if self.plan.need(1) {
+                self.plan.push(index);
+            }
         });
         if tick - *self.unchecked_since.get_or_insert(tick) >= world.manifest.ticks(REMINDER_S) {
             self.remind(view);
@@ -174,7 +177,7 @@ impl Scheduler {
     ) -> bool {
         let (first, limit) = (self.next, records.replace_limit(first_limit));
         let has_parcels = world.manifest.format.has_parcels();
-        for &index in &self.plan[first..] {
+        for &index in self.plan[first..].iter().take_while(|_| !memory::is_short()) {
             let slot = &mut view.slots[index as usize];
             self.pending.bits = self.pending.bits.saturating_sub(slot.bits as usize);
             if has_parcels {

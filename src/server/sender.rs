@@ -143,6 +143,13 @@ impl SnapshotSender {
         }
     }
 
+    /// Frees what has grown with a view that has been given up.
+    pub fn forget_view(&mut self, manifest: &Manifest) {
+        let deferred = self.scheduler.deferred;
+        self.scheduler = Scheduler::new(manifest, false);
+        (self.scheduler.deferred, self.pacer) = (deferred, Pacer::new(manifest.tick_s()));
+    }
+
     pub fn set_interval(&mut self, ticks: i64) {
         self.interval = ticks;
     }

@@ -83,7 +83,7 @@ fn a_change_below_the_precision_is_no_change() {
 fn an_entity_enters_a_view_at_its_radius_and_leaves_further_out() {
     let mut world = row(4, 10);
     let mut view = view(&world, 0.5);
-    world.fit_grid(20.0);
+    world.build_octree().unwrap();
     let mut within = |radius| {
         view.interest.own.set_sphere(0, Some(Sphere { centre: DVec3::ZERO, radius }));
         visible(&mut view, &world)
@@ -108,7 +108,7 @@ fn a_full_view_makes_way_for_an_entity_that_the_client_owns() {
 fn a_full_view_gives_a_place_only_to_an_entity_that_is_clearly_nearer() {
     let mut world = row(3, 2);
     let mut view = view(&world, 0.2);
-    world.fit_grid(50.0);
+    world.build_octree().unwrap();
     let mut from = |x| {
         view.interest.own.set_sphere(0, Some(Sphere { centre: DVec3::X * x, radius: 50.0 }));
         visible(&mut view, &world);

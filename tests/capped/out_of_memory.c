@@ -92,6 +92,29 @@ static void a_world_stops_growing(void) {
     game_stop();
 }
 
+/* Which of a view's tables is the first to find no room depends on how much is left. */
+static void a_client_whose_view_cannot_grow_is_dropped(void) {
+    Setup setup = game_setup();
+    setup.server.bytes_per_second = 1e8;
+    for (size_t spare = 1 << 20; spare < 20 << 20; spare += spare / 2) {
+        game_start(&setup, 2);
+        for (uint32_t client = 0; client < 2; client++) OK(nr_server_set_view(SERVER, client, (double[3]){0}, 9.5));
+        for (uint32_t id = 0; id < 40000; id++) spawn(id, NR_NO_CLIENT, unit_at((float)id));
+        game_run(0.5);
+        void *ballast = squeeze(spare);
+        OK(nr_server_set_view(SERVER, 0, (double[3]){0}, 1e6));
+        game_run(0.5);
+        free(ballast);
+        const Heard *last = &game.client_heard[game.client_heard_count - 1];
+        while (last > game.client_heard && last->event.kind != NR_EVENT_DISCONNECTED) last--;
+        CHECK_EQ(last->event.reason, NR_REASON_BACKLOG);
+        CHECK(memcmp(last->bytes, "the server is out of memory", sizeof last->bytes) == 0);
+        CHECK_EQ(count_heard(game.server_heard, game.server_heard_count, NR_EVENT_DISCONNECTED), 1);
+        CHECK_EQ(connection_stats(1).visible_entities, 10);
+    }
+    game_stop();
+}
+
 static void a_backlog_of_messages_stops_growing(void) {
     Setup setup = game_setup();
     nr_client host;
@@ -131,6 +154,7 @@ int main(void) {
     RUN(many_packets_and_queues_are_refused);
     RUN(an_interpolator_and_a_history_stop_growing);
     RUN(a_world_stops_growing);
+    RUN(a_client_whose_view_cannot_grow_is_dropped);
     RUN(a_backlog_of_messages_stops_growing);
     return finish("out_of_memory");
 }

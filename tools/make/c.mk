@@ -77,7 +77,7 @@ build/capped/%: build/obj/tests/capped/%.o $(TEST_SUPPORT) | lib
 	@$(call link,$(CC),$(LINK))
 
 # The bounds of docs/limits.md, and requests that the system refuses, under a cap of 256 MiB on the address space.
-check-limits: build/tests/limits build/capped/out_of_memory
+check-limits: build/tests/limits build/capped/out_of_memory build/capped/starved_server
 	@ulimit -v 262144 && $(call run_each,$^)
 
 build/embedding/heap: build/obj/tests/embedding/heap.o $(TEST_SUPPORT) | lib

@@ -3,6 +3,7 @@
 use super::shared::{Addressee, CHANNELS, Message, PacketRoom, Postmark};
 use crate::connection::handshake::Revision;
 use crate::error::Result;
+use crate::memory::Grow;
 use crate::wire::MAX_AGE;
 use crate::wire::bits::{BitReader, BitWriter, unzigzag_wide, zigzag_wide};
 use std::collections::VecDeque;
@@ -26,7 +27,7 @@ impl MessageQueue {
 
     /// Makes room for one more message, and says whether the system gave it.
     pub fn reserve(&mut self, length: usize) -> bool {
-        self.messages.try_reserve(1).is_ok() && self.bytes.try_reserve(length).is_ok()
+        self.messages.grow(1) && self.bytes.grow(length)
     }
 
     pub fn push(&mut self, message: Message, bytes: impl Iterator<Item = u8>) {

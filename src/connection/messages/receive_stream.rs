@@ -6,6 +6,7 @@ use super::ranges::Ranges;
 use super::serials::Serials;
 use super::shared::{Hold, Message, MessageLimits, Transfer};
 use crate::error::Result;
+use crate::memory::{Grow, ask};
 use crate::time::MAX_TICK;
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -30,7 +31,7 @@ impl Large {
     /// Doubles the room as it is needed, but never beyond the length. Says whether the system gave it.
     fn reserve(&mut self, more: usize) -> bool {
         let wanted = (self.done + more).max(2 * self.done).min(self.message.length);
-        self.bytes.capacity() >= self.done + more || self.bytes.try_reserve_exact(wanted - self.done).is_ok()
+        self.bytes.capacity() >= self.done + more || ask(|| self.bytes.try_reserve_exact(wanted - self.done))
     }
 }
 
@@ -81,7 +82,7 @@ impl ReceiveStream {
         let fills_a_gap = segment.start <= self.consumed || self.arrived.touches(segment);
         ensure!(self.arrived.count() < MAX_GAPS || fills_a_gap, BadPacket, "channel {channel} has too many gaps");
         let more = (length.max(0) as usize).saturating_sub(self.bytes.len());
-        ensure!(self.bytes.try_reserve(more).is_ok(), OutOfMemory, "could not allocate {more} bytes for messages");
+        ensure!(self.bytes.grow(more), OutOfMemory, "could not allocate {more} bytes for messages");
         Ok(())
     }
 

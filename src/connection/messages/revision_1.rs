@@ -6,6 +6,7 @@ use super::shared::{
 };
 use crate::connection::handshake::Revision;
 use crate::error::Result;
+use crate::memory::Grow;
 use crate::time::unwrap_counter;
 use crate::wire::FIRST_SEQUENCE;
 use crate::wire::bits::{BitReader, BitWriter};
@@ -188,7 +189,7 @@ impl SingleChannel {
         }
         if number > self.expected {
             let is_newest = self.early_numbers.back().is_none_or(|&newest| number > newest);
-            if is_newest && self.early.reserve(message.length) && self.early_numbers.try_reserve(1).is_ok() {
+            if is_newest && self.early.reserve(message.length) && self.early_numbers.grow(1) {
                 self.early.push(message, bytes);
                 self.early_numbers.push_back(number);
             }

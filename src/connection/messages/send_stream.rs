@@ -6,6 +6,7 @@ use super::framing::{
 use super::ranges::Ranges;
 use super::shared::{Allowance, MAX_MESSAGE_BYTES, Message, REDUNDANT_BYTES, Transfer};
 use crate::error::{Result, try_reserve};
+use crate::memory::Grow;
 use std::collections::VecDeque;
 use std::ops::Range;
 
@@ -121,7 +122,7 @@ impl SendStream {
     pub fn push(&mut self, message: Message, bytes: &[u8], is_held: bool) -> Result {
         let length = bytes.len();
         if self.queued.is_empty() && length <= self.datagram_bytes && !is_held {
-            let has_room = self.bytes.try_reserve(MAX_HEAD_BYTES + length).is_ok() && self.ends.try_reserve(1).is_ok();
+            let has_room = self.bytes.grow(MAX_HEAD_BYTES + length) && self.ends.grow(1);
             ensure!(has_room, OutOfMemory, "could not allocate room for a message of {length} bytes");
             self.write_whole(message, bytes);
             return Ok(());

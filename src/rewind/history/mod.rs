@@ -7,6 +7,7 @@ use super::chains::{Chains, NodeId, insert_in_order};
 use super::placement::{Misfits, Placement, PlacementConfig};
 use super::shape::Shape;
 use crate::error::{ErrorKind, Result, in_range, try_reserve};
+use crate::memory::Grow;
 use crate::schema::Schema;
 use crate::time::{MAX_TICK, check_tick, check_tick_rate};
 use bounds::{BoundingSphere, RecentBounds};
@@ -208,7 +209,7 @@ impl History {
         ensure!(total <= MAX_ENTITIES, Limit, "the history would hold {total} entities; the most is {MAX_ENTITIES}");
         try_reserve(&mut self.pasts, count)?;
         try_reserve(&mut self.spheres, count)?;
-        ensure!(self.indices.try_reserve(count).is_ok(), OutOfMemory, "could not allocate room for {total} entities");
+        ensure!(self.indices.grow(count), OutOfMemory, "could not allocate room for {total} entities");
         Ok(())
     }
 
@@ -304,7 +305,7 @@ impl History {
     }
 
     fn reserve_departure(&mut self) -> Result {
-        ensure!(self.departures.try_reserve(1).is_ok(), OutOfMemory, "could not allocate room for a despawn");
+        ensure!(self.departures.grow(1), OutOfMemory, "could not allocate room for a despawn");
         Ok(())
     }
 

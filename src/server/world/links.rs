@@ -2,7 +2,7 @@
 
 use super::World;
 use crate::error::{Error, Result};
-use crate::manifest::{EntityType, Visibility};
+use crate::manifest::EntityType;
 use crate::rewind::transform::{MAX_DEPTH, Transform};
 use crate::schema::{Reference, Scope};
 use crate::server::family::Tangle;
@@ -109,7 +109,8 @@ impl World {
                 parent = None;
             }
             let parent = parent.map(|parent| self.find_parent(entity_type, parent)).transpose();
-            self.family.stage(index, parent.map_err(|error| error.within(format_args!("entity {id}")))?);
+            let parent = parent.map_err(|error| error.within(format_args!("entity {id}")))?;
+            ensure!(self.family.stage(index, parent), OutOfMemory, "could not allocate room for entity {id}'s parent");
         }
         for (&index, (id, _)) in self.batch.iter().zip(states) {
             match self.family.tangle(index) {
@@ -130,47 +131,34 @@ impl World {
         states: impl ExactSizeIterator<Item = (u32, &'a [u8])>,
         mut changed: impl FnMut(u32),
     ) {
-        let (layout, count) = (self.manifest.format.layout(type_index, Scope::Owner), states.len());
+        let (manifest, batch) = (self.manifest.clone(), std::mem::take(&mut self.batch));
+        let layout = manifest.format.layout(type_index, Scope::Owner);
         let quantiser = layout.schema().quantiser();
-        for (&index, new) in self.batch[..count].iter().zip(self.batch_groups.chunks_exact(layout.groups())) {
-            let (new, first_group) = (new.as_flattened(), self.entities[index as usize].first_group as usize);
-            let old = self.groups[first_group..].as_flattened_mut();
+        for (row, &index) in batch[..states.len()].iter().enumerate() {
+            let new = self.batch_groups[row * layout.groups()..].as_flattened();
+            let old = self.groups[self.entities[index as usize].first_group as usize..].as_flattened_mut();
             if !quantiser.references_differ(old, new, Scope::Owner) {
                 continue;
             }
-            let has_new_parent = quantiser.parent_in(old) != quantiser.parent_in(new);
+            let (old_parent, parent) = (quantiser.parent_in(old), quantiser.parent_in(new));
             for &first in quantiser.reference_lanes(Scope::Owner) {
                 old[first..][..Reference::LANES].copy_from_slice(&new[first..][..Reference::LANES]);
             }
-            if has_new_parent {
-                self.family.set_parent(index, quantiser.parent_in(new).and_then(|parent| self.resolve(parent)));
-                self.membership += 1;
+            if parent != old_parent {
+                self.set_parent(index, parent.and_then(|parent| self.resolve(parent)));
             }
-            self.revision += 1;
+            self.changes.note(index);
             changed(index);
         }
-        let has_parent = layout.schema().parent().is_some();
+        self.batch = batch;
         self.store(type_index, states, changed);
-        if has_parent {
-            let batch = std::mem::take(&mut self.batch);
-            self.place_riders(batch[..count].iter().copied());
-            self.batch = batch;
-        }
     }
 
-    /// Puts entities in the grid where their parents have taken them. It does not use the family.
-    pub(super) fn place_riders(&mut self, riders: impl IntoIterator<Item = u32>) {
-        let Some(mut grid) = self.grid.take() else { return };
-        for index in riders.into_iter().filter(|&index| self.type_of(index).visibility == Visibility::ByDistance) {
-            let lanes = self.lanes_from(&self.entities[index as usize]).as_flattened();
-            let is_riding = self.type_of(index).schema.quantiser().parent_in(lanes).is_some();
-            is_riding
-                .then(|| self.position(index))
-                .flatten()
-                .into_iter()
-                .for_each(|position| grid.place(index, position));
-        }
-        self.grid = Some(grid);
+    pub(super) fn set_parent(&mut self, child: u32, parent: Option<u32>) {
+        // The child may have been all that kept its former parent in a view.
+        self.family.parent(child).into_iter().for_each(|former| self.changes.note(former));
+        self.family.set_parent(child, parent);
+        self.note_membership(child);
     }
 
     /// Takes a child off a parent that is about to despawn. `room` fits any state.

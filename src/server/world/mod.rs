@@ -1,15 +1,18 @@
-//! The server's entities, as the quantised states that clients will get. `states` sets those, and `links` has their
-//! references and parents.
+//! The server's entities, as the quantised states that clients will get. `states` sets those, `links` has their
+//! references and parents, and `places` their positions.
 
 mod links;
+mod places;
 mod states;
 
 use super::births::Births;
 use super::family::Family;
-use super::grid::SpatialGrid;
+use super::journal::Journal;
+use super::octree::Octree;
 use super::outlooks::Outlooks;
 use crate::error::{Result, try_reserve};
 use crate::manifest::{EntityType, Manifest, NO_TEAM, Visibility};
+use crate::memory::{Grow, has_headroom};
 use crate::schema::Scope;
 use crate::snapshot::Group;
 use crate::snapshot::NO_CLIENT;
@@ -21,6 +24,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
 const SPARE_OWNERS: usize = 64;
+const LEAST_SHRUNK_SET: usize = 4096;
 /// A first state is kept for this long, which covers the wait for any client's next snapshot.
 const FIRST_STATE_S: f64 = 2.5;
 
@@ -60,27 +64,63 @@ pub struct World {
     groups: Vec<Group>,
     /// For each type, the dead entities whose lanes can be used again.
     dead: Vec<Vec<u32>>,
+    /// For each type, its entities alive or dead. Its list of the dead has room for all, so a despawn needs no memory.
+    counts: Vec<usize>,
     by_id: FxHashMap<u32, u32>,
     /// The entities that are in view at any distance.
     pub everywhere: FxHashSet<u32>,
     pub by_owner: FxHashMap<u32, FxHashSet<u32>>,
-    /// Only of the types that a team sees differently.
+    /// Only of the types that a team sees at any distance.
     pub by_team: FxHashMap<u32, FxHashSet<u32>>,
-    /// Built once a client has a limited view.
-    pub grid: Option<SpatialGrid>,
+    /// Built once a client has a limited view, or the world is large.
+    pub octree: Option<Octree>,
+    /// Whether a client can see every entity in the octree that is near enough, whatever its team.
+    pub is_distance_enough: bool,
     pub births: Births,
     pub family: Family,
     pub outlooks: Outlooks,
     /// The tick that changes are stamped with.
     pub tick: i64,
     pub clock: GameClock,
-    /// Rises on every change, and `membership` on those that can change what an unlimited view holds.
-    pub revision: u64,
-    pub membership: u64,
-    /// Working room: the entities of a batch, their new lanes, and a state of any type.
+    /// The entities that have changed in any way, and those whose change may matter to a view with no radius.
+    pub changes: Journal,
+    pub memberships: Journal,
+    /// The end of `changes` when riders were last moved with their parents.
+    riders_placed: u64,
+    /// Working room: the entities of a batch, their new lanes, a state of any type, and entities whose riders may have moved.
     batch: Vec<u32>,
     batch_groups: Vec<Group>,
     room: Vec<u8>,
+    carriers: Vec<u32>,
+}
+
+/// Whether a type's entities are in the octree.
+fn is_placed(entity_type: &EntityType) -> bool {
+    let rules = (entity_type.visibility, entity_type.team_visibility);
+    entity_type.position.is_some()
+        && matches!(rules, (Visibility::ByDistance, _) | (Visibility::Never, Some(Visibility::ByDistance)))
+}
+
+fn is_hidden_by_team(entity_type: &EntityType) -> bool {
+    entity_type.visibility == Visibility::Never || entity_type.team_visibility == Some(Visibility::Never)
+}
+
+fn is_listed_by_team(entity_type: &EntityType) -> bool {
+    match entity_type.team_visibility {
+        Some(Visibility::ByDistance) => !is_placed(entity_type),
+        rule => rule == Some(Visibility::Always),
+    }
+}
+
+/// Removes an entity from a set. To walk a set takes as long as its room, so one that has emptied gives that up.
+fn unlist(entities: &mut FxHashSet<u32>, entity: u32) -> bool {
+    let was_listed = entities.remove(&entity);
+    let mut smaller = FxHashSet::default();
+    if entities.capacity() > LEAST_SHRUNK_SET.max(16 * entities.len()) && smaller.grow(2 * entities.len()) {
+        smaller.extend(entities.iter());
+        *entities = smaller;
+    }
+    was_listed
 }
 
 impl Activity {
@@ -112,27 +152,40 @@ impl World {
             activities: Default::default(),
             groups: Vec::new(),
             dead: vec![Vec::new(); manifest.types.len()],
+            counts: vec![0; manifest.types.len()],
             by_id: FxHashMap::default(),
             everywhere: FxHashSet::default(),
             by_owner: FxHashMap::default(),
             by_team: FxHashMap::default(),
-            grid: None,
+            octree: None,
+            is_distance_enough: manifest.types.iter().all(|each| !is_placed(each) || !is_hidden_by_team(each)),
             births: Births::default(),
             family: Family::default(),
             outlooks: Outlooks::new(&manifest, tick),
             tick,
             clock: GameClock::default(),
-            revision: 0,
-            membership: 0,
+            changes: Journal::new(),
+            memberships: Journal::new(),
+            riders_placed: 0,
             batch: vec![0],
             batch_groups: manifest.format.room_for_lanes(),
             room: manifest.room_for_state(),
+            carriers: Vec::new(),
             manifest,
         }
     }
 
     pub fn len(&self) -> usize {
         self.by_id.len()
+    }
+
+    pub fn living(&self) -> impl Iterator<Item = u32> {
+        (0..).zip(&self.entities).filter(|(_, entity)| entity.is_alive).map(|(index, _)| index)
+    }
+
+    /// How many entities a full survey with no radius walks through, besides those that are listed for its client.
+    pub fn unlimited_candidates(&self) -> usize {
+        self.octree.as_ref().map_or(self.entities.len(), Octree::len)
     }
 
     #[inline]
@@ -205,11 +258,16 @@ impl World {
         try_reserve(&mut self.entities, 1)?;
         self.activities.iter_mut().try_for_each(|activities| try_reserve(activities, 1))?;
         try_reserve(&mut self.groups, count)?;
-        let has_room = self.by_id.try_reserve(1).is_ok()
+        let (is_everywhere, entities) = (entity_type.visibility == Visibility::Always, self.entities.len() + 1);
+        let has_room = self.by_id.grow(1)
             && self.births.reserve()
-            && self.everywhere.try_reserve(1).is_ok()
-            && self.by_owner.get_mut(&owner).is_none_or(|owned| owned.try_reserve(1).is_ok())
-            && self.grid.as_mut().is_none_or(|grid| grid.reserve(self.entities.len() + 1));
+            && self.everywhere.grow(is_everywhere.into())
+            && self.dead[type_index].grow_to(self.counts[type_index] + 1)
+            && (parent.is_none() || self.family.reserve(1))
+            && self.reserve_owned(owner)
+            && self.changes.reserve(entities)
+            && self.memberships.reserve(entities)
+            && self.reserve_place();
         ensure!(has_room, OutOfMemory, "could not allocate room for entity {id}");
         ensure!(self.groups.len() < 1 << 28, Limit, "the states have reached 8 GiB");
 
@@ -233,6 +291,7 @@ impl World {
             None => {
                 self.groups.resize(self.groups.len() + count, Group::default());
                 self.entities.push(entity.clone());
+                self.counts[type_index] += 1;
             }
         }
         let revision = FIRST_SEQUENCE as u32;
@@ -241,22 +300,16 @@ impl World {
             activities.resize(self.entities.len(), activity);
             activities[index as usize] = activity;
         }
-        entity_type.schema.quantiser().quantise(
+        self.manifest.types[type_index].schema.quantiser().quantise(
             state,
             Scope::Owner,
             self.groups[entity.first_group as usize..].as_flattened_mut(),
         );
         self.by_id.insert(id, index);
         self.births.note_spawn(index, self.tick);
-        match (entity_type.visibility, &entity_type.position, &mut self.grid) {
-            (Visibility::Always, ..) => drop(self.everywhere.insert(index)),
-            (Visibility::ByDistance, Some(position), Some(grid)) => grid.place(index, position.load(state).truncate()),
-            _ => {}
-        }
-        if parent.is_some() {
-            self.family.set_parent(index, parent);
-            self.place_riders([index]);
-        }
+        self.everywhere.extend(is_everywhere.then_some(index));
+        self.family.set_parent(index, parent);
+        self.place(index, state);
         self.set_owner(index, owner);
         Ok(index)
     }
@@ -264,20 +317,19 @@ impl World {
     pub fn despawn(&mut self, index: u32) {
         self.set_owner(index, NO_CLIENT);
         self.set_team(index, NO_TEAM);
+        self.set_parent(index, None);
         self.family.forget(index);
         let entity = &mut self.entities[index as usize];
         (entity.is_alive, self.births.serial) = (false, self.births.serial + 1);
         self.by_id.remove(&entity.id);
-        self.everywhere.remove(&index);
-        self.grid.iter_mut().for_each(|grid| grid.remove(index));
+        unlist(&mut self.everywhere, index);
+        self.octree.iter_mut().for_each(|octree| octree.remove(index));
         self.dead[usize::from(entity.entity_type)].push(index);
     }
 
     /// Ends the tick that changes are stamped with. The states of the entities that it spawned are kept if `has_clients`.
     pub fn end_tick(&mut self, has_clients: bool) {
-        let family = std::mem::take(&mut self.family);
-        self.place_riders(family.riders());
-        self.family = family;
+        self.place_riders();
         self.births.end_tick(self.tick, self.tick - self.manifest.ticks(FIRST_STATE_S), |index| {
             let entity = Some(&self.entities[index as usize]).filter(|entity| entity.is_alive && has_clients)?;
             let groups = self.manifest.format.layout(entity.entity_type.into(), Scope::Owner).groups();
@@ -292,12 +344,9 @@ impl World {
     pub fn set_owner(&mut self, index: u32, owner: u32) {
         let before = std::mem::replace(&mut self.entities[index as usize].owner, owner);
         if let Some(owned) = self.by_owner.get_mut(&before) {
-            owned.remove(&index);
+            unlist(owned, index);
         }
         if owner != NO_CLIENT {
-            if self.by_owner.len() == self.by_owner.capacity() && !self.by_owner.contains_key(&owner) {
-                self.forget_idle_owners();
-            }
             self.by_owner.entry(owner).or_default().insert(index);
         }
         self.touch_identity(index);
@@ -308,20 +357,37 @@ impl World {
         if before == team {
             return;
         }
-        if self.by_team.get_mut(&before).is_some_and(|members| members.remove(&index) && members.is_empty()) {
+        if self.by_team.get_mut(&before).is_some_and(|members| unlist(members, index) && members.is_empty()) {
             self.by_team.remove(&before);
         }
-        if team != NO_TEAM && self.type_of(index).team_visibility.is_some() {
+        if team != NO_TEAM && is_listed_by_team(self.type_of(index)) {
             self.by_team.entry(team).or_default().insert(index);
         }
         self.touch_identity(index);
     }
 
-    /// Frees what was kept for owners that own nothing, since client ids need never come again. It leaves room for as
-    /// many again, so that it is seldom needed.
-    fn forget_idle_owners(&mut self) {
-        self.by_owner.retain(|_, owned| !owned.is_empty());
-        self.by_owner.reserve(self.by_owner.len() + SPARE_OWNERS);
+    /// Makes room for an owner to have one more entity, and says whether the system gave it.
+    pub fn reserve_owned(&mut self, owner: u32) -> bool {
+        if let Some(owned) = self.by_owner.get_mut(&owner) {
+            return owned.grow(1) && has_headroom();
+        } else if owner != NO_CLIENT && self.by_owner.len() == self.by_owner.capacity() {
+            // Client ids need never come again, so those that own nothing are forgotten. With room for as many again,
+            // that is seldom needed.
+            self.by_owner.retain(|_, owned| !owned.is_empty());
+            return self.by_owner.grow(self.by_owner.len() + SPARE_OWNERS) && has_headroom();
+        }
+        has_headroom()
+    }
+
+    /// Makes room for entities of these types to join a team, and says whether the system gave it.
+    pub fn reserve_members(&mut self, team: u32, types: impl Iterator<Item = usize>) -> bool {
+        let count = types.filter(|&index| self.manifest.types.get(index).is_some_and(is_listed_by_team)).count();
+        if team == NO_TEAM || count == 0 {
+            return true;
+        }
+        // A team with no members is not kept, and one member's room comes from the spare block if need be.
+        let is_small = count == 1 && !self.by_team.contains_key(&team);
+        self.by_team.grow(1) && has_headroom() && (is_small || self.by_team.entry(team).or_default().grow(count))
     }
 
     /// Makes every client look again at how it sees this entity.
@@ -329,8 +395,17 @@ impl World {
         for activity in self.activities.iter_mut().map(|activities| &mut activities[index as usize]) {
             activity.identity_revision = activity.identity_revision.wrapping_add(1);
         }
-        self.revision += 1;
-        self.membership += 1;
+        self.note_membership(index);
+    }
+
+    /// Notes that an entity may have come into views or left them, and with it all that it carries.
+    fn note_membership(&mut self, index: u32) {
+        let mut note = |entity| {
+            self.changes.note(entity);
+            self.memberships.note(entity);
+        };
+        note(index);
+        self.family.each_descendant(index, &mut note);
     }
 
     pub fn mark_teleport(&mut self, index: u32) {
@@ -344,12 +419,12 @@ impl World {
         let living = || (0..).zip(&self.entities).filter(|(_, entity)| entity.is_alive);
         assert_eq!(living().count(), self.by_id.len());
         self.family.validate();
+        self.octree.iter().for_each(Octree::validate);
         assert_eq!(self.dead.iter().map(Vec::len).sum::<usize>(), self.entities.len() - self.by_id.len());
         let owned = self.by_owner.values().map(FxHashSet::len).sum::<usize>();
         assert_eq!(living().filter(|(_, entity)| entity.owner != NO_CLIENT).count(), owned);
-        let is_listed = |&(index, entity): &(u32, &WorldEntity)| {
-            entity.team != NO_TEAM && self.type_of(index).team_visibility.is_some()
-        };
+        let is_listed =
+            |&(index, entity): &(u32, &WorldEntity)| entity.team != NO_TEAM && is_listed_by_team(self.type_of(index));
         assert_eq!(living().filter(is_listed).count(), self.by_team.values().map(FxHashSet::len).sum::<usize>());
         for (index, entity) in living() {
             assert_eq!(self.index_of(entity.id), Some(index));
@@ -357,20 +432,10 @@ impl World {
             assert_eq!(parent, self.family.parent(index).map(|parent| self.reference(parent)));
             assert!(entity.owner == NO_CLIENT || self.by_owner[&entity.owner].contains(&index));
             assert_eq!(self.everywhere.contains(&index), self.type_of(index).visibility == Visibility::Always);
-        }
-    }
-
-    /// Makes sure that there is a grid whose cells suit views of this radius.
-    pub fn fit_grid(&mut self, radius: f64) {
-        if self.grid.as_ref().is_some_and(|grid| (0.75..=4.0).contains(&(radius / grid.cell_size()))) {
-            return;
-        }
-        let mut grid = SpatialGrid::new(radius / 1.5);
-        for (index, entity) in (0..).zip(&self.entities) {
-            if entity.is_alive && self.type_of(index).visibility == Visibility::ByDistance {
-                self.position(index).into_iter().for_each(|position| grid.place(index, position));
+            if let Some(octree) = &self.octree {
+                assert_eq!(octree.position(index).is_some(), is_placed(self.type_of(index)));
+                assert!(parent.is_none() || self.place_of(index) == self.position(index));
             }
         }
-        self.grid = Some(grid);
     }
 }

@@ -2,7 +2,6 @@
 
 use super::World;
 use crate::error::{Result, try_reserve};
-use crate::manifest::Visibility;
 use crate::schema::Scope;
 use crate::snapshot::{GROUP_LANES, Group};
 
@@ -74,11 +73,11 @@ impl World {
         states: impl ExactSizeIterator<Item = (u32, &'a [u8])>,
         mut changed: impl FnMut(u32),
     ) {
-        let (entity_type, rest_ticks, tick) = (&self.manifest.types[type_index], self.manifest.rest_ticks, self.tick);
+        let (rest_ticks, tick) = (self.manifest.rest_ticks, self.tick);
         let format = &self.manifest.format;
         let [public, shared, all] = Scope::AUDIENCES.map(|audience| format.layout(type_index, audience).lane_count());
         let (groups, batch) = (format.layout(type_index, Scope::Owner).groups(), &self.batch[..states.len()]);
-        let (entities, stored, mut any_changed) = (&mut self.entities[..], &mut self.groups[..], false);
+        let (entities, stored) = (&mut self.entities[..], &mut self.groups[..]);
         let [everyone, team, owner] = self.activities.each_mut().map(|activities| &mut activities[..entities.len()]);
         for (&index, new) in batch.iter().zip(self.batch_groups.chunks_exact(groups)) {
             let entity = &mut entities[index as usize];
@@ -96,17 +95,9 @@ impl World {
                 everyone[index as usize].note_change(rest_ticks, tick, &mut entity.woke_ticks[0]);
             }
             old.iter_mut().zip(new).for_each(|(old, new)| *old = *new);
-            any_changed = true;
+            self.changes.note(index);
             changed(index);
         }
-        self.revision += u64::from(any_changed);
-        if let (Some(grid), Some(position), Visibility::ByDistance) =
-            (&mut self.grid, &entity_type.position, entity_type.visibility)
-        {
-            batch
-                .iter()
-                .zip(states)
-                .for_each(|(&index, (_, state))| grid.place(index, position.load(state).truncate()));
-        }
+        self.place_batch(type_index, states);
     }
 }

@@ -367,7 +367,10 @@ namespace Netreckon
         Closed = 2,
         /// <summary>The same client id began a new connection, which the next event announces.</summary>
         Reconnected = 3,
-        /// <summary>The client's backlog had no room for a reliable message to everyone.</summary>
+        /// <summary>
+        /// The client's backlog had no room for a reliable message to everyone, or the server had no memory for its
+        /// view.
+        /// </summary>
         Backlog = 4,
         /// <summary>The server has <c>MaxClients</c>.</summary>
         ServerFull = 5,

@@ -207,7 +207,7 @@ class Reason(IntEnum):
     RECONNECTED = 3
     """The same client id began a new connection, which the next event announces."""
     BACKLOG = 4
-    """The client's backlog had no room for a reliable message to everyone."""
+    """The client's backlog had no room for a reliable message to everyone, or the server had no memory for its view."""
     SERVER_FULL = 5
     """The server has `max_clients`."""
     MISMATCH = 6

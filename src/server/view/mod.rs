@@ -1,4 +1,7 @@
-//! The entities in one client's view, each in a numbered slot.
+//! The entities in one client's view, each in a numbered slot. `survey` finds them, and `awake` has those that may have news.
+
+mod awake;
+mod survey;
 
 use super::aliases::Aliases;
 use super::chronicle::Chronicle;
@@ -11,9 +14,10 @@ use super::world::World;
 use crate::connection::handshake::Revision;
 use crate::connection::messages::{Addressee, MessageCount};
 use crate::connection::send_window::SendWindow;
-use crate::cpu::prefetch;
-use crate::schema::Reference;
+use crate::memory::{Grow, is_short};
+use crate::schema::{Reference, Scope};
 use crate::snapshot::{Departure, Group};
+use awake::{Awake, Cursor};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A life that was over before it could be sent is skipped once it has waited through this many snapshots.
@@ -69,14 +73,27 @@ pub struct View {
     freed_from: i64,
     by_entity: FxHashMap<u32, u32>,
     free: Vec<u32>,
+    awake: Awake,
+    /// The end of the world's changes at the last review.
+    reviewed: u64,
+    /// The count of full surveys, and the end of the journal at the last survey of either kind.
     survey: u32,
-    /// The world's membership when an unlimited view was last complete.
     surveyed: Option<u64>,
     /// Working room: those that want a slot, and the ranks and slots of those that might give one up.
     newcomers: Vec<Newcomer>,
     incumbents: Vec<(f32, u32)>,
     /// Relevant entities that found no slot.
     pub shut_out: usize,
+}
+
+/// Whether a settled slot needs nothing until its entity changes. A reference also changes with what the client may see,
+/// unless it is to the parent, which is always in view.
+fn may_sleep(world: &World, slot: &Slot) -> bool {
+    let schema = &world.manifest.types[slot.identity.entity_type].schema;
+    let references = schema.quantiser().reference_lanes(Scope::Owner).len();
+    !slot.baseline.has_any_in_flight()
+        && !slot.identity.mode.is_simulated()
+        && references == usize::from(schema.parent().is_some())
 }
 
 impl View {
@@ -98,6 +115,8 @@ impl View {
             slots,
             by_entity,
             free,
+            awake: Awake::default(),
+            reviewed: world.changes.end(),
             survey: 0,
             surveyed: None,
             newcomers,
@@ -152,6 +171,7 @@ impl View {
     pub fn look_again(&mut self) {
         self.surveyed = None;
         self.slots.iter_mut().for_each(Slot::doubt_identity);
+        self.awake.fill(self.slots.len());
     }
 
     /// Keeps an entity's latest teleport out of the count that this client is sent.
@@ -163,7 +183,8 @@ impl View {
 
     /// Takes in what has been acknowledged, for a round with no snapshot. The window does not remember it for long.
     pub fn settle(&mut self, world: &World, window: &SendWindow) {
-        for slot in &mut self.slots {
+        for index in self.awake.iter() {
+            let slot = &mut self.slots[index as usize];
             slot.baseline.settle(slot.layout(&world.manifest), window.base(), |sequence| window.arrived(sequence));
         }
         self.sent.settle(window);
@@ -172,9 +193,8 @@ impl View {
     /// Brings every slot up to date, and gives `list` those with news.
     pub fn review(&mut self, world: &World, conditions: Conditions, mut list: impl FnMut(u32, &mut Slot)) {
         let Conditions { window, tick, trusts_link, messages } = conditions;
-        if self.interest.is_limited() || self.surveyed != Some(world.membership) {
-            self.take_survey(world, tick);
-        }
+        self.wake_changed(world);
+        self.take_survey(world, tick);
         self.chronicle.place(world, tick, |index, is_spawn| match messages {
             MessageLoad::Backlog => !is_spawn && self.slots[index as usize].was_addressed,
             _ => messages == MessageLoad::Light,
@@ -184,7 +204,9 @@ impl View {
         self.stepped.clear();
         (self.reviewed_tick, self.freed_from) = (tick, i64::MAX);
         let has_generations = world.manifest.format.has_generations;
-        for (index, slot) in (0..).zip(&mut self.slots) {
+        let mut cursor = Cursor::default();
+        while let Some(index) = cursor.next(&self.awake).filter(|_| !is_short()) {
+            let slot = &mut self.slots[index as usize];
             slot.baseline.settle(slot.layout(&world.manifest), window.base(), |sequence| window.arrived(sequence));
             let is_skipped = || {
                 !slot.was_sent
@@ -210,12 +232,20 @@ impl View {
                     self.free.push(index);
                     continue;
                 }
-                SlotPhase::Free => continue,
+                SlotPhase::Free => {
+                    self.awake.remove(index);
+                    continue;
+                }
             }
-            if slot.identity.mode.is_simulated() && slot.phase == SlotPhase::Live {
+            if slot.identity.mode.is_simulated() && slot.phase == SlotPhase::Live && self.stepped.need(1) {
                 self.stepped.push(slot.entity);
             }
-            if slot.is_settled() || (trusts_link && slot.is_repeating() && slot.may_trust_link()) {
+            if slot.is_settled() {
+                slot.stop_waiting();
+                if may_sleep(world, slot) {
+                    self.awake.remove(index);
+                }
+            } else if trusts_link && slot.is_repeating() && slot.may_trust_link() {
                 slot.stop_waiting();
             } else {
                 slot.wait();
@@ -223,7 +253,20 @@ impl View {
             }
         }
         self.chronicle.close(world, &self.slots, tick);
-        validate!(self, world);
+        if !is_short() {
+            validate!(self, world);
+        }
+    }
+
+    /// Wakes the slots whose entities have changed, or all if that is quicker than to look each change up.
+    fn wake_changed(&mut self, world: &World) {
+        let asleep = self.slots.len() - self.awake.len();
+        match world.changes.since(std::mem::replace(&mut self.reviewed, world.changes.end()), 2 * asleep) {
+            Some(changed) => {
+                changed.filter_map(|entity| self.by_entity.get(&entity)).for_each(|&index| self.awake.insert(index));
+            }
+            None => self.awake.fill(self.slots.len()),
+        }
     }
 
     /// Hurries the entities that messages have been addressed to. One that is still waiting for a slot stays named.
@@ -247,7 +290,7 @@ impl View {
     pub fn has_caught_up_with(&self, tick: i64) -> bool {
         !self.interest.is_closed
             && self.freed_from > tick
-            && self.slots.iter().all(|slot| match slot.phase {
+            && self.awake.iter().map(|index| &self.slots[index as usize]).all(|slot| match slot.phase {
                 SlotPhase::Live => {
                     slot.is_settled()
                         || slot.baseline.age(tick).is_some_and(|age| age <= 0)
@@ -283,12 +326,17 @@ impl View {
         self.slots.len() - self.free.len() < world.manifest.settings.max_visible_entities
     }
 
-    /// Gives an entity a slot.
-    fn admit(&mut self, world: &World, relevancy: Relevancy) -> u32 {
+    /// Gives an entity a slot, if there is memory for one.
+    fn admit(&mut self, world: &World, relevancy: Relevancy) -> Option<u32> {
+        let has_room = self.by_entity.need(1)
+            && (!self.free.is_empty() || (self.slots.need(1) && self.free.need(self.slots.len() + 1)))
+            && (!world.manifest.format.has_generations || self.aliases.reserve());
+        has_room.then_some(())?;
         let index = self.free.pop().unwrap_or_else(|| {
             self.slots.push(Slot::default());
             self.slots.len() as u32 - 1
         });
+        self.awake.insert(index);
         let (slot, entity) = (&mut self.slots[index as usize], relevancy.entity);
         (slot.phase, slot.entity, slot.survey, slot.nearness) =
             (SlotPhase::Live, entity, self.survey, relevancy.nearness);
@@ -297,7 +345,10 @@ impl View {
         slot.identity.generation = if world.manifest.format.has_generations { self.aliases.assign(entity) } else { 0 };
         slot.identify(world, &self.interest, true);
         self.by_entity.insert(entity, index);
-        if self.revision == Revision::Second && self.chronicle.is_newborn(world, entity) {
+        if self.revision == Revision::Second
+            && self.chronicle.is_newborn(world, entity)
+            && self.chronicle.reserve(index)
+        {
             let (quantiser, audience) = (world.type_of(entity).schema.quantiser(), slot.audience);
             let may_see = |first: &mut [Group]| {
                 let reaches = || self.interest.reaches(world, entity, world.position_of(entity, first));
@@ -312,7 +363,7 @@ impl View {
         } else if self.revision == Revision::Second {
             self.chronicle.note_entry(index, slot, self.reviewed_tick + 1);
         }
-        index
+        Some(index)
     }
 
     fn validate(&self, world: &World) {
@@ -326,80 +377,10 @@ impl View {
             assert_eq!((slot.identity.id, slot.identity.owner), (living.id, living.owner));
             assert!(slot.audience == self.interest.audience(world, entity) && slot.first_group == living.first_group);
             slot.baseline.validate(slot.layout(&world.manifest));
+            let is_resting = world.activity(entity, slot.audience).is_resting(&world.manifest, self.reviewed_tick);
+            assert!(self.awake.contains(index) || (slot.is_settled() && is_resting && may_sleep(world, slot)));
         }
-    }
-
-    fn take_survey(&mut self, world: &World, tick: i64) {
-        self.survey = self.survey.wrapping_add(1);
-        self.newcomers.clear();
-        // In a large world none of this is in the cache, and waiting for it piece by piece takes most of a packet's time.
-        prefetch(&self.slots[..]);
-        let client = self.interest.client;
-        self.interest.survey(world, |relevancy| match self.by_entity.get(&relevancy.entity) {
-            Some(&slot) => {
-                let slot = &mut self.slots[slot as usize];
-                (slot.survey, slot.nearness) = (self.survey, relevancy.nearness);
-                prefetch(world.activity(relevancy.entity, slot.audience));
-                prefetch(&world.groups_from(slot.first_group)[0]);
-                slot.baseline.prefetch();
-                true
-            }
-            None if relevancy.may_enter => {
-                let entity = &world.entities[relevancy.entity as usize];
-                self.newcomers.push(Newcomer {
-                    is_foreign: entity.owner != client,
-                    id: entity.id,
-                    relevancy,
-                    rank: 0.0,
-                });
-                true
-            }
-            None => false,
-        });
-        for index in 0..self.slots.len() {
-            if self.slots[index].phase == SlotPhase::Live && self.slots[index].survey != self.survey {
-                self.leave(world, index, tick, LastState::Withheld, Departure::OutOfView);
-            }
-        }
-        self.sort_newcomers();
-        self.newcomers.dedup_by_key(|newcomer| newcomer.id);
-        let room = world.manifest.settings.max_visible_entities - (self.slots.len() - self.free.len());
-        self.shut_out = self.newcomers.len().saturating_sub(room);
-        if self.shut_out > 0 {
-            self.compete(world, tick, room);
-        }
-        (0..self.newcomers.len()).for_each(|index| _ = self.admit(world, self.newcomers[index].relevancy));
-        self.surveyed = (self.shut_out == 0 && !self.interest.is_limited()).then_some(world.membership);
-    }
-
-    /// The survey's order depends on the platform's hashing, and the bytes must not.
-    fn sort_newcomers(&mut self) {
-        self.newcomers.sort_unstable_by(|a, b| {
-            (a.is_foreign, a.id).cmp(&(b.is_foreign, b.id)).then(b.relevancy.nearness.total_cmp(&a.relevancy.nearness))
-        });
-    }
-
-    /// Keeps the best `room` of the newcomers. The next best wait for the slots that are coming free, and each of the
-    /// rest has an entity leave if it clearly outranks it.
-    #[cold]
-    fn compete(&mut self, world: &World, tick: i64, room: usize) {
-        for newcomer in &mut self.newcomers {
-            newcomer.rank = self.interest.rank(world, newcomer.relevancy.entity, newcomer.relevancy.nearness);
-        }
-        self.newcomers.sort_unstable_by(|a, b| b.rank.total_cmp(&a.rank).then(a.id.cmp(&b.id)));
-        let live = (0..).zip(&self.slots).filter(|(_, slot)| slot.phase == SlotPhase::Live);
-        self.incumbents.clear();
-        self.incumbents
-            .extend(live.map(|(index, slot)| (self.interest.rank(world, slot.entity, slot.nearness), index)));
-        self.incumbents.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1)));
-        let challengers = self.newcomers.iter().skip(world.manifest.settings.max_visible_entities - self.len());
-        let outranked =
-            challengers.zip(&self.incumbents).take_while(|(new, old)| self.interest.outranks(new.rank, old.0)).count();
-        for place in 0..outranked {
-            self.leave(world, self.incumbents[place].1 as usize, tick, LastState::Withheld, Departure::OutOfView);
-        }
-        self.newcomers.truncate(room);
-        self.sort_newcomers();
+        self.validate_survey(world);
     }
 
     /// Call just before the world forgets an entity. Its last state goes with the news, if the client may see that.
@@ -415,7 +396,7 @@ impl View {
         };
         let (held, brief) = (self.slot_index(entity), brief());
         self.ledger.note_despawn(entity, || self.aliases.assign_if_seen(world, &self.interest, entity));
-        if let Some(index) = held.or_else(|| brief.map(|relevancy| self.admit(world, relevancy))) {
+        if let Some(index) = held.or_else(|| self.admit(world, brief?)) {
             let is_named = self.named.contains(&entity);
             self.chronicle.entry_mut(index).into_iter().for_each(|entry| entry.is_named |= is_named);
             let last = self.slots[index as usize].keep_last_state(
@@ -436,6 +417,7 @@ impl View {
     }
 
     fn leave(&mut self, world: &World, index: usize, tick: i64, last: LastState, cause: Departure) {
+        self.awake.insert(index as u32);
         let slot = &mut self.slots[index];
         self.by_entity.remove(&slot.entity);
         self.aliases.forget(slot.entity);
@@ -450,7 +432,7 @@ impl View {
             slot.release(&world.manifest);
             self.chronicle.forget(index as u32);
             self.free.push(index as u32);
-        } else if self.revision == Revision::Second {
+        } else if self.revision == Revision::Second && self.chronicle.reserve(index as u32) {
             self.chronicle.note_end(world, index as u32, tick);
         }
     }
