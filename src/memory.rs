@@ -10,6 +10,7 @@ use std::hash::{BuildHasher, Hash};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 pub const SPARE_BYTES: usize = 1 << 20;
+const LARGE_BYTES: usize = 1 << 13;
 /// The system is taken to have memory again if it gives this much.
 const PROBE_BYTES: usize = 4096;
 
@@ -91,24 +92,32 @@ pub trait Grow {
     }
 }
 
+/// How many more items to make room for, if `more` are needed. A large list grows by an eighth, since the room that it
+/// never uses would otherwise be much of a large server's memory.
+fn growth<T>((len, capacity): (usize, usize), more: usize) -> usize {
+    let step = if capacity * size_of::<T>() < LARGE_BYTES { capacity.max(4) } else { capacity / 8 };
+    more.max(capacity + step - len)
+}
+
 macro_rules! grows {
-    ($([$($generics:tt)*] $collection:ty),*) => {$(
+    ($([$($generics:tt)*] $collection:ty: |$items:ident, $more:ident| $reserve:expr;)*) => {$(
         impl<$($generics)*> Grow for $collection {
             #[inline]
             fn fill(&self) -> (usize, usize) {
                 (self.len(), self.capacity())
             }
 
-            fn try_grow(&mut self, more: usize) -> Result<(), TryReserveError> {
-                self.try_reserve(more)
+            fn try_grow(&mut self, $more: usize) -> Result<(), TryReserveError> {
+                let $items = self;
+                $reserve
             }
         }
     )*};
 }
 
-grows!(
-    [T] Vec<T>,
-    [T] VecDeque<T>,
-    [T: Eq + Hash, S: BuildHasher] HashSet<T, S>,
-    [K: Eq + Hash, V, S: BuildHasher] HashMap<K, V, S>
-);
+grows! {
+    [T] Vec<T>: |items, more| items.try_reserve_exact(growth::<T>(items.fill(), more));
+    [T] VecDeque<T>: |items, more| items.try_reserve_exact(growth::<T>(items.fill(), more));
+    [T: Eq + Hash, S: BuildHasher] HashSet<T, S>: |items, more| items.try_reserve(more);
+    [K: Eq + Hash, V, S: BuildHasher] HashMap<K, V, S>: |items, more| items.try_reserve(more);
+}

@@ -94,7 +94,8 @@ fn source<'a>(world: &World, pasts: &Pasts, from: Option<&'a Viewpoint>, id: u32
     let has_begun = |life: &&SentLife| Redrawer::has_begun(life, sight, manifest);
     let stays = || view.sent.iter().filter(|life| life.id == id && is_current(world, life));
     let latest = index.and_then(|index| view.sent.of_slot(index));
-    let begun = latest.filter(has_begun).or_else(|| stays().filter(has_begun).max_by_key(|life| life.samples[0].tick));
+    let begun =
+        latest.filter(has_begun).or_else(|| stays().filter(has_begun).max_by_key(|life| life.samples.first_tick()));
     if let Some((life, told)) = begun.or(latest).or_else(|| stays().last()).and_then(told) {
         mode = Some(told);
         if !told.is_simulated() {
@@ -218,7 +219,7 @@ impl Rewind<'_> {
                 continue;
             };
             let bounds = life.bounds(entity_type, manifest.tick_s(), &mut self.redrawer.lanes);
-            let is_reckoned = life.samples.back().is_some_and(|sample| sample.mode == Mode::Reckoned);
+            let is_reckoned = life.mode == Mode::Reckoned;
             let guessed = ((if is_reckoned { sight.present } else { sight.playback }) - bounds.newest_tick as f64)
                 .max(bounds.longest_gap as f64)
                 .max(1.0);

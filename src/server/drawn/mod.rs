@@ -1,8 +1,10 @@
-//! Rebuilding what a client drew. `sent` keeps the records that it was sent and when they reached it, and `redraw` runs
-//! the client's own code on them.
+//! Rebuilding what a client drew. `sent` keeps the records that it was sent and when they reached it, packed as `samples`, and
+//! `redraw` runs the client's own code on them.
 
 mod redraw;
+mod samples;
 mod sent;
 
 pub use redraw::{Drawing, Pose, Redrawer};
-pub use sent::{SentKind, SentLife, SentLives, SentRecord};
+pub use samples::SentKind;
+pub use sent::{SentLife, SentLives, SentRecord};

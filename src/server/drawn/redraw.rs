@@ -1,6 +1,7 @@
 //! Draws one entity again as a client did, by giving the client's own code the records that it had, when it had them.
 
-use super::sent::{Fate, Retention, Sample, SentKind, SentLife};
+use super::samples::{Fate, Sample, SentKind};
+use super::sent::{Retention, SentLife};
 use crate::connection::handshake::Terms;
 use crate::error::Result;
 use crate::input::sight::Sight;
@@ -49,7 +50,9 @@ impl Drawing {
     pub fn retention(&self, manifest: &Manifest, view: i64, limit: i64) -> Retention {
         let memory_s = if self.carries { LONGEST_EASE * GUESS_EASE_S } else { CARRY_S }.max(self.ease_s);
         let earlier_samples = if self.carries { GUESS_SAMPLES } else { DELAY_SAMPLES };
-        Retention { view: view.max(limit), limit, memory_ticks: manifest.ticks(memory_s), earlier_samples }
+        let memory_ticks = manifest.ticks(memory_s);
+        let most_samples = (2 * memory_ticks / self.interval) as usize + earlier_samples;
+        Retention { view: view.max(limit), limit, memory_ticks, earlier_samples, most_samples }
     }
 }
 
@@ -73,17 +76,13 @@ pub struct Redrawer {
 /// The samples that count as having arrived, whatever the client says. There are none unless it claims to have lacked
 /// what it was sent before `limit`.
 fn unexcused(life: &SentLife, limit: f64) -> std::ops::Range<usize> {
-    let end = life.samples.iter().rposition(|sample| (sample.tick as f64) < limit).map_or(0, |index| index + 1);
-    let is_excused = end == 0 || life.samples[end - 1].fate == Fate::Arrived;
-    if is_excused { 0..0 } else { end.saturating_sub(GUESS_SAMPLES)..end }
+    let last = life.samples.entries().enumerate().filter(|(_, entry)| (entry.tick as f64) < limit).last();
+    let end = last.filter(|(_, entry)| entry.fate() != Fate::Arrived).map_or(0, |(index, _)| index + 1);
+    end.saturating_sub(GUESS_SAMPLES)..end
 }
 
 /// The samples that a client had, each with its index, and its lateness within what is believed.
-fn had<'a>(
-    life: &'a SentLife,
-    sight: Sight,
-    manifest: &Manifest,
-) -> impl DoubleEndedIterator<Item = (usize, Sample)> + 'a {
+fn had<'a>(life: &'a SentLife, sight: Sight, manifest: &Manifest) -> impl Iterator<Item = (usize, Sample)> + 'a {
     let limit = sight.earliest - SILENCE_S * manifest.settings.tick_rate;
     let (forced, most) =
         (unexcused(life, limit), [sight.playback, sight.present].map(|moment| (moment - limit) as f32));
@@ -92,12 +91,15 @@ fn had<'a>(
         .iter()
         .enumerate()
         .filter(move |(index, sample)| sample.fate == Fate::Arrived || forced.contains(index));
-    samples.map(move |(index, sample)| (index, sample.no_later_than(most)))
+    samples.map(move |(index, sample)| {
+        let lateness = [0, 1].map(|line| sample.lateness[line].map(|ticks| ticks.min(most[line])));
+        (index, Sample { lateness, ..sample })
+    })
 }
 
 /// The moment that had been drawn when a sample came, if it was late for playback or for dead reckoning.
 fn arrival(sample: &Sample, is_reckoned: bool) -> Option<f64> {
-    sample.lateness()[usize::from(is_reckoned)].map(|ticks| sample.tick as f64 + f64::from(ticks))
+    sample.lateness[usize::from(is_reckoned)].map(|ticks| sample.tick as f64 + f64::from(ticks))
 }
 
 fn has_yet_to_come(sample: &Sample, is_reckoned: bool, moment: f64) -> bool {
@@ -127,7 +129,7 @@ impl Redrawer {
 
     /// The mode that the client had been told to show a life in, if it had been told of it at all.
     pub fn mode(life: &SentLife, sight: Sight, manifest: &Manifest) -> Option<Mode> {
-        had(life, sight, manifest).next_back().map(|(_, sample)| sample.mode)
+        had(life, sight, manifest).last().map(|(_, sample)| sample.mode)
     }
 
     /// Whether the client's drawing had reached a life.
@@ -173,7 +175,8 @@ impl Redrawer {
             until: f64::INFINITY,
             holds: !is_reckoned,
         };
-        let mut has_begun = false;
+        life.samples.rewind_lanes(&mut self.lanes);
+        let (mut has_begun, mut entries, mut read) = (false, life.samples.entries(), 0);
         for (index, sample) in
             had(life, sight, manifest).filter(|(_, sample)| !is_reckoned || sample.mode == Mode::Reckoned)
         {
@@ -181,7 +184,9 @@ impl Redrawer {
                 break;
             }
             player.play_to_arrival(sample.tick, arrival(&sample, is_reckoned), moment);
-            life.lanes_of(index, &mut self.lanes);
+            // Lanes are packed as changes, so those of the samples that the client lacked count too.
+            let unread = index + 1 - std::mem::replace(&mut read, index + 1);
+            entries.by_ref().take(unread).for_each(|entry| life.samples.advance_lanes(&entry, &mut self.lanes));
             let identity = Identity {
                 id: life.id,
                 entity_type: life.entity_type,

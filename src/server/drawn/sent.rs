@@ -1,43 +1,22 @@
 //! The recent records of each entity that one client was sent, for the types that keep a history.
 
+use super::samples::{Entry, Fate, Sample, Samples, SentKind, Width};
 use crate::connection::acks::WINDOW;
 use crate::connection::send_window::SendWindow;
 use crate::manifest::EntityType;
+use crate::memory::Grow;
 use crate::schema::Scope;
 use crate::server::slot::{Slot, SlotPhase};
 use crate::server::world::World;
 use crate::snapshot::lateness::LateFrame;
 use crate::snapshot::{Group, Life, Mode};
-use crate::time::unwrap_counter;
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 use std::collections::VecDeque;
+use std::num::NonZeroU32;
 
 /// The most that one life keeps. A track holds a little more.
 const MAX_SAMPLES: usize = 200;
 const KEPT_PACKETS: usize = 2 * WINDOW as usize;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum SentKind {
-    Full {
-        /// In ticks before the record's.
-        teleport_age: u32,
-    },
-    FollowUp,
-    Delta {
-        woke_intervals: u32,
-    },
-    /// If it `is_whole`, it has the entity's spawn too.
-    Leave {
-        has_last: bool,
-        is_whole: bool,
-    },
-}
-
-impl SentKind {
-    pub fn tells_of_birth(self) -> bool {
-        matches!(self, Self::Full { .. } | Self::Leave { is_whole: true, .. })
-    }
-}
 
 pub struct SentRecord<'a> {
     pub sequence: i64,
@@ -46,56 +25,20 @@ pub struct SentRecord<'a> {
     pub life: Option<Life<'a>>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Fate {
-    InFlight,
-    Lost,
-    Arrived,
-}
-
-#[derive(Clone, Copy)]
-pub struct Sample {
-    pub tick: i64,
-    pub kind: SentKind,
-    sequence: u32,
-    pub fate: Fate,
-    /// It is NaN for one that was not late, which takes half the room of an `Option`.
-    lateness: [f32; 2],
-    pub mode: Mode,
-    pub teleports: u8,
-    pub resting: bool,
-}
-
-impl Sample {
-    /// How far playback and dead reckoning were past its tick when it came, if it was late for them.
-    pub fn lateness(&self) -> [Option<f32>; 2] {
-        self.lateness.map(|ticks| (!ticks.is_nan()).then_some(ticks))
-    }
-
-    pub fn no_later_than(self, most: [f32; 2]) -> Self {
-        Self {
-            lateness: [0, 1]
-                .map(|line| if self.lateness[line] > most[line] { most[line] } else { self.lateness[line] }),
-            ..self
-        }
-    }
-}
-
 #[derive(Default)]
 pub struct SentLife {
     pub id: u32,
     pub entity_type: usize,
     /// The world's serial at its spawn, which tells it from other lives of its id.
     pub serial: u64,
-    pub samples: VecDeque<Sample>,
-    /// The lanes that everyone receives, for each sample.
-    lanes: VecDeque<Group>,
-    groups: usize,
-    in_flight: usize,
-    /// The tick of the newest sample that came late.
-    late_tick: Option<i64>,
+    /// Each has the lanes that everyone receives.
+    pub samples: Samples,
+    /// That of the newest sample.
+    pub mode: Mode,
+    /// The tick of the newest sample that came late, or `i64::MIN`.
+    late_tick: i64,
     /// They are worked out on demand.
-    bounds: Option<Bounds>,
+    bounds: Option<SmallBounds>,
 }
 
 /// A sphere around a life's samples, and what says how far a guess can stray from them.
@@ -110,6 +53,31 @@ pub struct Bounds {
     pub newest_tick: i64,
 }
 
+/// `Bounds` in half the room, and no tighter.
+#[derive(Clone, Copy)]
+struct SmallBounds {
+    centre: Vec3,
+    radius: f32,
+    speed: f32,
+    longest_gap: NonZeroU32,
+    newest_tick: i64,
+}
+
+impl From<Bounds> for SmallBounds {
+    fn from(bounds: Bounds) -> Self {
+        let centre = bounds.centre.as_vec3().clamp(Vec3::MIN, Vec3::MAX);
+        let radius = bounds.radius + bounds.centre.distance(centre.into());
+        Self {
+            centre,
+            radius: (radius as f32).next_up(),
+            speed: if bounds.speed > 0.0 { (bounds.speed as f32).next_up() } else { 0.0 },
+            longest_gap: NonZeroU32::new(bounds.longest_gap.clamp(0, u32::MAX.into()) as u32)
+                .unwrap_or(NonZeroU32::MIN),
+            newest_tick: bounds.newest_tick,
+        }
+    }
+}
+
 /// How much of each life is still needed.
 #[derive(Clone, Copy, Default)]
 pub struct Retention {
@@ -119,6 +87,8 @@ pub struct Retention {
     /// For how many ticks a late sample goes on affecting the drawing, and how many samples before that do.
     pub memory_ticks: i64,
     pub earlier_samples: usize,
+    /// About the most that a life then has, unless the link stalls.
+    pub most_samples: usize,
 }
 
 #[derive(Default)]
@@ -131,19 +101,19 @@ pub struct SentLives {
     unsettled: Vec<u32>,
     /// By sequence number, modulo the length: that number, and the moments that the packet was late for.
     late_packets: Vec<(i64, [Option<f64>; 2])>,
+    /// The window's base when it was last taken in. Every sample in flight is of one of the 256 packets after it.
+    base: i64,
     pub retention: Retention,
+    /// For each type, that of the lives that are not dead-reckoned, and of those that are. Those are nearly always late.
+    widths: Vec<[Width; 2]>,
+    /// Working room, for a sample that is being packed.
+    room: Vec<u8>,
 }
 
 impl SentLife {
-    pub fn lanes_of(&self, index: usize, out: &mut [Group]) {
-        out.iter_mut()
-            .zip(self.lanes.range(index * self.groups..(index + 1) * self.groups))
-            .for_each(|(out, group)| *out = *group);
-    }
-
     /// What became of its record in the snapshot of `tick`, if that had one.
     pub fn fate_at(&self, tick: i64) -> Option<Fate> {
-        self.samples.iter().rfind(|sample| sample.tick == tick).map(|sample| sample.fate)
+        self.samples.entries().filter(|entry| entry.tick == tick).last().map(|entry| entry.fate())
     }
 
     /// The last snapshot of a rest that had begun by `tick`, if its end has been sent.
@@ -153,78 +123,68 @@ impl SentLife {
         Some(woken.tick - intervals * send_interval)
     }
 
-    /// There is a life for each entity and client, so this takes no more than is asked for.
-    fn reserve(&mut self, samples: usize) {
-        let more = samples.saturating_sub(self.samples.len());
-        self.samples.reserve_exact(more);
-        self.lanes.reserve_exact(more * self.groups);
-    }
-
-    fn push(&mut self, sample: Sample, lanes: &[Group]) {
-        self.samples.push_back(sample);
-        self.lanes.extend((0..self.groups).map(|group| lanes.get(group).copied().unwrap_or_default()));
-        (self.in_flight, self.bounds) = (self.in_flight + 1, None);
+    fn width<'a>(&self, widths: &'a mut [[Width; 2]]) -> &'a mut Width {
+        &mut widths[self.entity_type][usize::from(self.mode == Mode::Reckoned)]
     }
 
     fn is_easing(&self, retention: Retention) -> bool {
-        self.late_tick.is_some_and(|late| late + retention.memory_ticks >= retention.view)
+        self.late_tick + retention.memory_ticks >= retention.view
     }
 
     fn prune(&mut self, retention: Retention) {
         let horizon = retention.view - if self.is_easing(retention) { retention.memory_ticks } else { 0 };
         // A client that says that everything was lost must not have it all kept.
-        let counts = |sample: &Sample| {
-            sample.fate == Fate::Arrived
-                || (sample.fate == Fate::Lost && sample.tick < retention.limit - retention.memory_ticks)
+        let counts = |entry: &Entry| {
+            entry.fate() == Fate::Arrived
+                || (entry.fate() == Fate::Lost && entry.tick < retention.limit - retention.memory_ticks)
         };
-        let earlier =
-            self.samples.iter().take_while(|sample| sample.tick <= horizon).filter(|sample| counts(sample)).count();
-        let mut surplus = earlier.saturating_sub(retention.earlier_samples);
-        while surplus > 0 || self.samples.len() > MAX_SAMPLES {
-            surplus -= self.samples.pop_front().map_or(surplus, |sample| surplus.min(counts(&sample).into()));
-            self.lanes.drain(..self.groups);
+        let earlier = self.samples.entries().take_while(|entry| entry.tick <= horizon).filter(counts).count();
+        let (mut surplus, excess) =
+            (earlier.saturating_sub(retention.earlier_samples), self.samples.len().saturating_sub(MAX_SAMPLES));
+        if surplus > 0 || excess > 0 {
+            let is_kept = |(index, entry): &(usize, Entry)| {
+                let left = surplus;
+                surplus = left.saturating_sub(counts(entry).into());
+                left == 0 && *index >= excess
+            };
+            let first = self.samples.entries().enumerate().find(is_kept);
+            first.into_iter().for_each(|(index, entry)| self.samples.drop_before(index, entry));
         }
-        self.in_flight = self.in_flight.min(self.samples.len());
     }
 
-    fn settle(&mut self, window: &SendWindow, late_packets: &[(i64, [Option<f64>; 2])]) {
-        while self.in_flight > 0 {
-            let index = self.samples.len() - self.in_flight;
-            let is_void = self.samples[index].kind == SentKind::FollowUp
-                && index > 0
-                && self.samples[index - 1].fate == Fate::Lost;
-            let sample = &mut self.samples[index];
-            let sequence = unwrap_counter(sample.sequence.into(), u32::BITS, window.base());
+    /// `base` is the window's at the last call.
+    fn settle(&mut self, window: &SendWindow, base: i64, late_packets: &[(i64, [Option<f64>; 2])], width: &mut Width) {
+        while let Some(low_bits) = self.samples.next_in_flight() {
+            let sequence = base + 1 + i64::from(low_bits.wrapping_sub((base + 1) as u8));
             if sequence > window.base() {
                 return;
             }
-            sample.fate = if window.arrived(sample.sequence) && !is_void { Fate::Arrived } else { Fate::Lost };
-            if let Some((_, moments)) =
-                late_packets.get(sequence as usize % KEPT_PACKETS).filter(|late| late.0 == sequence)
-            {
-                sample.lateness =
-                    moments.map(|moment| moment.map_or(f32::NAN, |moment| (moment - sample.tick as f64) as f32));
-                self.late_tick = Some(sample.tick);
-            }
-            (self.in_flight, self.bounds) = (self.in_flight - 1, None);
+            let late = late_packets.get(sequence as usize % KEPT_PACKETS).filter(|late| late.0 == sequence);
+            let late_tick = self.samples.settle_next(window.arrived(sequence as u32), late.map(|late| late.1), width);
+            (self.late_tick, self.bounds) = (late_tick.unwrap_or(self.late_tick), None);
         }
     }
 
     /// `room` fits the lanes of any type.
     pub fn bounds(&mut self, entity_type: &EntityType, tick_s: f64, room: &mut [Group]) -> Bounds {
-        if let Some(bounds) = self.bounds {
-            return bounds;
-        }
+        let small = self.bounds.unwrap_or_else(|| self.measure(entity_type, tick_s, room).into());
+        self.bounds = Some(small);
+        let SmallBounds { centre, radius, speed, longest_gap, newest_tick } = small;
+        let longest_gap = longest_gap.get().into();
+        Bounds { centre: centre.into(), radius: radius.into(), speed: speed.into(), longest_gap, newest_tick }
+    }
+
+    fn measure(&self, entity_type: &EntityType, tick_s: f64, room: &mut [Group]) -> Bounds {
         let (mut low, mut high, mut speed, mut longest_gap) = (DVec3::INFINITY, DVec3::NEG_INFINITY, 0.0f64, 0);
         let mut last: Option<(i64, DVec3, bool)> = None;
         let mut arrived: Option<Sample> = None;
-        for (index, sample) in self
-            .samples
-            .iter()
-            .enumerate()
-            .filter(|(_, sample)| !matches!(sample.kind, SentKind::Leave { has_last: false, .. }))
-        {
-            self.lanes_of(index, room);
+        self.samples.rewind_lanes(room);
+        for entry in self.samples.entries() {
+            self.samples.advance_lanes(&entry, room);
+            let sample = self.samples.sample(&entry);
+            if matches!(sample.kind, SentKind::Leave { has_last: false, .. }) {
+                continue;
+            }
             let (position, rate) = entity_type.motion_in(room);
             (low, high, speed) = (low.min(position), high.max(position), speed.max(rate * tick_s));
             if let Some((tick, before, was_resting)) = last.replace((sample.tick, position, sample.resting)) {
@@ -235,8 +195,8 @@ impl SentLife {
                 );
             }
             if sample.fate == Fate::Arrived {
-                let earlier = arrived.replace(*sample).filter(|earlier| !earlier.resting);
-                let lateness = sample.lateness().into_iter().flatten().fold(0.0, f32::max);
+                let earlier = arrived.replace(sample).filter(|earlier| !earlier.resting);
+                let lateness = sample.lateness.into_iter().flatten().fold(0.0, f32::max);
                 longest_gap = longest_gap.max(
                     earlier
                         .map_or(0, |earlier| sample.tick - earlier.tick)
@@ -246,27 +206,31 @@ impl SentLife {
         }
         let newest_tick =
             arrived.map_or(i64::MIN / 2, |newest| if newest.resting { i64::MAX / 2 } else { newest.tick });
-        *self.bounds.insert(Bounds {
-            centre: low.midpoint(high),
-            radius: low.distance(high) / 2.0,
-            speed,
-            longest_gap,
-            newest_tick,
-        })
+        Bounds { centre: low.midpoint(high), radius: low.distance(high) / 2.0, speed, longest_gap, newest_tick }
     }
 }
 
 impl SentLives {
     /// Notes a record of a slot, which has just been written.
     pub fn note(&mut self, world: &World, index: u32, slot: &Slot, record: SentRecord) {
-        self.by_slot.resize_with(self.by_slot.len().max(index as usize + 1), SentLife::default);
+        let more = (index as usize + 1).saturating_sub(self.by_slot.len());
+        if !(self.by_slot.need(more) && self.unsettled.need(1)) {
+            return;
+        }
+        debug_assert!((1..=256).contains(&(record.sequence - self.base)));
+        self.by_slot.resize_with(self.by_slot.len() + more, SentLife::default);
         let (life, identity) = (&mut self.by_slot[index as usize], slot.identity);
         if life.samples.is_empty() {
             (life.id, life.entity_type, life.serial, life.late_tick) =
-                (identity.id, identity.entity_type, slot.serial, None);
-            life.groups = world.manifest.format.layout(identity.entity_type, Scope::Everyone).groups();
+                (identity.id, identity.entity_type, slot.serial, i64::MIN);
+            life.samples.reset(world.manifest.format.layout(identity.entity_type, Scope::Everyone).groups());
+            self.room.resize(self.room.len().max(life.samples.most_entry_bytes()), 0);
+            self.widths.resize(world.manifest.types.len(), Default::default());
         }
-        if life.in_flight == 0 {
+        (life.mode, life.bounds) = (identity.mode, None);
+        let width = life.width(&mut self.widths);
+        width.samples = self.retention.most_samples;
+        if !life.samples.has_any_in_flight() {
             self.unsettled.push(index);
         }
         let (tick, lanes, resting) = match slot.phase {
@@ -277,26 +241,18 @@ impl SentLives {
         let sample = Sample {
             tick,
             kind,
-            sequence: sequence as u32,
             fate: Fate::InFlight,
-            lateness: [f32::NAN; 2],
+            lateness: [None; 2],
             mode: identity.mode,
             teleports: identity.teleports,
             resting,
         };
         if let Some(Life { birth, first: Some(first), .. }) = record.life.filter(|life| life.birth.tick < tick) {
-            life.push(
-                Sample { tick: birth.tick, kind: SentKind::Full { teleport_age: 0 }, resting: false, ..sample },
-                first,
-            );
+            let birth = Sample { tick: birth.tick, kind: SentKind::Full { teleport_age: 0 }, resting: false, ..sample };
+            life.samples.push(&birth, sequence, first, &mut self.room, width);
         }
-        life.push(sample, lanes);
+        life.samples.push(&sample, sequence, lanes, &mut self.room, width);
         life.prune(self.retention);
-        // A link that has been late will be again, and then every life needs more room at once.
-        if !self.late_packets.is_empty() {
-            let easing = (self.retention.memory_ticks / world.manifest.send_interval) as usize;
-            life.reserve((2 * easing + self.retention.earlier_samples).min(MAX_SAMPLES));
-        }
     }
 
     /// Takes what the client says of packets that the base has yet to pass.
@@ -309,29 +265,37 @@ impl SentLives {
 
     /// Takes in what has been acknowledged, and forgets the lives that no query can reach.
     pub fn settle(&mut self, window: &SendWindow) {
-        self.unsettled.retain(|&index| {
-            let life = &mut self.by_slot[index as usize];
-            life.settle(window, &self.late_packets);
-            life.in_flight > 0
-        });
-        let is_over = |life: &SentLife| {
-            life.samples.back().is_none_or(|last| last.tick + self.retention.memory_ticks < self.retention.view)
-        };
+        let base = std::mem::replace(&mut self.base, window.base());
+        if base != self.base {
+            self.unsettled.retain(|&index| {
+                let life = &mut self.by_slot[index as usize];
+                life.settle(window, base, &self.late_packets, life.width(&mut self.widths));
+                life.samples.has_any_in_flight()
+            });
+        }
+        if self.widths.as_flattened().iter().any(|width| width.has_grown) {
+            // Those that lie idle grow now too, so that it does not fall in a steady frame long after.
+            let lives = self.by_slot.iter_mut().chain(&mut self.departed).chain(&mut self.spare);
+            lives.for_each(|life| life.samples.widen(life.width(&mut self.widths)));
+            self.widths.as_flattened_mut().iter_mut().for_each(|width| width.has_grown = false);
+        }
+        let is_over = |life: &SentLife| life.samples.last_tick() + self.retention.memory_ticks < self.retention.view;
         while let Some(mut life) =
             self.departed.front().is_some_and(is_over).then(|| self.departed.pop_front()).flatten()
         {
-            life.samples.clear();
-            life.lanes.clear();
+            life.samples.reset(0);
             self.spare.push(life);
         }
     }
 
     /// Keeps the life of a slot that is free again for as long as it can be asked for.
     pub fn retire(&mut self, index: u32) {
-        if let Some(life) = self.by_slot.get_mut(index as usize).filter(|life| !life.samples.is_empty()) {
-            life.in_flight = 0;
+        if let Some(life) = self.by_slot.get_mut(index as usize).filter(|life| !life.samples.is_empty())
+            && self.departed.need(1)
+            && self.spare.need(self.departed.len() + 1)
+        {
+            life.samples.stop_settling();
             self.departed.push_back(std::mem::replace(life, self.spare.pop().unwrap_or_default()));
-            self.spare.reserve(self.departed.len());
         }
     }
 
