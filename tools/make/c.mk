@@ -77,8 +77,13 @@ build/capped/%: build/obj/tests/capped/%.o $(TEST_SUPPORT) | lib
 	@$(call link,$(CC),$(LINK))
 
 # The bounds of docs/limits.md, and requests that the system refuses, under a cap of 256 MiB on the address space.
-check-limits: build/tests/limits build/capped/out_of_memory build/capped/starved_server
-	@ulimit -v 262144 && $(call run_each,$^)
+# Besides `limits`, these reach the bounds of their own subjects.
+BOUND_TESTS := limits link link_bottleneck lists input_shots recording_files transport_access $(addprefix world_,admission \
+    arguments changes channels clips events input_delay large_messages large_states levels lists parents recordings shots \
+    spawns split_screen teams time_scale)
+
+check-limits: $(BOUND_TESTS:%=build/tests/%) build/capped/out_of_memory build/capped/starved_server
+	@ulimit -v 262144 && $(call run_each,$^,NR_TEST_BRIEF=1,under a cap: )
 
 build/embedding/heap: build/obj/tests/embedding/heap.o $(TEST_SUPPORT) | lib
 	@$(call link,$(CC),$(LINK))
