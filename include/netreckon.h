@@ -2191,6 +2191,13 @@ typedef struct {
    * Set it if the game passes messages on, so that one client cannot fill the others' backlogs. The default is 0, for no limit.
    */
   double max_message_rate;
+  /**
+   * 1 spreads the clients' snapshots over the ticks of a send interval, so that no one tick writes them all. A recording
+   * that follows a player then shows that player's view less exactly. Default 0.
+   */
+  uint32_t stagger_snapshots;
+  /** Must be 0. */
+  uint32_t reserved_2;
 } nr_server_config;
 
 /**

@@ -2,7 +2,7 @@
 
 use super::Server;
 use super::peer::{Peer, find, unlocked};
-use crate::connection::handshake::Hello;
+use crate::connection::handshake::{Hello, Revision};
 use crate::connection::lobby::{Offer, Request};
 use crate::connection::{Goodbye, Reason};
 use crate::error::{Outcome, Result};
@@ -77,9 +77,20 @@ impl Server {
             self.remove(client, Reason::Reconnected.into());
             self.events.push(Event { kind: EventKind::Connected, client, tick });
         }
+        // The shots of a client of revision 1 are judged by the history, which must have the very ticks that it is sent.
+        if self.settings.stagger_snapshots && peer.connection.revision() == Revision::Second {
+            peer.sender.phase = self.least_busy_phase();
+        }
         self.lobby.close(client, offer.session);
         self.peers.insert(client, Mutex::new(peer));
         Ok(())
+    }
+
+    /// The tick of the send interval that has the fewest snapshots. The first also records the history, so it loses a tie.
+    fn least_busy_phase(&mut self) -> i64 {
+        let mut counts = vec![0u32; self.manifest().send_interval as usize];
+        self.peers.values_mut().for_each(|peer| counts[unlocked(peer).sender.phase as usize] += 1);
+        (0..counts.len()).rev().min_by_key(|&phase| counts[phase]).unwrap_or(0) as i64
     }
 
     /// Returns the session that ended and its hello's nonce, unless the client had said goodbye itself. Then the game

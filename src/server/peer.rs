@@ -249,7 +249,11 @@ impl Peer {
     }
 
     fn drawing(&self, manifest: &Manifest) -> Drawing {
-        Drawing::new(self.connection.peer_terms(), self.sender.send_interval(&self.connection, manifest))
+        Drawing::new(
+            self.connection.peer_terms(),
+            self.sender.send_interval(&self.connection, manifest),
+            self.sender.phase,
+        )
     }
 
     /// The frame that the player saw when it made the input that was last taken.

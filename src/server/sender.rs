@@ -94,6 +94,8 @@ pub struct SnapshotSender {
     /// The ticks between snapshots that the game has set, and that the client asked for. The longer holds.
     interval: i64,
     asked_interval: i64,
+    /// Its snapshots are this many ticks after the multiples of the interval.
+    pub phase: i64,
     /// The tick of the last snapshot, or that at which the client joined; and what the last round said, and when.
     last_tick: Option<i64>,
     last_round: Option<(Report, f64)>,
@@ -130,6 +132,7 @@ impl SnapshotSender {
             is_local: false,
             interval: least,
             asked_interval: i64::from(terms.send_interval).min(longest) / least * least,
+            phase: 0,
             last_tick: None,
             last_round: None,
             last_time_scale: 1.0,
@@ -188,7 +191,8 @@ impl SnapshotSender {
     /// A pause has a snapshot of its last tick, so that every client stops at the same one.
     fn is_snapshot_due(&self, at: Moment, interval: i64) -> bool {
         let interval = if at.time_scale == 0.0 { 1 } else { interval };
-        self.last_tick.is_none_or(|last| at.tick.div_euclid(interval) > last.div_euclid(interval))
+        let count = |tick: i64| (tick - self.phase).div_euclid(interval);
+        self.last_tick.is_none_or(|last| count(at.tick) > count(last))
     }
 
     /// When a round that is no snapshot is due, if there is any call for one.

@@ -40,6 +40,21 @@ static void start_walking(const Setup *setup, int clients) {
     game.on_tick = walk_steadily;
 }
 
+static void staggered_snapshots_fall_evenly_on_the_ticks_and_keep_their_rate(void) {
+    for (uint32_t staggers = 0; staggers < 2; staggers++) {
+        Setup setup = game_setup();
+        int on_tick[3] = {0};
+        setup.server.stagger_snapshots = staggers;
+        start_walking(&setup, 6);
+        for (uint32_t client = 0; client < 6; client++) {
+            check_rate(client, 20);
+            on_tick[confirmed_tick(client) % 3]++;
+        }
+        for (int tick = 0; tick < 3; tick++) CHECK_EQ(on_tick[tick], staggers ? 2 : tick == 0 ? 6 : 0);
+        CHECK_NEAR(drawn_x(1), client_stats().playback_moment / 10, 0.002);
+    }
+}
+
 static void the_server_sets_one_clients_rate_to_the_nearest_that_it_can(void) {
     const double rates[][2] = {{10, 10}, {240, 60}, {0.5, 0.5}, {28, 30}, {13, 12}};
     const Setup setup = at_sixty();
@@ -214,6 +229,7 @@ static void a_paused_server_that_sleeps_until_each_time_keeps_its_client(void) {
 }
 
 int main(void) {
+    RUN(staggered_snapshots_fall_evenly_on_the_ticks_and_keep_their_rate);
     RUN(the_server_sets_one_clients_rate_to_the_nearest_that_it_can);
     RUN(a_client_asks_for_a_rate_and_the_lower_of_the_two_holds);
     RUN(the_drawing_follows_a_change_of_rate);

@@ -71,6 +71,11 @@ pub struct nr_server_config {
     /// The most messages a second that the game is given from one client, after a burst of one second's. The rest wait.
     /// Set it if the game passes messages on, so that one client cannot fill the others' backlogs. The default is 0, for no limit.
     pub max_message_rate: f64,
+    /// 1 spreads the clients' snapshots over the ticks of a send interval, so that no one tick writes them all. A recording
+    /// that follows a player then shows that player's view less exactly. Default 0.
+    pub stagger_snapshots: u32,
+    /// Must be 0.
+    pub reserved_2: u32,
 }
 growable!(nr_server_config, 80);
 
@@ -96,6 +101,8 @@ impl Default for nr_server_config {
             approve_clients: settings.approve_clients.into(),
             max_loading_s: settings.max_loading_s,
             max_message_rate: settings.max_message_rate,
+            stagger_snapshots: settings.stagger_snapshots.into(),
+            reserved_2: 0,
         }
     }
 }
@@ -118,6 +125,7 @@ pub unsafe extern "C" fn nr_server_create(
         // SAFETY: the caller's contract.
         let (config, server) = unsafe { (args::config(config)?, Out::required("server", server)?) };
         in_range("reserved", config.reserved, 0, 0)?;
+        in_range("reserved_2", config.reserved_2, 0, 0)?;
         let settings = ServerSettings {
             max_clients: config.max_clients as usize,
             max_entities: config.max_entities as usize,
@@ -130,6 +138,7 @@ pub unsafe extern "C" fn nr_server_create(
             timeout_s: config.timeout_s,
             max_loading_s: config.max_loading_s,
             max_message_rate: config.max_message_rate,
+            stagger_snapshots: args::switch("stagger_snapshots", config.stagger_snapshots)?,
             max_catch_up_s: config.max_catch_up_s,
             view_hysteresis: config.view_hysteresis,
             inputs: QueueConfig {

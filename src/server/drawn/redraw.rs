@@ -30,12 +30,13 @@ pub struct Drawing {
     max_extrapolation_s: f64,
     max_reckoning_s: f64,
     ease_s: f64,
-    /// The ticks between its snapshots.
+    /// The ticks between its snapshots, and those by which they follow the multiples of that.
     pub interval: i64,
+    phase: i64,
 }
 
 impl Drawing {
-    pub fn new(terms: Terms, interval: i64) -> Self {
+    pub fn new(terms: Terms, interval: i64, phase: i64) -> Self {
         let [max_extrapolation_s, max_reckoning_s, ease_s] = terms.drawing_ms.map(|ms| f64::from(ms) / 1000.0);
         Self {
             carries: terms.carries_entities,
@@ -43,6 +44,7 @@ impl Drawing {
             max_reckoning_s: max_reckoning_s.min(MAX_GUESS_S),
             ease_s: ease_s.min(MAX_EASE_S),
             interval,
+            phase,
         }
     }
 
@@ -235,7 +237,7 @@ impl Redrawer {
         {
             player.tracks.ease(life.id, state);
         }
-        let snapshot = moment.floor() as i64 - (moment.floor() as i64).rem_euclid(drawing.interval);
+        let snapshot = moment.floor() as i64 - (moment.floor() as i64 - drawing.phase).rem_euclid(drawing.interval);
         // A resting state also stands for each later snapshot, until the entity woke.
         let rested_until = life.rest_end(tick, manifest.send_interval).map_or(snapshot, |end| end.min(snapshot));
         Some(Pose {

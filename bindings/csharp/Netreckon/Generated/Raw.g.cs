@@ -460,6 +460,8 @@ namespace Netreckon.Interop
         public uint approve_clients;
         public double max_loading_s;
         public double max_message_rate;
+        public uint stagger_snapshots;
+        public uint reserved_2;
     }
 
     [StructLayout(LayoutKind.Sequential)]

@@ -1638,6 +1638,12 @@ namespace Netreckon
         /// The default is 0, for no limit.
         /// </summary>
         public double MaxMessageRate { get { return Raw.max_message_rate; } set { Raw.max_message_rate = value; } }
+
+        /// <summary>
+        /// True spreads the clients' snapshots over the ticks of a send interval, so that no one tick writes them
+        /// all. A recording that follows a player then shows that player's view less exactly. Default false.
+        /// </summary>
+        public bool StaggerSnapshots { get { return Raw.stagger_snapshots != 0; } set { Raw.stagger_snapshots = value ? 1u : 0u; } }
     }
 
     /// <summary>An entity as a client saw it.</summary>

@@ -401,6 +401,8 @@ pub struct ServerConfig {
     pub approve_clients: u32,
     pub max_loading_s: f64,
     pub max_message_rate: f64,
+    pub stagger_snapshots: u32,
+    pub reserved_2: u32,
 }
 
 impl Default for ServerConfig {
@@ -429,6 +431,7 @@ impl super::Settings for ServerConfig {
             "approve_clients" => &mut self.approve_clients,
             "max_loading_s" => &mut self.max_loading_s,
             "max_message_rate" => &mut self.max_message_rate,
+            "stagger_snapshots" => &mut self.stagger_snapshots,
             _ => return None,
         })
     }

@@ -697,6 +697,8 @@ class nr_server_config(ctypes.Structure):
         ("approve_clients", ctypes.c_uint32),
         ("max_loading_s", ctypes.c_double),
         ("max_message_rate", ctypes.c_double),
+        ("stagger_snapshots", ctypes.c_uint32),
+        ("reserved_2", ctypes.c_uint32),
     ]
 
 

@@ -275,6 +275,9 @@ class ServerConfig(TypedDict, total=False):
     """The most messages a second that the game is given from one client, after a burst of one second's. The rest wait.
     Set it if the game passes messages on, so that one client cannot fill the others' backlogs. The default is 0, for no
     limit."""
+    stagger_snapshots: bool
+    """True spreads the clients' snapshots over the ticks of a send interval, so that no one tick writes them all. A
+    recording that follows a player then shows that player's view less exactly. Default False."""
 
 
 class ClientConfig(TypedDict, total=False):
