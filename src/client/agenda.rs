@@ -5,7 +5,7 @@
 //! A despawn that cannot be given in its turn *trails*, and lets later events pass.
 
 use super::payloads::{Payload, Payloads};
-use crate::connection::messages::{Addressee, Message};
+use crate::connection::messages::{Addressee, Message, order};
 use crate::event::{Change, Event, EventKind};
 use crate::playback::LifeNumber;
 use crate::schema::Reference;
@@ -76,7 +76,7 @@ impl Notice {
     }
 
     pub fn precedes(&self, message: &Message) -> bool {
-        (self.place.tick, self.place.messages) <= (message.tick, message.postmark.index)
+        order(self.place.tick, self.place.messages) <= message.order()
     }
 
     pub fn is_despawn(&self) -> bool {
@@ -263,6 +263,12 @@ impl Agenda {
         self.ready.front()
     }
 
+    /// The tick at which a message is due. That is before its own if a notice that follows it was told under an earlier one.
+    pub fn due_tick(&self, message: &Message) -> i64 {
+        let later = self.ready.front().filter(|notice| !notice.precedes(message));
+        later.map_or(message.tick, |notice| notice.place.tick.min(message.tick))
+    }
+
     /// Takes the first that is ready. Its bytes go to `buffer`. If they are too many for that, it is announced and left waiting.
     pub fn take_ready(&mut self, buffer: &mut [u8]) -> Option<Event> {
         let event = self.copy_out(self.ready.front()?, buffer);
@@ -347,9 +353,10 @@ impl Agenda {
     }
 
     pub fn addressed(&self, addressee: Addressee, message: &Message) -> Addressed {
-        let in_view_from = addressee.age.map_or(i64::MIN, |age| message.tick.saturating_sub(age.into()));
+        let sent @ (sent_tick, _) = message.sent_order();
+        let in_view_from = addressee.age.map_or(i64::MIN, |age| sent_tick - i64::from(age));
         match self.announced.get(&addressee.id) {
-            Some(&(_, from)) if from > (message.tick, message.postmark.index) => Addressed::AnEarlierLife,
+            Some(&(_, from)) if from > sent => Addressed::AnEarlierLife,
             Some(&(spawned, _)) if spawned >= in_view_from => Addressed::TheKnownLife,
             _ if self.queued.contains_key(&addressee.id) => Addressed::AWaitingLife,
             _ => Addressed::NoLifeHere,

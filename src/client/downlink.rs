@@ -160,9 +160,9 @@ impl Client {
             let format = &self.manifest.format;
             self.prediction.take_verdicts(|take| Verdicts::read(&mut reader, format, origin, take).ok()?);
         }
-        let change = is_newest.then(|| self.loading.follow(level, sequence)).flatten();
+        let cleared_at = is_newest.then(|| self.loading.follow(level, sequence, tick)).flatten();
         self.record_packet(tick, !is_bare && !is_interim && !is_idle);
-        self.apply_records(tick, change.map(|change| Place { tick: change.place.tick.min(tick), ..change.place }));
+        self.apply_records(tick, cleared_at);
         self.note_lateness(sequence, base);
         if is_idle || is_interim {
             self.prediction.note_pause();

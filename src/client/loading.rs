@@ -1,7 +1,8 @@
 //! Where the client stands in a change of level.
 
-use crate::connection::messages::Message;
+use crate::connection::messages::{Message, moved_back};
 use crate::error::Outcome;
+use crate::snapshot::Place;
 use crate::snapshot::level::LevelNotice;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -36,12 +37,12 @@ impl Loading {
         self.notice
     }
 
-    /// Takes what the server's newest packet says, and gives the notice if it is of a new change.
-    pub fn follow(&mut self, notice: Option<LevelNotice>, sequence: i64) -> Option<LevelNotice> {
+    /// Takes what the server's newest packet says. If that is a new change, it gives the place of the old level's despawns.
+    pub fn follow(&mut self, notice: Option<LevelNotice>, sequence: i64, tick: i64) -> Option<Place> {
         let known = std::mem::replace(&mut self.notice, notice).map(|known| known.change);
-        let news = notice.filter(|notice| Some(notice.change) != known)?;
+        let place = notice.filter(|notice| Some(notice.change) != known)?.place;
         (self.stage, self.cleared_by, self.reached_at) = (Stage::Untold, Some(sequence), None);
-        Some(news)
+        Some(if place.tick > tick { Place { tick, messages: moved_back(place.messages), ..place } } else { place })
     }
 
     pub fn is_of_earlier_level(&self, sequence: i64) -> bool {
@@ -53,12 +54,9 @@ impl Loading {
         self.notice.filter(|_| self.stage == Stage::Untold)
     }
 
-    /// Whether a message was sent after such a change. A pause blurs the ticks of messages, but not their serials.
+    /// Whether a message was sent after such a change.
     pub fn holds_back(&self, message: &Message) -> bool {
-        self.untold().is_some_and(|LevelNotice { place, .. }| match message.postmark.serial.zip(place.awaits) {
-            Some((serial, first)) => serial.wrapping_sub(first) as i16 >= 0,
-            None => (message.tick, message.postmark.index) >= (place.tick, place.messages),
-        })
+        self.untold().is_some_and(|LevelNotice { place, .. }| message.sent_order() >= (place.tick, place.messages))
     }
 
     /// How long the change has waited since the drawing reached it. The first call starts the wait.

@@ -1,7 +1,7 @@
 //! The game's messages to the server, and the events that it gets.
 
 use super::Client;
-use super::agenda::Addressed;
+use super::agenda::{Addressed, Notice};
 use super::scene::Horizon;
 use crate::connection::State;
 use crate::connection::messages::{Addressee, Delivery, Envelope, Message, Messages};
@@ -191,12 +191,16 @@ impl Client {
     }
 
     fn judge(&mut self, message: &Message, horizon: Horizon) -> Fate {
-        // A message from just before a pause is for the tick after the last, which the drawing may never reach.
-        if message.tick as f64 > horizon.playback + f64::from(u8::from(self.is_server_idle)) + ROUNDING_TICKS {
+        let (tick, reached) = (self.scene.agenda.due_tick(message), horizon.playback + ROUNDING_TICKS);
+        // A message from just before a pause is for the tick after the last, which the drawing may never reach. It does
+        // reach the spawns and despawns before that message.
+        let is_to_come = |notice: Notice| notice.precedes(message) && notice.tick as f64 > reached;
+        let may_be_ahead = self.is_server_idle && !self.scene.agenda.first_waiting().is_some_and(is_to_come);
+        if tick as f64 > reached + f64::from(u8::from(may_be_ahead)) {
             return Fate::Early;
         }
-        let is_overdue = (message.tick as f64) < horizon.overdue_before;
-        let is_next = message.tick <= self.settled_through && !self.scene.holds_up(message, self.connection.messages());
+        let is_overdue = (tick as f64) < horizon.overdue_before;
+        let is_next = tick <= self.settled_through && !self.scene.holds_up(message, self.connection.messages());
         let may_yet_come =
             |addressee: Addressee| addressee.age.is_some() && self.scene.ended_at(addressee.id) <= message.tick;
         match message.postmark.entity.map(|addressee| (self.scene.agenda.addressed(addressee, message), addressee)) {

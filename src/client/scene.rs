@@ -4,7 +4,7 @@ use super::agenda::{Agenda, News, Notice, Novelty};
 use super::layer::{Layer, Moments};
 use super::prediction::Prediction;
 use super::switcher::Presence;
-use crate::connection::messages::{Message, Messages};
+use crate::connection::messages::{Message, Messages, order};
 use crate::error::Result;
 use crate::manifest::{EntityType, Manifest};
 use crate::playback::{CARRY_S, Marks, Tracks, TracksConfig};
@@ -149,7 +149,7 @@ impl Scene {
         let (identity @ Identity { id, mode, .. }, tick) = (replica.identity, replica.tick);
         // A message may be sent to an entity before the snapshot that brings it into view, but not during an earlier life.
         let entry = || ((self.ended_at(id) + 1).clamp(tick - self.entry_ticks, tick), 0);
-        let addressed_from = birth.map_or_else(entry, |place| (place.tick, place.messages));
+        let addressed_from = birth.map_or_else(entry, |place| order(place.tick, place.messages));
         let (layer, first) =
             (&mut self.layers[identity.entity_type], (tick, &replica.state[..], replica.marks(tick, None)));
         let is_held = mode == Mode::Interpolated && provisional.is_none();

@@ -4,11 +4,12 @@
 
 use super::slot::{Slot, SlotPhase};
 use super::world::World;
-use crate::connection::messages::MessageCount;
+use crate::connection::messages::{MessageCount, moved_back};
 use crate::memory::Grow;
 use crate::schema::Scope;
 use crate::snapshot::{Group, Life, Place, Progress};
 use rustc_hash::FxHashMap;
+use std::cmp::Ordering;
 
 /// A spawn that has found no room for this long is sent as an entity that comes into view.
 const BIRTH_S: f64 = 1.0;
@@ -175,7 +176,11 @@ impl Chronicle {
             let place = *last.insert(Place {
                 tick,
                 rank: last.filter(|last| last.tick == tick).map_or(0, |last| last.rank + 1),
-                messages: if count.tick == tick { count.in_tick } else { 0 },
+                messages: match count.tick.cmp(&tick) {
+                    Ordering::Equal => count.in_tick,
+                    Ordering::Greater if count.in_tick > 0 => moved_back(count.in_tick),
+                    _ => 0,
+                },
                 awaits: awaits_messages(slot, is_birth).then_some(count.next_serial),
             });
             if is_birth || entry.birth.is_none() {

@@ -124,8 +124,9 @@ impl Client {
                 matches!(letter.note.subject, Subject::Message { to: Addressing::Entity(id), .. } if !herald.told.contains_key(&id))
             });
             let next = reel.letters.front().map(|letter| letter.message()).filter(|message| {
-                let is_early = may_wait && (is_for_nobody || reel.newest_snapshot < message.tick);
-                (message.tick + if is_early { patience } else { 0 }) as f64 <= reel.view.playback + ROUNDING_TICKS
+                let tick = self.scene.agenda.due_tick(message);
+                let is_early = may_wait && (is_for_nobody || reel.newest_snapshot < tick);
+                (tick + if is_early { patience } else { 0 }) as f64 <= reel.view.playback + ROUNDING_TICKS
             });
             let agenda = &mut self.scene.agenda;
             // A predicted despawn is not held back, but the messages that are due already come first.

@@ -1,5 +1,6 @@
 //! Messages in revision 2: segments of each channel's stream, and unreliable messages, in and out of packets.
 
+use super::order::MAX_INDEX;
 use super::queue::{CHANNEL_BITS, MessageQueue, read_message};
 use super::receive_stream::ReceiveStream;
 use super::send_stream::{Class, MAX_REPEATS, SendStream};
@@ -118,7 +119,7 @@ impl Channels {
         self.queue(message, bytes, delivery)?;
         self.count = MessageCount {
             tick: message.tick,
-            in_tick: index.saturating_add(1),
+            in_tick: MAX_INDEX.min(index + 1),
             next_serial: next_serial.wrapping_add(is_awaited.into()),
         };
         Ok(())
@@ -305,7 +306,7 @@ impl Channels {
         while let Some((message, bytes)) =
             read_message(&mut reader, tick, self.limits.datagram_bytes, Revision::Second)?
         {
-            let message = Message { tick: message.tick.min(hold.latest_tick), ..message };
+            let message = message.due_by(hold.latest_tick);
             if arrival.is_in_order(&mut self.channels[usize::from(message.channel)].newest_unreliable) {
                 self.dropped += u64::from(!self.unreliable_in.push_within(self.limits.backlog, message, bytes));
             }
@@ -322,7 +323,7 @@ impl Channels {
         let reliable = (0..CHANNELS).filter_map(|index| Some((self.channels[index].incoming.peek()?, Some(index))));
         reliable
             .chain(self.unreliable_in.front().map(|message| (message, None)))
-            .min_by_key(|(message, _)| (message.tick, message.postmark.index))
+            .min_by_key(|(message, _)| (message.tick, message.sent_order()))
     }
 
     pub fn peek(&self) -> Option<Message> {

@@ -30,7 +30,7 @@ impl LastHead {
 }
 
 pub fn write_head(stream: &mut VecDeque<u8>, message: Message, last: &mut LastHead) {
-    let Postmark { index, serial, entity } = message.postmark;
+    let Postmark { index, serial, entity, .. } = message.postmark;
     let marks = u64::from(index) << 2 | u64::from(serial.is_some()) << 1 | u64::from(entity.is_some());
     let always = [message.message_type.into(), zigzag_wide(message.tick - last.tick), message.length as u64, marks];
     let serial = serial.map(|serial| serial.wrapping_sub(last.serial).into());
@@ -62,6 +62,6 @@ pub fn read_head(mut bytes: impl Iterator<Item = u8>, last: LastHead) -> Option<
     let serial = if marks & 2 == 0 { None } else { Some(last.serial.wrapping_add(next()? as u16)) };
     let entity = if marks & 1 == 0 { None } else { Some(Addressee::from_numbers(next()?, next()?)) };
     let (tick, length) = (last.tick.wrapping_add(unzigzag_wide(ticks)), length.min(u32::MAX.into()) as usize);
-    let postmark = Postmark { index: (marks >> 2) as u16, serial, entity };
+    let postmark = Postmark { index: (marks >> 2) as u16, moved_ticks: 0, serial, entity };
     Some((Message { message_type, tick, length, postmark, ..Message::default() }, used))
 }

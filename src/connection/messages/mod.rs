@@ -3,6 +3,7 @@
 
 mod channels;
 mod framing;
+mod order;
 mod queue;
 mod ranges;
 mod receive_stream;
@@ -13,6 +14,7 @@ mod shared;
 #[cfg(test)]
 mod tests;
 
+pub use order::{moved_back, order};
 pub use shared::{
     Addressee, Allowance, Arrival, CHANNELS, CheckedMessages, Delivery, Envelope, Hold, MAX_BACKLOG, MAX_HEAD_BYTES,
     MAX_MESSAGE_BYTES, Message, MessageCount, MessageLimits, PacketRoom, Postmark, Transfer,

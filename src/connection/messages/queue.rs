@@ -106,7 +106,8 @@ impl MessageQueue {
         revision: Revision,
     ) -> usize {
         let mut offset: usize = self.messages.range(..first).map(|message| message.length).sum();
-        let (mut next, least_age) = (first, if room.is_last_tick { 0 } else { -MAX_AGE });
+        let least_age = if room.is_last_tick && revision == Revision::First { 0 } else { -MAX_AGE };
+        let mut next = first;
         for message in self.messages.range(first..) {
             let start = writer.position();
             writer.flag(true);

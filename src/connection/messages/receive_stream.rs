@@ -114,8 +114,8 @@ impl ReceiveStream {
     /// Reads a small message or a large one's head, and gives the bytes that this used.
     fn read_message(&mut self, ready: usize, serials: &mut Serials) -> Option<usize> {
         let (sent, head) = read_head(self.bytes.range(..ready).copied(), self.last_head)?;
-        let tick = sent.tick.saturating_add(self.hold.offset).min(self.hold.latest_tick).max(-MAX_TICK);
-        let (message, mut used) = (Message { tick, channel: self.channel, ..sent }, head);
+        let tick = sent.tick.saturating_add(self.hold.offset).max(-MAX_TICK);
+        let (message, mut used) = (Message { tick, channel: self.channel, ..sent }.due_by(self.hold.latest_tick), head);
         if message.length > self.limits.datagram_bytes {
             self.large = Some(Large { message, bytes: Vec::new(), done: 0, chunk_left: 0 });
         } else {

@@ -3,6 +3,7 @@
 use super::framing::{
     CANCELLED, CHUNK_BYTES, CHUNK_FOLLOWS, FIRST_OFFSET, LastHead, MAX_HEAD_BYTES, WINDOW_BYTES, write_head,
 };
+use super::order::LAST_INDEX;
 use super::ranges::Ranges;
 use super::shared::{Allowance, MAX_MESSAGE_BYTES, Message, REDUNDANT_BYTES, Transfer};
 use crate::error::{Result, try_reserve};
@@ -114,7 +115,7 @@ impl SendStream {
         for Queued { message, is_held, .. } in
             self.queued.iter_mut().filter(|queued| queued.is_held && queued.message.tick <= through)
         {
-            (message.tick, message.postmark.index, *is_held) = (tick, u16::MAX, false);
+            (message.tick, message.postmark.index, *is_held) = (tick, LAST_INDEX, false);
         }
         self.feed(self.end());
     }

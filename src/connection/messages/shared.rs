@@ -1,5 +1,6 @@
 //! What the messages of both revisions have in common.
 
+use super::order::{moved_back, order};
 use crate::error::Result;
 use crate::wire::bits::BitReader;
 
@@ -60,11 +61,34 @@ pub struct Message {
     pub postmark: Postmark,
 }
 
+impl Message {
+    /// The message with a tick no later than `latest_tick`, which keeps its place and its addressee.
+    pub(super) fn due_by(self, latest_tick: i64) -> Self {
+        if self.tick <= latest_tick {
+            return self;
+        }
+        let moved_ticks = self.tick.saturating_sub(latest_tick).try_into().unwrap_or(u32::MAX);
+        let postmark = Postmark { index: moved_back(self.postmark.index), moved_ticks, ..self.postmark };
+        Self { tick: latest_tick, postmark, ..self }
+    }
+
+    pub fn order(&self) -> (i64, u16) {
+        order(self.tick, self.postmark.index)
+    }
+
+    /// The tick and the index that its sender gave it.
+    pub fn sent_order(&self) -> (i64, u16) {
+        (self.tick + i64::from(self.postmark.moved_ticks), self.order().1)
+    }
+}
+
 /// What places one of a server's messages among its spawns and despawns.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Postmark {
     /// How many messages came before it in its tick.
     pub index: u16,
+    /// How many ticks early the receiver gives it, as when the sender has stopped running them.
+    pub moved_ticks: u32,
     /// Its number among those that a spawn or despawn waits for: the reliable ones that nothing large holds up.
     pub serial: Option<u16>,
     pub entity: Option<Addressee>,
@@ -132,7 +156,7 @@ impl Allowance {
 pub struct PacketRoom {
     pub sequence: i64,
     pub tick: i64,
-    /// No message is stamped later than the packet, as in a pause, when no later tick is coming.
+    /// No later tick is coming, as in a pause. A receiver of revision 1 would wait for one, so no message may bear it.
     pub is_last_tick: bool,
     /// For the first message that cannot be split.
     pub whole: usize,

@@ -309,8 +309,10 @@ impl View {
     pub fn address(&mut self, world: &World, entity: u32) -> Addressee {
         self.named.insert(entity);
         let slot = self.slot_of(entity);
-        // A spawn during a pause is told with the last tick's number, which is one less than its own.
-        let from = slot.map_or(self.reviewed_tick, |slot| slot.entered_after).max(world.births.origin(entity).tick - 1);
+        let (unseen, born) =
+            (slot.map_or(self.reviewed_tick, |slot| slot.entered_after), world.births.origin(entity).tick);
+        // A spawn may follow the snapshot of its own tick. One between ticks may be told with the last tick's number.
+        let from = if born == unseen { born } else { (unseen + 1).max(born - 1).min(world.tick) };
         let is_known = slot.is_some_and(|slot| slot.baseline.is_set());
         Addressee {
             id: world.entities[entity as usize].id,
