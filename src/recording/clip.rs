@@ -18,6 +18,7 @@ use crate::schema::{Reference, Scope};
 use crate::snapshot::{Departure, Group, Identity, Place};
 use crate::typed_messages::MessageCoder;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub struct Request<'a> {
@@ -26,8 +27,8 @@ pub struct Request<'a> {
     pub last_tick: i64,
     pub ticks: i64,
     pub has_messages: bool,
-    /// By type.
-    pub withheld: &'a [bool],
+    /// The types to leave out.
+    pub withheld: &'a BTreeSet<usize>,
 }
 
 /// Takes out of each change what the clip is not to have.
@@ -73,7 +74,7 @@ impl Censor<'_> {
 
     fn pass(&mut self, writer: &mut EntityWriter, batch: Batch, slot: usize, change: Change) {
         let (Change::State(State { identity, .. }) | Change::Leave(identity, _)) = change;
-        if self.request.withheld[identity.entity_type] {
+        if self.request.withheld.contains(&identity.entity_type) {
             return;
         }
         let change = match change {

@@ -7,6 +7,7 @@ use super::description::Description;
 use super::sightings::Life;
 use crate::manifest::Manifest;
 use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 #[derive(Default)]
@@ -22,11 +23,11 @@ impl Concealed {
     pub fn find(
         description: &Description,
         chunks: &[Arc<Chunk>],
-        withheld: &[bool],
+        withheld: &BTreeSet<usize>,
         hidden: impl Iterator<Item = Life>,
     ) -> Result<Self, Damage> {
         let (manifest, mut lives) = (&*description.manifest, hidden.collect::<FxHashSet<_>>());
-        if (lives.is_empty() && !withheld.contains(&true))
+        if (lives.is_empty() && withheld.is_empty())
             || !manifest.types.iter().any(|each| each.schema.parent().is_some())
         {
             return Ok(Self::default());
@@ -36,7 +37,7 @@ impl Concealed {
         let mut note = |_, _, change: Change| {
             if let Change::State(state) = change {
                 let life = Life::from(state.identity);
-                lives.extend(withheld[state.identity.entity_type].then_some(life));
+                lives.extend(withheld.contains(&state.identity.entity_type).then_some(life));
                 rides.extend(parent_of(manifest, state).map(|parent| (life, parent)));
             }
         };

@@ -19,6 +19,8 @@ impl Server {
     }
 
     pub fn begin_level(&mut self, level: u32) {
+        // No clip can show two levels.
+        self.recordings.forget_clips();
         self.level = Some(level);
         self.recordings.taps().for_each(|tap| tap.follow_sights(&self.world, &mut self.peers));
         // A view that has been emptied first has no despawns to hear of.
@@ -28,7 +30,7 @@ impl Server {
             open.extend((!peer.view.interest.is_closed).then_some(client));
         }
         self.remove_all(Departure::Cleared, Some(&open));
-        self.forget_clips();
+        self.begin_keeping();
         self.recordings.taps().for_each(|tap| tap.note_level(&self.world, &mut self.peers, level));
     }
 

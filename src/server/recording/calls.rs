@@ -65,14 +65,14 @@ impl Server {
     /// Call it before a tick begins. The last one's packets have then been written, so the views are up to date, and
     /// a chunk can end.
     pub(in crate::server) fn record_sights(&mut self) {
-        let (world, Recordings { of_match, outbox, kept, .. }) = (&self.world, &mut self.recordings);
+        let (world, Recordings { of_match, outbox, kept, kept_s, .. }) = (&self.world, &mut self.recordings);
         if let Some(tap) = of_match {
             tap.follow_sights(world, &mut self.peers);
             if tap.can_end_chunk(world, outbox.settings.chunk_s) {
                 outbox.add(|bytes| tap.end_chunk(bytes));
             }
         }
-        kept.iter_mut().for_each(|kept| kept.follow(world, &mut self.peers));
+        kept.iter_mut().for_each(|kept| kept.follow(world, &mut self.peers, *kept_s));
     }
 
     pub(in crate::server) fn record_message(&mut self, client: u32, envelope: Envelope, bytes: &[u8]) -> Result {

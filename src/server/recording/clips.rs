@@ -1,15 +1,13 @@
 //! What the game asks of clips.
 
 use super::kept::{ClipSettings, Kept};
-use super::tap::Tap;
 use crate::connection::messages::Envelope;
 use crate::error::{Result, in_range};
 use crate::manifest::{NO_TEAM, check_client};
 use crate::recording::clip::{Request, cut};
-use crate::recording::{Chunk, Description, Lens, Reveal};
+use crate::recording::{Chunk, Lens, Reveal};
 use crate::server::Server;
 use crate::server::peer::find;
-use std::collections::VecDeque;
 
 pub const MAX_KEPT_S: f64 = 120.0;
 
@@ -17,30 +15,25 @@ impl Server {
     /// With 0, it keeps nothing.
     pub fn keep_clips(&mut self, seconds: f64) -> Result {
         in_range("seconds", seconds, 0.0, MAX_KEPT_S)?;
-        let kept = self.recordings.kept.take().filter(|_| seconds > 0.0);
-        let fresh = || Kept {
-            tap: Tap::new(&self.world, self.level, 0),
-            description: Description::of_own(self.world.manifest.clone()),
-            chunks: VecDeque::new(),
-            seconds,
-        };
-        self.recordings.kept =
-            (seconds > 0.0).then(|| Box::new(Kept { seconds, ..kept.map_or_else(fresh, |kept| *kept) }));
+        if seconds == 0.0 {
+            self.recordings.forget_clips();
+        }
+        self.recordings.kept_s = seconds;
+        self.begin_keeping();
         Ok(())
     }
 
-    /// Drops what has been kept, since no clip can show two levels.
-    pub(in crate::server) fn forget_clips(&mut self) {
-        if let Some(kept) = &mut self.recordings.kept {
-            kept.tap = Tap::new(&self.world, self.level, 0);
-            kept.chunks.clear();
+    /// Begins to keep the match from now on, if the game wants that and none of it is being kept.
+    pub(in crate::server) fn begin_keeping(&mut self) {
+        if self.recordings.kept_s > 0.0 && self.recordings.kept.is_none() {
+            self.recordings.kept = Some(Box::new(Kept::new(&self.world, self.level)));
         }
     }
 
     pub fn withhold_type(&mut self, entity_type: usize, is_withheld: bool) -> Result {
         self.manifest().entity_type(entity_type)?;
-        self.recordings.withheld.resize(self.world.manifest.types.len(), false);
-        self.recordings.withheld[entity_type] = is_withheld;
+        let withheld = &mut self.recordings.withheld;
+        _ = if is_withheld { withheld.insert(entity_type) } else { withheld.remove(&entity_type) };
         Ok(())
     }
 
@@ -60,11 +53,10 @@ impl Server {
         kept.tap.follow_sights(&self.world, &mut self.peers);
         let open = Chunk::of_own(|bytes| kept.tap.recorder.write_chunk(bytes));
         let (manifest, chunks) = (&self.world.manifest, kept.chunks.iter().cloned().chain([open]).collect::<Vec<_>>());
-        self.recordings.withheld.resize(manifest.types.len(), false);
         let request = Request {
             lens: Lens { player, shows_unseen: settings.shows_unseen, reveal },
             last_tick: self.ticker.tick - manifest.ticks(ago_s),
-            ticks: manifest.ticks(length_s.min(kept.seconds - ago_s)),
+            ticks: manifest.ticks(length_s.min(self.recordings.kept_s - ago_s)),
             has_messages: settings.has_messages,
             withheld: &self.recordings.withheld,
         };

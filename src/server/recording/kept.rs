@@ -25,18 +25,22 @@ pub struct Kept {
     pub tap: Tap,
     pub description: Description,
     pub chunks: VecDeque<Arc<Chunk>>,
-    pub seconds: f64,
 }
 
 impl Kept {
-    pub fn follow(&mut self, world: &World, peers: &mut Peers) {
+    pub fn new(world: &World, level: Option<u32>) -> Self {
+        let description = Description::of_own(world.manifest.clone());
+        Self { tap: Tap::new(world, level, 0), description, chunks: VecDeque::new() }
+    }
+
+    pub fn follow(&mut self, world: &World, peers: &mut Peers, seconds: f64) {
         self.tap.follow_sights(world, peers);
         if !self.tap.can_end_chunk(world, CHUNK_S) {
             return;
         }
         self.chunks.push_back(Chunk::of_own(|bytes| self.tap.end_chunk(bytes)));
         let reach = self.chunks.iter().map(|chunk| chunk.summary.reach).max().unwrap_or(0);
-        let oldest_tick = world.tick - world.manifest.ticks(self.seconds + PREROLL_S) - reach;
+        let oldest_tick = world.tick - world.manifest.ticks(seconds + PREROLL_S) - reach;
         while self.chunks.front().is_some_and(|chunk| chunk.summary.last_tick < oldest_tick) {
             self.chunks.pop_front();
         }

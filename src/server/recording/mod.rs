@@ -11,6 +11,7 @@ pub use kept::ClipSettings;
 
 use crate::recording::Outbox;
 use kept::Kept;
+use std::collections::BTreeSet;
 use tap::Tap;
 
 #[derive(Default)]
@@ -18,11 +19,16 @@ pub struct Recordings {
     of_match: Option<Box<Tap>>,
     outbox: Outbox,
     kept: Option<Box<Kept>>,
+    kept_s: f64,
     /// The types that no clip has.
-    withheld: Vec<bool>,
+    withheld: BTreeSet<usize>,
 }
 
 impl Recordings {
+    pub fn forget_clips(&mut self) {
+        self.kept = None;
+    }
+
     pub fn taps(&mut self) -> impl Iterator<Item = &mut Tap> {
         self.of_match.as_deref_mut().into_iter().chain(self.kept.as_mut().map(|kept| &mut kept.tap))
     }
