@@ -3839,6 +3839,12 @@ int32_t nr_server_start_recording(nr_server server, const nr_recorder_config *co
 int32_t nr_server_stop_recording(nr_server server);
 
 /**
+ * Ends the recording, if there is one, and drops its open chunk and all that wait. It is for a file that can no longer be
+ * written, whose chunks would otherwise begin the next one.
+ */
+int32_t nr_server_abandon_recording(nr_server server);
+
+/**
  * Gives the next finished chunk, or `NR_EMPTY`. A recording is its chunks end to end. If it gives
  * `NR_ERROR_BUFFER_TOO_SMALL`, `length` has the size needed, and the chunk waits.
  */
@@ -3862,6 +3868,9 @@ int32_t nr_client_start_recording(nr_client client,
 
 /** Ends the recording. Its last chunk can then be taken, unless no packet came while it ran. */
 int32_t nr_client_stop_recording(nr_client client);
+
+/** As `nr_server_abandon_recording`. */
+int32_t nr_client_abandon_recording(nr_client client);
 
 /** As `nr_server_next_chunk`. */
 int32_t nr_client_next_chunk(nr_client client, void *buffer, size_t capacity, size_t *length);

@@ -262,6 +262,9 @@ public:
 
     Result<> stop_recording() { return detail::outcome(nr_client_stop_recording(handle())); }
 
+    /// Ends any recording, and drops the chunks that have not been taken.
+    Result<> abandon_recording() { return detail::outcome(nr_client_abandon_recording(handle())); }
+
     /// Gives the part of `room` that has the chunk. Keep that between calls, and it allocates only when it grows.
     Result<Bytes> next_chunk(std::vector<uint8_t> &room) {
         return detail::fetch_chunk(nr_client_next_chunk, handle(), room);

@@ -30,14 +30,15 @@ impl Client {
 
     pub fn stop_recording(&mut self) -> Result {
         self.check_is_recording()?;
-        let recording = &mut self.recording;
-        recording.is_on = false;
-        recording.early_markers.clear();
-        if let Some(mut tap) = recording.tap.take() {
-            recording.outbox.count_dropped_messages(tap.recorder.dropped_messages);
-            recording.outbox.add(|bytes| tap.recorder.write_chunk(bytes));
+        if let Some(mut tap) = self.recording.end() {
+            self.recording.outbox.add(|bytes| tap.recorder.write_chunk(bytes));
         }
         Ok(())
+    }
+
+    pub fn abandon_recording(&mut self) {
+        self.recording.end();
+        self.recording.outbox.clear();
     }
 
     pub fn add_marker(&mut self, code: u32, text: &str) -> Result {

@@ -33,6 +33,15 @@ pub struct Recording {
     pub outbox: Outbox,
 }
 
+impl Recording {
+    /// Turns it off, and gives the tap with the open chunk.
+    pub fn end(&mut self) -> Option<Box<Tap>> {
+        self.is_on = false;
+        self.early_markers.clear();
+        self.tap.take().inspect(|tap| self.outbox.count_dropped_messages(tap.recorder.dropped_messages))
+    }
+}
+
 impl Tap {
     /// A recording tells every life from the next, even in a game that has no need to.
     pub fn identity(&self, slot: usize, replica: &Replica) -> Identity {

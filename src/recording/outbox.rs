@@ -68,6 +68,10 @@ impl Outbox {
         self.waiting_bytes -= self.spare.len();
     }
 
+    pub fn clear(&mut self) {
+        *self = Self { stats: self.stats, ..Self::default() };
+    }
+
     pub fn count_dropped_messages(&mut self, count: u64) {
         self.stats.dropped_messages += count;
     }

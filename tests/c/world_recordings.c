@@ -240,6 +240,28 @@ static void chunks_that_the_game_leaves_waiting_are_dropped_and_played_over(void
     CHECK_NEAR(show_x(1), show_stats().position / 10, 0.001);
 }
 
+static void an_abandoned_recording_leaves_nothing_for_the_next(void) {
+    const nr_recorder_config config = recorder_config(0.5);
+    nr_recorder_stats of_server, of_client;
+    begin_match(1, 0.5);
+    OK(nr_client_start_recording(CLIENT, &config));
+    game_run(2);
+    for (int again = 0; again < 2; again++) {
+        OK(nr_server_abandon_recording(SERVER));
+        OK(nr_client_abandon_recording(CLIENT));
+        OK(nr_server_get_recorder_stats(SERVER, &of_server, sizeof of_server));
+        OK(nr_client_get_recorder_stats(CLIENT, &of_client, sizeof of_client));
+        CHECK(of_server.bytes > 0 && !of_server.recording && of_server.waiting_chunks == 0);
+        CHECK(of_client.bytes > 0 && !of_client.recording && of_client.waiting_chunks == 0);
+    }
+    const int64_t first_tick = game.tick + 1;
+    tape_free(&tape);
+    OK(nr_server_start_recording(SERVER, &config));
+    record_until(first_tick + 60);
+    play_match(NULL);
+    CHECK_EQ(show.info.first_tick, first_tick);
+}
+
 static void a_long_message_is_recorded_and_given_only_if_asked_for(void) {
     static uint8_t large[5000];
     Setup setup = game_setup();
@@ -339,6 +361,7 @@ int main(void) {
     RUN(a_change_of_level_holds_the_recording_until_the_game_is_ready);
     RUN(markers_are_listed_and_bounded);
     RUN(chunks_that_the_game_leaves_waiting_are_dropped_and_played_over);
+    RUN(an_abandoned_recording_leaves_nothing_for_the_next);
     RUN(a_long_message_is_recorded_and_given_only_if_asked_for);
     RUN(messages_that_the_game_never_takes_do_not_pile_up);
     RUN(it_waits_where_it_is_until_it_is_given_its_bytes);

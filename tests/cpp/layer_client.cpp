@@ -62,7 +62,7 @@ void an_object_lasts_from_spawn_to_despawn() {
     std::string log;
     Crate *seen = nullptr;
     rig.ann.on_connect([&] { log += "connect "; });
-    rig.ann.on_spawn<Crate>([&](Crate &crate) {
+    rig.ann.on_spawn<Crate>([&](Crate &crate, const nr::Event &) {
         CHECK(crate.position == 5 && rig.ann.all<Crate>().first() == &crate);
         seen = &crate;
     });
@@ -96,7 +96,7 @@ void a_life_too_short_to_draw_is_told_with_its_state() {
     const auto note = [&](const char *what, const Crate &crate) {
         log += what + std::to_string(static_cast<int>(crate.position));
     };
-    rig.ann.on_spawn<Crate>([&](Crate &crate) { note("spawn", crate); });
+    rig.ann.on_spawn<Crate>([&](Crate &crate, const nr::Event &) { note("spawn", crate); });
     rig.ann.on_message_to<Crate, Say>(
         [&](Crate &crate, const Say &say) { note(say.number == 3 ? " say" : " ?", crate); });
     rig.ann.on_despawn<Crate>([&](Crate &crate, const nr::Event &) { note(" despawn", crate); });
@@ -125,7 +125,7 @@ void a_factory_has_the_games_own_objects_drawn_into() {
         sprite.health = 0;
         return sprite;
     });
-    rig.bob.on_spawn<Hero>([&](Hero &hero) { CHECK(&hero == sprites.back() && hero.health == 100); });
+    rig.bob.on_spawn<Hero>([&](Hero &hero, const nr::Event &) { CHECK(&hero == sprites.back() && hero.health == 100); });
     rig.bob.on_despawn<Hero>([&](Hero &hero, const nr::Event &) {
         auto *sprite = static_cast<Sprite *>(&hero);
         CHECK(sprite->note == 77 && sprite->layer == 9);
@@ -150,7 +150,7 @@ void a_factory_has_the_games_own_objects_drawn_into() {
 
 void other_members_stay_with_their_object() {
     Rig rig;
-    rig.bob.on_spawn<Hero>([](Hero &hero) { hero.note = hero.health; });
+    rig.bob.on_spawn<Hero>([](Hero &hero, const nr::Event &) { hero.note = hero.health; });
     rig.start();
     uint64_t seed = 1;
     for (uint8_t health = 0; health < 100; health++) {
@@ -170,7 +170,7 @@ void a_confirmed_spawn_keeps_its_object() {
     rig.slow_down();
     arm(rig);
     std::string log;
-    rig.ann.on_spawn<Rocket>([&](Rocket &) { log += "spawn "; });
+    rig.ann.on_spawn<Rocket>([&](Rocket &, const nr::Event &) { log += "spawn "; });
     rig.ann.on_despawn<Rocket>([&](Rocket &rocket, const nr::Event &event) {
         log += rocket.position == 30 && event.departure == nr::Departure::predicted ? "despawn" : "?";
     });
@@ -290,7 +290,7 @@ void a_warmed_up_frame_allocates_nothing() {
     rig.slow_down();
     arm(rig);
     int spawns = 0, heard = 0;
-    rig.bob.on_spawn<Rocket>([&](Rocket &) { spawns++; });
+    rig.bob.on_spawn<Rocket>([&](Rocket &, const nr::Event &) { spawns++; });
     rig.bob.on_change<Hero>("health", [&](Hero &, const Hero &, const Hero &) { heard++; });
     rig.bob.on_message<Say>([&](const Say &) { heard++; });
     rig.server.on_message<Say>([&](const Peer &peer, const Say &say) {

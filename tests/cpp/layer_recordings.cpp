@@ -19,9 +19,9 @@ struct Screen {
 
     explicit Screen(Client &client) {
         client.on_connect([&client] { client.send(Ping{}); });
-        client.on_spawn<Crate>([this](Crate &) {
+        client.on_spawn<Crate>([this](Crate &, const nr::Event &event) {
             crates++;
-            log += "spawn ";
+            log += event.repeated ? "found " : "spawn ";
         });
         client.on_despawn<Crate>([this](Crate &, const nr::Event &event) {
             crates--;
@@ -88,7 +88,7 @@ void a_recording_runs_the_same_handlers_across_seeks() {
         }
         viewer.step_recording(600);
         viewer.update({}, now);
-        CHECK(screen.log == "spawn cleared spawn say8 ping despawn " && screen.crates == 0);
+        CHECK(screen.log == "found cleared found say8 ping despawn " && screen.crates == 0);
     }
 }
 

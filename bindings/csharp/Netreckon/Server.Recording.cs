@@ -34,6 +34,9 @@ namespace Netreckon
         /// <summary>Ends the recording. Its last chunk can then be taken.</summary>
         public void StopRecording() => Native.ServerStopRecording(this);
 
+        /// <summary>Ends any recording, and drops the chunks that have not been taken.</summary>
+        public void AbandonRecording() => Native.ServerAbandonRecording(this);
+
         /// <summary>Gives the next finished chunk, if there is one. It is valid until the next call. A recording is its chunks end to end.</summary>
         public bool TryNextChunk(out ReadOnlySpan<byte> chunk) => chunks.TryTake(this, out chunk);
 

@@ -111,7 +111,7 @@ namespace Netreckon.Tests
             using Party party = Party.Joined();
             var log = new List<string>();
             Replica<Chest>? seen = null;
-            party.Client.OnSpawn<Chest>(chest => log.Add($"spawn {(seen = chest).State.Coins}"));
+            party.Client.OnSpawn<Chest>((chest, _) => log.Add($"spawn {(seen = chest).State.Coins}"));
             party.Client.OnChange<Chest>(nameof(Chest.Coins), (chest, before, after) => log.Add($"change {chest == seen} {before.Coins} {after.Coins}"));
             party.Client.OnDespawn<Chest>((chest, gone) => log.Add($"despawn {chest == seen} {chest.State.Coins} {gone.Departure}"));
             Replica<Chest> chest = party.Server.Add(new Chest { Coins = 1 });
@@ -134,9 +134,9 @@ namespace Netreckon.Tests
             {
                 using Party party = Party.Joined();
                 var log = new List<string>();
-                party.Client.OnSpawn<Chest>(chest => log.Add($"spawn {chest.State.Coins}"));
+                party.Client.OnSpawn<Chest>((chest, _) => log.Add($"spawn {chest.State.Coins}"));
                 party.Client.OnDespawn<Chest>((chest, _) => log.Add($"despawn {chest.State.Coins}"));
-                party.Client.OnSpawn<Walker>(walker => log.Add($"spawn {walker.State.Position}"));
+                party.Client.OnSpawn<Walker>((walker, _) => log.Add($"spawn {walker.State.Position}"));
                 party.Client.OnDespawn<Walker>((walker, _) => log.Add($"despawn {walker.State.Position}"));
                 var (chest, walker) = (party.Server.Add(new Chest { Coins = 5 }), party.Server.Add(new Walker { Position = 6 }, party.Peer));
                 party.Play(ticks, withClients: !isStalled);
@@ -152,7 +152,7 @@ namespace Netreckon.Tests
         {
             using Party party = Party.Joined();
             var log = new List<string>();
-            party.Client.OnSpawn<Chest>(chest => log.Add($"spawn {chest.State.Coins}"));
+            party.Client.OnSpawn<Chest>((chest, _) => log.Add($"spawn {chest.State.Coins}"));
             party.Client.OnMessageTo<Word>((chest, _) => log.Add($"word {((Replica<Chest>)chest).State.Coins}"));
             party.Client.OnDespawn<Chest>((chest, _) => log.Add($"despawn {chest.State.Coins}"));
             Replica<Chest> chest = party.Server.Add(new Chest { Coins = 5 });
@@ -170,7 +170,7 @@ namespace Netreckon.Tests
             using Party party = Party.Joined();
             var (puppet, places) = (new Puppet(), new List<float>());
             party.Client.SetFactory<Chest>(chest => chest.State.Coins == 1 ? puppet : null);
-            party.Client.OnSpawn<Chest>(chest => places.Add(((Puppet)chest.Target!).X));
+            party.Client.OnSpawn<Chest>((chest, _) => places.Add(((Puppet)chest.Target!).X));
             party.Client.OnDespawn<Chest>((_, _) => places.Add(puppet.X));
             Replica<Chest> chest = party.Server.Add(new Chest { Position = 1, Coins = 1 });
             party.Play();
@@ -227,7 +227,7 @@ namespace Netreckon.Tests
                 GameClient<Stick> client = isHosted ? party.Client : party.Join();
                 var (spawns, departures) = (new List<(Replica<Dart> Dart, uint Id, float Position)>(), new List<Departure>());
                 ThrowDarts(server, client);
-                client.OnSpawn<Dart>(dart => spawns.Add((dart, dart.Id, dart.State.Position)));
+                client.OnSpawn<Dart>((dart, _) => spawns.Add((dart, dart.Id, dart.State.Position)));
                 client.OnDespawn<Dart>((_, gone) => departures.Add(gone.Departure));
                 party.Play(120);
                 ulong corrections = client.Core.Stats.Corrections;

@@ -45,7 +45,7 @@ namespace Netreckon.Tests
                 }
                 viewer.StepRecording(600);
                 viewer.Update(now: now);
-                Equal($"spawn cleared {Story}", string.Join(' ', log));
+                Equal($"found cleared {Story}", string.Join(' ', log));
                 viewer.Close();
                 Throws<ObjectDisposedException>(() => viewer.Recording.GetMarkers());
             }
@@ -168,7 +168,7 @@ namespace Netreckon.Tests
         {
             var log = new List<string>();
             client.OnConnect(() => client.Send(new Word()));
-            client.OnSpawn<Chest>(_ => log.Add("spawn"));
+            client.OnSpawn<Chest>((_, netEvent) => log.Add(netEvent.Repeated ? "found" : "spawn"));
             client.OnDespawn<Chest>((_, netEvent) => log.Add(netEvent.Repeated ? "cleared" : "despawn"));
             client.OnChange<Chest>(nameof(Chest.Coins), (_, _, after) => log.Add($"coins{after.Coins}"));
             client.OnMessage<Word>(word => log.Add($"word{word.Number}"));

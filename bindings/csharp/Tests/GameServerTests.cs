@@ -316,7 +316,7 @@ namespace Netreckon.Tests
             party.Play();
             Refused(ErrorCode.NotFound, () => party.Server.Add(default(Word)), "Word was not declared with AddType");
             Refused(ErrorCode.NotFound, () => party.Peer.Send(default(Chest)), "Chest was not declared with AddMessage");
-            Refused(ErrorCode.NotFound, () => party.Client.OnSpawn<Word>(_ => { }), "AddType");
+            Refused(ErrorCode.NotFound, () => party.Client.OnSpawn<Word>((_, _) => { }), "AddType");
             Refused(ErrorCode.AlreadyExists, () => party.Game.AddType<Chest>(), "Chest");
             Refused(ErrorCode.AlreadyExists, () => party.Game.AddMessage<Word>(), "Word");
             Throws<ArgumentOutOfRangeException>(() => party.Game.AddMessage<Dart>(channel: 4), "channel");

@@ -38,6 +38,7 @@ class Client(Recordable[c.nr_client], Generic[Input]):
     _recorder_calls = RecorderCalls(
         c.nr_client_start_recording,
         c.nr_client_stop_recording,
+        c.nr_client_abandon_recording,
         c.nr_client_next_chunk,
         c.nr_client_add_marker,
         c.nr_client_get_recorder_stats,

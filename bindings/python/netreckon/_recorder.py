@@ -25,6 +25,7 @@ __all__ = ["RecordingWriter"]
 class RecorderCalls(NamedTuple):
     start: Callable[..., int]
     stop: Callable[..., int]
+    abandon: Callable[..., int]
     next_chunk: Callable[..., int]
     add_marker: Callable[..., int]
     get_stats: Callable[..., int]
@@ -48,8 +49,7 @@ class Recordable(Object[Raw]):
         try:
             self._writer = RecordingWriter(self, file)
         except BaseException:
-            self.stop_recording()
-            list(self.chunks())
+            self.abandon_recording()
             raise
         return self._writer
 
@@ -60,6 +60,14 @@ class Recordable(Object[Raw]):
     def stop_recording(self) -> None:
         """Ends the recording. Its last chunk goes to the file of `record`, or else waits in `chunks`."""
         self._recorder_calls.stop(self._handle)
+        self._finish_file()
+
+    def abandon_recording(self) -> None:
+        """Ends any recording, and drops the chunks that have not been taken. The file of `record` is closed."""
+        self._recorder_calls.abandon(self._handle)
+        self._finish_file()
+
+    def _finish_file(self) -> None:
         writer, self._writer = self._writer, None
         if writer:
             writer._finish()

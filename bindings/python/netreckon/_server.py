@@ -41,6 +41,7 @@ class Server(Recordable[c.nr_server], Generic[Input]):
     _recorder_calls = RecorderCalls(
         c.nr_server_start_recording,
         c.nr_server_stop_recording,
+        c.nr_server_abandon_recording,
         c.nr_server_next_chunk,
         c.nr_server_add_marker,
         c.nr_server_get_recorder_stats,

@@ -46,7 +46,7 @@ class Objects(Table):
 
     def test_handlers_hear_of_spawns_changes_and_despawns_in_order(self):
         server, client, heard = self.serve(), self.join(), []
-        client.on_spawn(Player)(lambda player: heard.append(("spawn", player.health)))
+        client.on_spawn(Player)(lambda player, _: heard.append(("spawn", player.health)))
         client.on_change(Player, "health")(lambda _, before, after: heard.append((before.health, after.health)))
         client.on_despawn(Player)(lambda player, event: heard.append((event.departure, player.health)))
         self.play()
@@ -61,7 +61,7 @@ class Objects(Table):
 
     def test_a_life_between_two_snapshots_has_its_state(self):
         server, client, heard = self.serve(), self.join(), []
-        client.on_spawn(Crate)(lambda crate: heard.append(crate.position))
+        client.on_spawn(Crate)(lambda crate, _: heard.append(crate.position))
         client.on_despawn(Crate)(lambda crate, _: heard.append(crate.position))
         self.play()
         for start in range(1, 7):
@@ -118,7 +118,7 @@ class Objects(Table):
     def test_a_predicted_spawn_keeps_its_object(self):
         server, client, spawned = self.serve(), self.join(), []
         client.simulate_link(delay_s=0.05)
-        client.on_spawn(Rocket)(spawned.append)
+        client.on_spawn(Rocket)(lambda rocket, _: spawned.append(rocket))
 
         @server.on_input
         def launch(peer, controls):
@@ -157,7 +157,7 @@ class Objects(Table):
         host.server.on_join(lambda peer: host.server.add(Player(), owner=peer))
         host.server.on_input(lambda peer, controls: controls.fire and host.server.add(Rocket(7), owner=peer))
         host.on_step(lambda controls, _: controls.fire and host.spawn(Rocket(7)))
-        host.on_spawn(Rocket)(lambda rocket: first.append(rocket.position))
+        host.on_spawn(Rocket)(lambda rocket, _: first.append(rocket.position))
         self.play()
         self.controls[host] = Controls(fire=True)
         self.play(1)

@@ -10,13 +10,17 @@ class Screen:
     """The game's own code, which does not know whether it is given a client or a viewer."""
 
     def __init__(self, client):
-        self.sprites, self.heard, self.clips = [], [], []
+        self.sprites, self.heard, self.clips, self.repeats = [], [], [], []
         for cls in (Player, Crate):
-            client.on_spawn(cls)(self.sprites.append)
+            client.on_spawn(cls)(self.add)
             client.on_despawn(cls)(self.remove)
         client.on_change(Player, "health")(lambda _player, _before, after: self.heard.append(after.health))
         client.on_message(Say)(lambda say: (self.heard.append(say.text), client.send(Say("Thanks"))))
         client.on_clip(self.clips.append)
+
+    def add(self, entity, event):
+        self.sprites.append(entity)
+        self.repeats.append(event.repeated)
 
     def remove(self, entity, _event):
         self.sprites[:] = [sprite for sprite in self.sprites if sprite is not entity]
@@ -24,9 +28,12 @@ class Screen:
 
 class Recordings(Table):
     def start(self):
+        """Bob's game allows only clips that fit a datagram."""
+        self.game.add_clips(5)
         server = self.serve()
-        self.ada = self.join(max_message_bytes=1 << 20)
+        self.ada = self.join()
         self.play(30)
+        self.game.add_clips(5, max_bytes=1)
         self.bob = self.join()
         self.play(30)
         self.controls[self.ada] = Controls(speed=6)
@@ -67,6 +74,8 @@ class Recordings(Table):
                 self.assertCountEqual(map(id, screen.sprites), map(id, viewer.all(Player) + viewer.all(Crate)))
             self.assertEqual((screen.heard, viewer.position), ([40, "Ouch"], marker.tick + 10))
 
+            self.assertEqual((screen.repeats[:3], set(screen.repeats[3:])), ([False] * 3, {True}))
+
             viewer.follow(ada.id)
             viewer.step(2)
             viewer.update(now=self.now)
@@ -87,7 +96,7 @@ class Recordings(Table):
     def test_a_clip_reaches_its_handler_and_shows_the_other_players_view(self):
         server = self.start()
         screen, (ada, bob) = Screen(self.ada), server.peers
-        server.keep_clips(5, withheld=[Crate])
+        server.core.withhold_from_clips(Crate)
         server.add(Crate())
         bob.owned(Player)[0].health = 9
         self.play(240)
@@ -99,10 +108,17 @@ class Recordings(Table):
             self.assertEqual([player.health for player in viewer.mine(Player)], [9])
             self.assertEqual((len(viewer.all(Player)), viewer.all(Crate)), (2, []))
 
+    def test_clips_must_be_declared(self):
+        for name, wrong in (("kept_s", 121), ("max_bytes", 0), ("channel", 4)):
+            self.assertRaisesRegex(nr.InvalidArgumentError, name, self.game.add_clips, **{name: wrong})
+        server, client = self.serve(), self.join()
+        self.play(30)
+        (peer,) = server.peers
+        self.assertRaisesRegex(nr.InvalidStateError, "add_clips", client.on_clip, print)
+        self.assertRaisesRegex(nr.InvalidStateError, "add_clips", peer.send_clip, peer)
+
     def test_a_client_with_no_room_for_a_clip_is_told_and_does_not_stop_the_server(self):
         server = self.start()
-        self.assertRaisesRegex(nr.InvalidStateError, "max_message_bytes", self.bob.on_clip, print)
-        server.keep_clips(5)
         for index in range(300):
             server.add(Crate(index / 7))
         self.play()

@@ -176,12 +176,11 @@ public:
         return on_step_.add(std::move(handler));
     }
 
-    /// `handler(State &)`, when an entity has spawned or come into view.
+    /// `handler(State &, const Event &)`, when an entity has spawned or come into view. Play no effect if it is `repeated`.
     template <class State, class Handler>
     Result<> on_spawn(Handler handler) {
         return declared_->with_type<State>([&](const detail::DeclaredType &type) {
-            return scene_.listeners(type).on_spawn.add(
-                [handler](void *object) mutable { handler(*static_cast<State *>(object)); });
+            return scene_.listeners(type).on_spawn.add(with_state<State>(std::move(handler)));
         });
     }
 
@@ -189,8 +188,7 @@ public:
     template <class State, class Handler>
     Result<> on_despawn(Handler handler) {
         return declared_->with_type<State>([&](const detail::DeclaredType &type) {
-            return scene_.listeners(type).on_despawn.add(
-                [handler](void *object, const Event &event) mutable { handler(*static_cast<State *>(object), event); });
+            return scene_.listeners(type).on_despawn.add(with_state<State>(std::move(handler)));
         });
     }
 
@@ -361,6 +359,11 @@ private:
             scene_.take(event, is_viewer_ ? core_.viewer_stats().followed : me_);
         }
         on_event_.call(event);
+    }
+
+    template <class State, class Handler>
+    static auto with_state(Handler handler) {
+        return [handler](void *object, const Event &event) mutable { handler(*static_cast<State *>(object), event); };
     }
 
     void take_clip(Bytes bytes) {

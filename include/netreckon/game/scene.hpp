@@ -14,8 +14,7 @@ public:
     /// What the game has set for one type.
     struct Listeners {
         std::shared_ptr<std::function<void *(const void *first)>> factory;
-        Handlers<void *> on_spawn;
-        Handlers<void *, const Event &> on_despawn, on_change;
+        Handlers<void *, const Event &> on_spawn, on_despawn, on_change;
     };
 
     Scene(nr_client client, const Declarations &declared)
@@ -91,7 +90,7 @@ private:
         Listeners &set = listeners(*entry.type);
         // The copy keeps it alive, if it sets another factory.
         if (const auto factory = set.factory) adopt(entry, *factory);
-        set.on_spawn.call(entry.state);
+        set.on_spawn.call(entry.state, event);
     }
 
     /// If the factory fails, the layer's own state serves.

@@ -32,6 +32,10 @@ public:
         return server_.id ? nr_server_stop_recording(server_) : nr_client_stop_recording(client_);
     }
 
+    int32_t abandon() const {
+        return server_.id ? nr_server_abandon_recording(server_) : nr_client_abandon_recording(client_);
+    }
+
     int32_t next_chunk(std::vector<uint8_t> &room, size_t *length) const {
         return server_.id ? take_chunk(nr_server_next_chunk, server_, room, length)
                           : take_chunk(nr_client_next_chunk, client_, room, length);
@@ -72,7 +76,7 @@ public:
         while (is_open()) {
             size_t length = 0;
             const Result<> taken = returned(end_.next_chunk(room_, &length));
-            if (taken.failed()) return close_after(taken);
+            if (taken.failed()) return abandon(taken);
             if (!taken) return Result<>(Code::ok);
             errno = 0;
             file_.write(reinterpret_cast<const char *>(room_.data()), static_cast<std::streamsize>(length));
@@ -83,7 +87,7 @@ public:
 
     Result<> stop() {
         if (!is_open()) return Result<>(Code::empty);
-        if (const Result<> stopped = returned(end_.stop()); !stopped) return close_after(stopped);
+        if (const Result<> stopped = returned(end_.stop()); !stopped) return abandon(stopped);
         if (const Result<> written = update(); !written) return written;
         errno = 0;
         file_.close();
@@ -91,17 +95,11 @@ public:
     }
 
 private:
-    Result<> close_after(Result<> failure) {
-        file_.close();
-        return failure;
-    }
-
     /// Leaves the end with no chunks waiting, so that it can record to another file.
     Result<> abandon(Result<> failure) {
-        size_t length = 0;
-        end_.stop();
-        while (end_.next_chunk(room_, &length) == NR_OK) {}
-        return close_after(failure);
+        end_.abandon();
+        file_.close();
+        return failure;
     }
 
     RecordedEnd end_;

@@ -101,6 +101,13 @@ pub extern "C" fn nr_server_stop_recording(server: nr_server) -> i32 {
     guard(|| server.lock()?.stop_recording())
 }
 
+/// Ends the recording, if there is one, and drops its open chunk and all that wait. It is for a file that can no longer be
+/// written, whose chunks would otherwise begin the next one.
+#[unsafe(no_mangle)]
+pub extern "C" fn nr_server_abandon_recording(server: nr_server) -> i32 {
+    guard(|| server.lock().map(|mut server| server.abandon_recording()))
+}
+
 /// Gives the next finished chunk, or `NR_EMPTY`. A recording is its chunks end to end. If it gives
 /// `NR_ERROR_BUFFER_TOO_SMALL`, `length` has the size needed, and the chunk waits.
 #[unsafe(no_mangle)]
@@ -152,6 +159,12 @@ pub unsafe extern "C" fn nr_client_start_recording(client: nr_client, config: *c
 #[unsafe(no_mangle)]
 pub extern "C" fn nr_client_stop_recording(client: nr_client) -> i32 {
     guard(|| client.lock()?.stop_recording())
+}
+
+/// As `nr_server_abandon_recording`.
+#[unsafe(no_mangle)]
+pub extern "C" fn nr_client_abandon_recording(client: nr_client) -> i32 {
+    guard(|| client.lock().map(|mut client| client.abandon_recording()))
 }
 
 /// As `nr_server_next_chunk`.

@@ -35,6 +35,12 @@ impl Server {
         Ok(())
     }
 
+    pub fn abandon_recording(&mut self) {
+        let dropped_messages = self.recordings.of_match.take().map_or(0, |tap| tap.recorder.dropped_messages);
+        self.recordings.outbox.count_dropped_messages(dropped_messages);
+        self.recordings.outbox.clear();
+    }
+
     pub fn add_marker(&mut self, code: u32, text: &str) -> Result {
         let tick = self.world.tick;
         self.match_tap()?.recorder.add_marker(tick, code, text)

@@ -57,7 +57,7 @@ namespace Netreckon
 
         internal LiveList<Replica<TState>> Mine { get; } = new();
 
-        internal LiveList<Action<Replica<TState>>> SpawnHandlers { get; } = new();
+        internal LiveList<Action<Replica<TState>, NetEvent>> SpawnHandlers { get; } = new();
 
         internal LiveList<Action<Replica<TState>, NetEvent>> DespawnHandlers { get; } = new();
 
@@ -142,9 +142,9 @@ namespace Netreckon
             SetOwner(replica, netEvent.Client);
             replica.Target = Factory?.Invoke(replica);
             replica.WriteTarget();
-            foreach (Action<Replica<TState>> handler in SpawnHandlers)
+            foreach (Action<Replica<TState>, NetEvent> handler in SpawnHandlers)
             {
-                handler(replica);
+                handler(replica, netEvent);
             }
         }
 

@@ -41,7 +41,9 @@ namespace Netreckon
         public void SetFactory<TState>(Func<Replica<TState>, IReplicated<TState>?>? make) where TState : unmanaged => TableOf<TState>().Factory = make;
 
         /// <summary>Sets a handler for each entity of one type that spawns or comes into view. The replica has its first state.</summary>
-        public IDisposable OnSpawn<TState>(Action<Replica<TState>> handler) where TState : unmanaged => TableOf<TState>().SpawnHandlers.Subscribe(handler);
+        /// <remarks>Play no effect if the event is <see cref="NetEvent.Repeated"/>.</remarks>
+        public IDisposable OnSpawn<TState>(Action<Replica<TState>, NetEvent> handler) where TState : unmanaged =>
+            TableOf<TState>().SpawnHandlers.Subscribe(handler);
 
         /// <summary>Sets a handler for each entity of one type that goes. The replica has its last state, and the event says why it went.</summary>
         public IDisposable OnDespawn<TState>(Action<Replica<TState>, NetEvent> handler) where TState : unmanaged =>

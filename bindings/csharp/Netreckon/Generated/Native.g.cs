@@ -2325,6 +2325,12 @@ namespace Netreckon.Interop
             return Status.Check(Raw.nr_server_stop_recording(serverLease.Id));
         }
 
+        internal static Outcome ServerAbandonRecording(NativeObject? server)
+        {
+            using var serverLease = new Lease(server);
+            return Status.Check(Raw.nr_server_abandon_recording(serverLease.Id));
+        }
+
         internal static Outcome ServerNextChunk(NativeObject? server, Span<byte> buffer, out int length)
         {
             using var serverLease = new Lease(server);
@@ -2364,6 +2370,12 @@ namespace Netreckon.Interop
         {
             using var clientLease = new Lease(client);
             return Status.Check(Raw.nr_client_stop_recording(clientLease.Id));
+        }
+
+        internal static Outcome ClientAbandonRecording(NativeObject? client)
+        {
+            using var clientLease = new Lease(client);
+            return Status.Check(Raw.nr_client_abandon_recording(clientLease.Id));
         }
 
         internal static Outcome ClientNextChunk(NativeObject? client, Span<byte> buffer, out int length)

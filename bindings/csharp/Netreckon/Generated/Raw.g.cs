@@ -1855,6 +1855,9 @@ namespace Netreckon.Interop
         internal static extern int nr_server_stop_recording(ulong server);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nr_server_abandon_recording(ulong server);
+
+        [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nr_server_next_chunk(ulong server, void* buffer, nuint capacity, nuint* length);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -1868,6 +1871,9 @@ namespace Netreckon.Interop
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nr_client_stop_recording(ulong client);
+
+        [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nr_client_abandon_recording(ulong client);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nr_client_next_chunk(ulong client, void* buffer, nuint capacity, nuint* length);

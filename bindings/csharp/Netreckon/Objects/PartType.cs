@@ -98,7 +98,7 @@ namespace Netreckon.Objects
         internal override void Watch(GameClient<TInput> client, Action<PartType<TInput>, uint>? spawned, Action<LiveObject>? despawned)
         {
             ClientTable<TState, TInput> table = client.TableOf(EntityType);
-            table.SpawnHandlers.Add(replica =>
+            table.SpawnHandlers.Add((replica, _) =>
             {
                 if (Find(replica.Id) is { } part)
                 {

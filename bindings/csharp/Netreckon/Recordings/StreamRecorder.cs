@@ -14,6 +14,8 @@ namespace Netreckon
 
         void StopRecording();
 
+        void AbandonRecording();
+
         bool TryNextChunk(out ReadOnlySpan<byte> chunk);
     }
 
@@ -54,18 +56,18 @@ namespace Netreckon
         /// <exception cref="IOException">They could not be written. The recording has then stopped, and what was written can still be played.</exception>
         public void Update()
         {
-            while (stream is not null && end.TryNextChunk(out ReadOnlySpan<byte> chunk))
+            try
             {
-                try
+                while (stream is not null && end.TryNextChunk(out ReadOnlySpan<byte> chunk))
                 {
                     stream.Write(chunk);
                     stream.Flush();
                 }
-                catch
-                {
-                    Abandon();
-                    throw;
-                }
+            }
+            catch when (!end.IsDisposed)
+            {
+                Abandon();
+                throw;
             }
         }
 
@@ -107,11 +109,7 @@ namespace Netreckon
         /// <summary>Leaves the end with no chunks waiting, so that it can record to another stream.</summary>
         private void Abandon()
         {
-            StopEnd();
-            while (end.TryNextChunk(out _))
-            {
-                // They have nowhere to go.
-            }
+            end.AbandonRecording();
             CloseStream();
         }
 

@@ -959,24 +959,6 @@ impl super::Settings for RecorderConfig {
 
 #[repr(C)]
 #[derive(Clone, Copy)]
-pub struct RecorderStats {
-    struct_size: u32,
-    pub recording: u32,
-    pub waiting_chunks: u64,
-    pub bytes: u64,
-    pub dropped_chunks: u64,
-    pub dropped_messages: u64,
-}
-
-impl Default for RecorderStats {
-    fn default() -> Self {
-        // SAFETY: every member is a number, a handle or a `Text`, for which zero is valid.
-        Self { struct_size: size_of::<Self>() as u32, ..unsafe { std::mem::zeroed() } }
-    }
-}
-
-#[repr(C)]
-#[derive(Clone, Copy)]
 pub struct ViewerStats {
     struct_size: u32,
     pub followed: u32,
@@ -1098,14 +1080,14 @@ unsafe extern "C" {
     fn nr_recorder_config_init(config: *mut RecorderConfig, config_size: usize) -> i32;
     fn nr_server_start_recording(server: Server, config: *const RecorderConfig) -> i32;
     fn nr_server_stop_recording(server: Server) -> i32;
+    fn nr_server_abandon_recording(server: Server) -> i32;
     fn nr_server_next_chunk(server: Server, buffer: *mut c_void, capacity: usize, length: *mut usize) -> i32;
     fn nr_server_add_marker(server: Server, code: u32, text: *const c_char) -> i32;
-    fn nr_server_get_recorder_stats(server: Server, stats: *mut RecorderStats, stats_size: usize) -> i32;
     fn nr_client_start_recording(client: Client, config: *const RecorderConfig) -> i32;
     fn nr_client_stop_recording(client: Client) -> i32;
+    fn nr_client_abandon_recording(client: Client) -> i32;
     fn nr_client_next_chunk(client: Client, buffer: *mut c_void, capacity: usize, length: *mut usize) -> i32;
     fn nr_client_add_marker(client: Client, code: u32, text: *const c_char) -> i32;
-    fn nr_client_get_recorder_stats(client: Client, stats: *mut RecorderStats, stats_size: usize) -> i32;
     fn nr_client_play(manifest: Manifest, recording: Recording, config: *const ClientConfig, client: *mut Client) -> i32;
     fn nr_client_set_speed(client: Client, speed: f64) -> i32;
     fn nr_client_seek(client: Client, moment: f64) -> i32;
@@ -1630,6 +1612,11 @@ pub fn server_stop_recording(server: Server) -> Result<i32> {
     check(unsafe { nr_server_stop_recording(server) })
 }
 
+pub fn server_abandon_recording(server: Server) -> Result<i32> {
+    // SAFETY: each pointer and its size come from one borrow, and the library keeps neither.
+    check(unsafe { nr_server_abandon_recording(server) })
+}
+
 pub fn server_next_chunk(server: Server, buffer: &mut [u8], length: &mut usize) -> Result<i32> {
     // SAFETY: each pointer and its size come from one borrow, and the library keeps neither.
     check(unsafe { nr_server_next_chunk(server, pointer_mut(buffer), buffer.len(), length) })
@@ -1638,11 +1625,6 @@ pub fn server_next_chunk(server: Server, buffer: &mut [u8], length: &mut usize) 
 pub fn server_add_marker(server: Server, code: u32, text: Text) -> Result<i32> {
     // SAFETY: each pointer and its size come from one borrow, and the library keeps neither.
     check(unsafe { nr_server_add_marker(server, code, text.as_ptr()) })
-}
-
-pub fn server_get_recorder_stats(server: Server, stats: &mut RecorderStats) -> Result<i32> {
-    // SAFETY: each pointer and its size come from one borrow, and the library keeps neither.
-    check(unsafe { nr_server_get_recorder_stats(server, stats, size_of::<RecorderStats>()) })
 }
 
 pub fn client_start_recording(client: Client, config: &RecorderConfig) -> Result<i32> {
@@ -1655,6 +1637,11 @@ pub fn client_stop_recording(client: Client) -> Result<i32> {
     check(unsafe { nr_client_stop_recording(client) })
 }
 
+pub fn client_abandon_recording(client: Client) -> Result<i32> {
+    // SAFETY: each pointer and its size come from one borrow, and the library keeps neither.
+    check(unsafe { nr_client_abandon_recording(client) })
+}
+
 pub fn client_next_chunk(client: Client, buffer: &mut [u8], length: &mut usize) -> Result<i32> {
     // SAFETY: each pointer and its size come from one borrow, and the library keeps neither.
     check(unsafe { nr_client_next_chunk(client, pointer_mut(buffer), buffer.len(), length) })
@@ -1663,11 +1650,6 @@ pub fn client_next_chunk(client: Client, buffer: &mut [u8], length: &mut usize) 
 pub fn client_add_marker(client: Client, code: u32, text: Text) -> Result<i32> {
     // SAFETY: each pointer and its size come from one borrow, and the library keeps neither.
     check(unsafe { nr_client_add_marker(client, code, text.as_ptr()) })
-}
-
-pub fn client_get_recorder_stats(client: Client, stats: &mut RecorderStats) -> Result<i32> {
-    // SAFETY: each pointer and its size come from one borrow, and the library keeps neither.
-    check(unsafe { nr_client_get_recorder_stats(client, stats, size_of::<RecorderStats>()) })
 }
 
 pub fn client_play(manifest: Manifest, recording: Recording, config: &ClientConfig, client: &mut Client) -> Result<i32> {

@@ -92,19 +92,16 @@ fn stop(end: End) -> Result {
 }
 
 fn next_chunk(end: End) -> Result<Option<Vec<u8>>> {
-    let waiting = filled(|stats| match end {
-        End::Server(server) => c::server_get_recorder_stats(server, stats),
-        End::Client(client) => c::client_get_recorder_stats(client, stats),
-    })?;
     let next = |bytes: &mut [u8], length: &mut usize| match end {
         End::Server(server) => c::server_next_chunk(server, bytes, length),
         End::Client(client) => c::client_next_chunk(client, bytes, length),
     };
-    (waiting.waiting_chunks > 0).then(|| sized(0, next)).transpose()
+    Ok(Some(sized(0, next)?).filter(|chunk| !chunk.is_empty()))
 }
 
-/// Stops, if that has not been done, and drops the chunks that wait. They would otherwise begin the next file.
 fn abandon(end: End) {
-    _ = stop(end);
-    while matches!(next_chunk(end), Ok(Some(_))) {}
+    _ = match end {
+        End::Server(server) => c::server_abandon_recording(server),
+        End::Client(client) => c::client_abandon_recording(client),
+    };
 }

@@ -25,7 +25,7 @@ from .._generated.errors import DisconnectedError, InvalidStateError, NotFoundEr
 from .._layout import Input
 from .._reference import NO_REFERENCE, Reference
 from .carriers import ClientOverCarrier
-from .declarations import CLIP_MESSAGE, EntityType, MessageType, declared
+from .declarations import CLIP_MESSAGE, UNDECLARED_CLIPS, EntityType, MessageType, declared
 from .end import End, Network
 from .prediction import Prediction
 from .scene import Layer, Replica
@@ -144,10 +144,10 @@ class GameClient(End, Generic[Input]):
         """`handler(input, step)` after each predicted tick. Play sounds only if `step.replay` is false."""
         return self._handlers.add("step", handler, "input, step")
 
-    def on_spawn(self, entity_type: type) -> Callable[[_TakesOne], _TakesOne]:
-        """`handler(entity)` when one has spawned or come into view."""
+    def on_spawn(self, entity_type: type) -> Callable[[_TakesTwo], _TakesTwo]:
+        """`handler(entity, spawned)` when one has spawned or come into view. Play no effect if it is `repeated`."""
         key = "spawn", self._layer(entity_type)
-        return lambda handler: self._handlers.add(key, handler, "entity")
+        return lambda handler: self._handlers.add(key, handler, "entity, spawned")
 
     def on_despawn(self, entity_type: type) -> Callable[[_TakesTwo], _TakesTwo]:
         """`handler(entity, despawned)`. The object has its last state, and the event says why it went."""
@@ -171,13 +171,13 @@ class GameClient(End, Generic[Input]):
         return lambda handler: self._handlers.add(key, handler, "entity, message")
 
     def on_clip(self, handler: _TakesOne) -> _TakesOne:
-        """`handler(clip)` with the bytes from each `Peer.send_clip`, for `Game.play`. It needs `max_message_bytes`."""
+        """`handler(clip)` with the bytes from each `Peer.send_clip`, for `Game.play`. It needs `Game.add_clips`."""
         self._check_takes_clips()
         return self._handlers.add("clip", handler, "clip")
 
     def _check_takes_clips(self) -> None:
         if not self.core._max_message_bytes:
-            raise InvalidStateError("a clip is a large message, so join with a max_message_bytes, such as 1 << 20")
+            raise InvalidStateError(UNDECLARED_CLIPS)
 
     # ---- The loop.
 
@@ -252,7 +252,7 @@ class GameClient(End, Generic[Input]):
                 made = layer.first_object(self.core, event)
                 self._by_identity[id(made)] = Replica(event.entity, made, event.owner)
                 layer.add(self._by_identity[id(made)])
-                self._handlers.call(("spawn", layer), made)
+                self._handlers.call(("spawn", layer), made, event)
             case Despawned() if replica := layer.remove(event.entity):
                 del self._by_identity[id(replica.object)]
                 if event.state is not None:

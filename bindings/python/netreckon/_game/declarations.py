@@ -15,6 +15,14 @@ _Found = TypeVar("_Found")
 
 CLIP_MESSAGE = c.NR_CLIP_MESSAGE
 """The undeclared message that carries a clip, in every language's game layer."""
+UNDECLARED_CLIPS = "Game.add_clips was not called before this end was made"
+
+
+@dataclass(frozen=True)
+class Clips:
+    kept_s: float
+    max_bytes: int
+    channel: int
 
 
 @dataclass(frozen=True)

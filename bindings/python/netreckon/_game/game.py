@@ -20,13 +20,18 @@ from .._viewer import Playable, Viewer
 from .access import Open, Tokens, connect, listen
 from .carriers import Carrier, ClientOverCarrier, ServerOverCarrier
 from .client import GameClient
-from .declarations import EntityType, MessageType
+from .declarations import Clips, EntityType, MessageType
 from .host import GameHost
 from .server import GameServer
 from .viewer import GameViewer
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+
+def _check_channel(channel: int) -> None:
+    if channel not in range(c.NR_CHANNELS):
+        raise InvalidArgumentError(f"channel is {channel!r}; it must be from 0 to {c.NR_CHANNELS - 1}")
 
 
 class Game(Generic[Input]):
@@ -42,6 +47,7 @@ class Game(Generic[Input]):
         self._game_id = game_id
         self._types: dict[type, EntityType] = {}
         self._messages: dict[type, MessageType] = {}
+        self._clips: Clips | None = None
 
     def add_type(
         self,
@@ -67,24 +73,37 @@ class Game(Generic[Input]):
         """Declares a class whose objects either end may send. Messages are numbered from 0, in this order."""
         if message_type in self._messages:
             raise AlreadyExistsError(f"{message_type.__name__} is already a message")
-        if channel not in range(c.NR_CHANNELS):
-            raise InvalidArgumentError(f"channel is {channel!r}; it must be from 0 to {c.NR_CHANNELS - 1}")
+        _check_channel(channel)
         kind = MessageType(len(self._messages), layout_of(message_type), Delivery(delivery), channel)
         self.manifest.add_message(kind.number, message_type)
         self._messages[message_type] = kind
+
+    def add_clips(self, kept_s: float = 10, *, max_bytes: int = 4 << 20, channel: int = c.NR_CHANNELS - 1) -> None:
+        """Has a server keep the last `kept_s` for `Peer.send_clip`, and a client take messages of up to `max_bytes`.
+
+        Other messages on the `channel` wait behind a clip.
+        """
+        if not 0 < kept_s <= 120:
+            raise InvalidArgumentError(f"kept_s is {kept_s!r}; it must be above 0, and at most 120")
+        if not 0 < max_bytes <= 64 << 20:
+            raise InvalidArgumentError(f"max_bytes is {max_bytes!r}; it must be above 0, and at most 64 MiB")
+        _check_channel(channel)
+        self._clips = Clips(kept_s, max_bytes, channel)
 
     def serve(
         self, port: int, access: str | Open | Tokens, *, address: str | None = None, **settings: Unpack[ServerConfig]
     ) -> GameServer[Input]:
         """Starts a server. `access` is a passphrase, `Tokens` or `OPEN`. By default it listens at every address."""
         core = Server(self.manifest, **settings)
-        return GameServer(core, listen(core, address, port, access, self._game_id), self._types, self._messages)
+        return GameServer(
+            core, listen(core, address, port, access, self._game_id), self._types, self._messages, self._clips
+        )
 
     def serve_over(self, carrier: Carrier, **settings: Unpack[ServerConfig]) -> GameServer[Input]:
         """As `serve`, over the game's own transport, which does any encryption and stays the game's to close."""
         core = Server(self.manifest, **settings)
         max_clients = configured(c.nr_server_config, c.nr_server_config_init, settings).max_clients
-        return GameServer(core, ServerOverCarrier(core, carrier, max_clients), self._types, self._messages)
+        return GameServer(core, ServerOverCarrier(core, carrier, max_clients), self._types, self._messages, self._clips)
 
     def host(
         self,
@@ -142,6 +161,9 @@ class Game(Generic[Input]):
         return GameViewer(Viewer(self.manifest, recording, **settings), self._types, self._messages)
 
     def _client(self, hello: bytes | None, settings: ClientConfig) -> Client[Input]:
+        if self._clips:
+            room = max(settings.get("max_message_bytes", 0), self._clips.max_bytes)
+            settings = {**settings, "max_message_bytes": room}
         client = Client(self.manifest, **settings)
         if hello is not None:
             client.set_hello(hello)

@@ -6,13 +6,12 @@ import contextlib
 from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from .._generated import c
-from .._generated.errors import LimitError, NotFoundError
+from .._generated.errors import InvalidStateError, LimitError, NotFoundError
 from .._generated.records import PeerInfo
 from .._generated.settings import ClipConfig
 from .._layout import Input
 from .._server import Server
-from .declarations import CLIP_MESSAGE, MessageType
+from .declarations import CLIP_MESSAGE, UNDECLARED_CLIPS, Clips, MessageType
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -24,8 +23,10 @@ _GOODBYE_BYTES = 200
 class Peer(Generic[Input]):
     """One connection. It is hashable, so a game can keep its own data in a dict of them."""
 
-    def __init__(self, server: Server[Input], id: int, input: Input, find: Callable[[type], MessageType]) -> None:
-        self._server, self._message_type = server, find
+    def __init__(
+        self, server: Server[Input], id: int, input: Input, find: Callable[[type], MessageType], clips: Clips | None
+    ) -> None:
+        self._server, self._message_type, self._clips = server, find, clips
         self._owned: dict[int, Any] = {}
         self.id = id
         """What the core calls it."""
@@ -58,18 +59,18 @@ class Peer(Generic[Input]):
         except LimitError as error:
             self.disconnect(text=str(error).encode()[:_GOODBYE_BYTES].decode(errors="ignore"))
 
-    def send_clip(
-        self, player: Peer[Input], *, channel: int = c.NR_CHANNELS - 1, **settings: Unpack[ClipConfig]
-    ) -> bool:
-        """Sends its `on_clip` the last seconds as `player` drew them, by default on the last channel.
+    def send_clip(self, player: Peer[Input], **settings: Unpack[ClipConfig]) -> bool:
+        """Sends its `on_clip` the last seconds as `player` drew them. It needs `Game.add_clips`.
 
         The match goes on without a clip, so this gives False if the peer has gone or has no room for it, or if nothing
         of that player's view has been kept.
         """
+        if not self._clips:
+            raise InvalidStateError(UNDECLARED_CLIPS)
         if not self.is_connected:
             return False
         try:
-            self._server.send_clip(self.id, player.id, CLIP_MESSAGE, channel=channel, **settings)
+            self._server.send_clip(self.id, player.id, CLIP_MESSAGE, channel=self._clips.channel, **settings)
         except (LimitError, NotFoundError):
             return False
         return True

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Generic, TypeVar, cast
 
 from .._events import Connected, Disconnected, Event, Message
@@ -11,7 +11,7 @@ from .._layout import Input
 from .._reference import NO_REFERENCE, Reference
 from .._server import Server
 from .carriers import ServerOverCarrier
-from .declarations import EntityType, MessageType
+from .declarations import Clips, EntityType, MessageType
 from .end import End, Network
 from .peer import Peer
 from .world import Entry, World
@@ -34,6 +34,7 @@ class GameServer(End, Generic[Input]):
         network: Network,
         types: Mapping[type, EntityType],
         messages: Mapping[type, MessageType],
+        clips: Clips | None,
     ) -> None:
         super().__init__(network, messages)
         self.core: Server[Input] = core
@@ -41,6 +42,9 @@ class GameServer(End, Generic[Input]):
         self._world = World(core, types)
         self._peers: dict[int, Peer[Input]] = {}
         self._leavers: list[Peer[Input]] = []
+        self._clips = clips
+        if clips:
+            core.keep_clips(clips.kept_s)
 
     @property
     def port(self) -> int | None:
@@ -114,15 +118,6 @@ class GameServer(End, Generic[Input]):
         """Sends a message to every client that sees an object. Each gets it between the spawn and the despawn."""
         kind = self._message_type(type(message))
         self.core.send_to_entity(self.id_of(entity), kind.number, message, kind.delivery, channel=kind.channel)
-
-    # ---- Clips. `Peer.send_clip` sends one.
-
-    def keep_clips(self, seconds: float, *, withheld: Iterable[type] = ()) -> None:
-        """Keeps this much of the match to cut clips from, up to 120 seconds. No clip has the `withheld` types."""
-        hidden = {self._world.group(cls) for cls in withheld}
-        self.core.keep_clips(seconds)
-        for group in self._world.groups.values():
-            self.core.withhold_from_clips(group.kind.layout.cls, group in hidden)
 
     # ---- Handlers.
 
@@ -260,7 +255,7 @@ class GameServer(End, Generic[Input]):
         self._handlers.call("event", event)
 
     def _admit(self, client: int) -> Peer[Input]:
-        peer = self._peers[client] = Peer(self.core, client, self._no_input(), self._message_type)
+        peer = self._peers[client] = Peer(self.core, client, self._no_input(), self._message_type, self._clips)
         if self.transport:
             peer.info, peer.user_data = self.transport.peer(client), self.transport.user_data(client) or b""
         elif isinstance(self._network, ServerOverCarrier):

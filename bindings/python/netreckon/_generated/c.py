@@ -1351,11 +1351,13 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "nr_recorder_config_init": (ctypes.c_int32, [ctypes.POINTER(nr_recorder_config), ctypes.c_size_t]),
     "nr_server_start_recording": (ctypes.c_int32, [nr_server, ctypes.POINTER(nr_recorder_config)]),
     "nr_server_stop_recording": (ctypes.c_int32, [nr_server]),
+    "nr_server_abandon_recording": (ctypes.c_int32, [nr_server]),
     "nr_server_next_chunk": (ctypes.c_int32, [nr_server, ctypes.c_void_p, ctypes.c_size_t, ctypes.POINTER(ctypes.c_size_t)]),
     "nr_server_add_marker": (ctypes.c_int32, [nr_server, ctypes.c_uint32, ctypes.c_char_p]),
     "nr_server_get_recorder_stats": (ctypes.c_int32, [nr_server, ctypes.POINTER(nr_recorder_stats), ctypes.c_size_t]),
     "nr_client_start_recording": (ctypes.c_int32, [nr_client, ctypes.POINTER(nr_recorder_config)]),
     "nr_client_stop_recording": (ctypes.c_int32, [nr_client]),
+    "nr_client_abandon_recording": (ctypes.c_int32, [nr_client]),
     "nr_client_next_chunk": (ctypes.c_int32, [nr_client, ctypes.c_void_p, ctypes.c_size_t, ctypes.POINTER(ctypes.c_size_t)]),
     "nr_client_add_marker": (ctypes.c_int32, [nr_client, ctypes.c_uint32, ctypes.c_char_p]),
     "nr_client_get_recorder_stats": (ctypes.c_int32, [nr_client, ctypes.POINTER(nr_recorder_stats), ctypes.c_size_t]),
@@ -2568,6 +2570,10 @@ def nr_server_stop_recording(server: nr_server) -> int:
     return checked(library.nr_server_stop_recording(server))
 
 
+def nr_server_abandon_recording(server: nr_server) -> int:
+    return checked(library.nr_server_abandon_recording(server))
+
+
 def nr_server_next_chunk(server: nr_server, buffer: object, capacity: int, length: object) -> int:
     return checked(library.nr_server_next_chunk(server, buffer, integer("capacity", capacity, ctypes.c_size_t), length))
 
@@ -2586,6 +2592,10 @@ def nr_client_start_recording(client: nr_client, config: object) -> int:
 
 def nr_client_stop_recording(client: nr_client) -> int:
     return checked(library.nr_client_stop_recording(client))
+
+
+def nr_client_abandon_recording(client: nr_client) -> int:
+    return checked(library.nr_client_abandon_recording(client))
 
 
 def nr_client_next_chunk(client: nr_client, buffer: object, capacity: int, length: object) -> int:
