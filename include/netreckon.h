@@ -3690,13 +3690,13 @@ typedef struct {
 /** What a server or a client has recorded since it was created. */
 typedef struct {
   uint32_t struct_size;
-  /** 1 between the start and the stop. */
+  /** 1 between the start and the stop, unless memory has run out. */
   uint32_t recording;
   /** The chunks that the game has yet to take. */
   uint64_t waiting_chunks;
   /** The bytes of all the chunks that have been finished. */
   uint64_t bytes;
-  /** The chunks that made way for later ones, by `max_waiting_bytes`. */
+  /** The chunks that made way for later ones, by `max_waiting_bytes`, or that there was no memory for. */
   uint64_t dropped_chunks;
   /** The messages that were too long to record. */
   uint64_t dropped_messages;
@@ -3726,7 +3726,8 @@ int32_t nr_clip_config_init(nr_clip_config *config, size_t config_size);
 
 /**
  * From now on, keeps this much of the match to cut clips from, up to 120 seconds. 0, the default, keeps nothing. A change
- * of level drops what has been kept.
+ * of level drops what has been kept. So does a lack of memory, and clips then give `NR_ERROR_OUT_OF_MEMORY` until this is called
+ * again or the level changes.
  */
 int32_t nr_server_keep_clips(nr_server server,
                              double seconds);
@@ -3847,8 +3848,14 @@ int32_t nr_server_abandon_recording(nr_server server);
 /**
  * Gives the next finished chunk, or `NR_EMPTY`. A recording is its chunks end to end. If it gives
  * `NR_ERROR_BUFFER_TOO_SMALL`, `length` has the size needed, and the chunk waits.
+ *
+ * A recording that finds no memory stops. This then gives the chunks that were finished, and `NR_ERROR_OUT_OF_MEMORY` once.
+ * Its stop and its markers still succeed, and do nothing.
  */
-int32_t nr_server_next_chunk(nr_server server, void *buffer, size_t capacity, size_t *length);
+int32_t nr_server_next_chunk(nr_server server,
+                             void *buffer,
+                             size_t capacity,
+                             size_t *length);
 
 /**
  * Marks this tick in the recording, with the game's own `code` and up to 255 bytes of UTF-8 `text`, which may be null.

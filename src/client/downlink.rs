@@ -233,16 +233,16 @@ impl Client {
             *dropped_samples += u64::from(shown.is_err());
             *dropped_samples += u64::from(predict(prediction, manifest, slot, replica, update).is_err());
         };
-        let mut tap = self.recording.tap.as_deref_mut();
+        let recording = &mut self.recording;
         records.commit(&manifest.format, |slot, record| {
             replicas.apply(slot, record, time, &mut |slot, replica, update| {
-                tap.iter_mut().for_each(|tap| tap.note(slot, replica, update, Some(record)));
+                recording.feed(|tap| tap.note(slot, replica, update, Some(record)));
                 notify(slot, replica, update);
             });
         });
         if let Some(place) = cleared_at {
             replicas.leave_all(place, &mut |slot, replica, update| {
-                tap.iter_mut().for_each(|tap| tap.note(slot, replica, update, None));
+                recording.feed(|tap| tap.note(slot, replica, update, None));
                 notify(slot, replica, update);
             });
             records.clear();

@@ -4,6 +4,7 @@ use super::Client;
 use super::tap::Tap;
 use crate::error::Result;
 use crate::event::{Event, EventKind};
+use crate::memory::Grow;
 use crate::recording::{
     Addressing, Batch, BatchKind, Leave, Note, Outbox, Recorder, RecorderSettings, RecorderStats, Source, State,
     Subject, View, check_marker,
@@ -19,17 +20,15 @@ impl Client {
         self.check_is_live()?;
         settings.check()?;
         ensure!(!self.recording.is_on, InvalidState, "the client is recording already");
-        (self.recording.is_on, self.recording.outbox.settings) = (true, settings);
-        Ok(())
-    }
-
-    fn check_is_recording(&self) -> Result {
-        ensure!(self.recording.is_on, InvalidState, "the client is not recording");
+        self.recording.is_on = true;
+        self.recording.outbox.begin(settings);
         Ok(())
     }
 
     pub fn stop_recording(&mut self) -> Result {
-        self.check_is_recording()?;
+        if !self.recording.is_on {
+            return self.recording.outbox.check_has_failed("client");
+        }
         if let Some(mut tap) = self.recording.end() {
             self.recording.outbox.add(|bytes| tap.recorder.write_chunk(bytes));
         }
@@ -42,7 +41,9 @@ impl Client {
     }
 
     pub fn add_marker(&mut self, code: u32, text: &str) -> Result {
-        self.check_is_recording()?;
+        if !self.recording.is_on {
+            return self.recording.outbox.check_has_failed("client");
+        }
         let Some(tap) = &mut self.recording.tap else {
             check_marker(text, self.recording.early_markers.len())?;
             self.recording.early_markers.push((code, text.into()));
@@ -66,7 +67,9 @@ impl Client {
         if !self.recording.is_on {
             return;
         }
-        let mut tap = self.recording.tap.take().unwrap_or_else(|| self.begin_tap(tick));
+        let Some(mut tap) = self.recording.tap.take().or_else(|| self.begin_tap(tick)) else {
+            return self.recording.drop_if_failed();
+        };
         let outbox = &mut self.recording.outbox;
         // A server that sends without ever moving on must not make one chunk grow for ever.
         let ticks = if tick > tap.tick { self.manifest.ticks(outbox.settings.chunk_s) } else { i64::MAX };
@@ -79,11 +82,12 @@ impl Client {
             tap.recorder.extend_player(self.id, tick);
         }
         self.recording.tap = Some(tap);
+        self.recording.drop_if_failed();
     }
 
-    fn begin_tap(&mut self, tick: i64) -> Box<Tap> {
+    fn begin_tap(&mut self, tick: i64) -> Option<Box<Tap>> {
         let mut tap = Box::new(Tap {
-            recorder: Recorder::new(&self.manifest, Source::Client, tick, self.recording.level),
+            recorder: Recorder::new(&self.manifest, Source::Client, tick, self.recording.level)?,
             has_generations: self.manifest.format.has_generations,
             tick,
             rested_until: None,
@@ -99,7 +103,7 @@ impl Client {
         for (code, text) in self.recording.early_markers.drain(..) {
             tap.recorder.add_marker(tick, code, &text).expect("it has been checked");
         }
-        tap
+        Some(tap)
     }
 
     /// Records the frame that has just begun. Its time is that of the snapshots that are arriving.
@@ -118,6 +122,7 @@ impl Client {
             tap.view_time = time;
             tap.recorder
                 .add_view(self.id, View { time, playback, predicted: predicted.unwrap_or(time), present, arrived });
+            self.recording.drop_if_failed();
         }
     }
 
@@ -131,6 +136,9 @@ impl Client {
         let rested_until = Some(std::mem::replace(&mut tap.stepped_tick, batch.tick));
         std::mem::swap(&mut tap.stepped, &mut tap.were_stepped);
         tap.stepped.clear();
+        if tap.recorder.fail_if(!tap.stepped.grow_to(self.prediction.lifespans().count())) {
+            return self.recording.drop_if_failed();
+        }
         for (slot, replica) in self.prediction.lifespans().filter_map(|(id, ..)| self.replicas.find(id)) {
             tap.stepped.push(slot);
             let (identity, schema) =
@@ -160,6 +168,7 @@ impl Client {
             let leave = Leave { place: Place::at(batch.tick), cause: Departure::OutOfView, last: None };
             tap.recorder.steps.leave(batch.tick, slot, leave);
         }
+        self.recording.drop_if_failed();
     }
 
     /// Records a message or a change of level that the game is being given.
@@ -189,5 +198,6 @@ impl Client {
             }
             _ => {}
         }
+        self.recording.drop_if_failed();
     }
 }

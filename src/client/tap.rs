@@ -34,6 +34,23 @@ pub struct Recording {
 }
 
 impl Recording {
+    /// Gives the tap to `work`, if there is one.
+    #[inline]
+    pub fn feed(&mut self, work: impl FnOnce(&mut Tap)) {
+        if let Some(tap) = &mut self.tap {
+            work(tap);
+            self.drop_if_failed();
+        }
+    }
+
+    /// Call it after making or feeding the tap. If that found no memory, all is freed at once, since the match may need it.
+    pub fn drop_if_failed(&mut self) {
+        if self.tap.as_ref().is_none_or(|tap| tap.recorder.has_failed()) || self.outbox.has_failed() {
+            self.end();
+            self.outbox.fail();
+        }
+    }
+
     /// Turns it off, and gives the tap with the open chunk.
     pub fn end(&mut self) -> Option<Box<Tap>> {
         self.is_on = false;

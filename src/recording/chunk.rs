@@ -3,6 +3,7 @@
 use super::summary::Summary;
 use super::tape::Budget;
 use crate::error::{Error, Result};
+use crate::memory::Grow;
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
@@ -123,13 +124,15 @@ pub fn read_summary(part: &[u8], budget: &mut Budget) -> Result<Summary> {
     Summary::read(checked(part, "summary")?, budget)
 }
 
-/// Puts a chunk together in `bytes`.
-pub fn assemble<'a>(summary: &[u8], sections: impl Iterator<Item = &'a [u8]> + Clone, bytes: &mut Vec<u8>) {
+/// Puts a chunk together in `bytes`, and says whether there was memory for it.
+pub fn assemble<'a>(summary: &[u8], sections: impl Iterator<Item = &'a [u8]> + Clone, bytes: &mut Vec<u8>) -> bool {
     let seal = |bytes: &mut Vec<u8>, from: usize| bytes.extend(checksum(&bytes[from..]).to_le_bytes());
     let summary_bytes = summary.len() + WORD_BYTES;
     let body_bytes = sections.clone().map(|section| WORD_BYTES + section.len()).sum::<usize>() + WORD_BYTES;
     bytes.clear();
-    bytes.reserve(HEAD_BYTES + summary_bytes + body_bytes);
+    if !bytes.grow_to(HEAD_BYTES + summary_bytes + body_bytes) {
+        return false;
+    }
     bytes.extend(SIGNATURE);
     bytes.extend([VERSION, summary_bytes as u32, body_bytes as u32].into_iter().flat_map(u32::to_le_bytes));
     seal(bytes, 0);
@@ -140,6 +143,7 @@ pub fn assemble<'a>(summary: &[u8], sections: impl Iterator<Item = &'a [u8]> + C
         bytes.extend(section);
     }
     seal(bytes, HEAD_BYTES + summary_bytes);
+    true
 }
 
 impl Chunk {
@@ -166,11 +170,12 @@ impl Chunk {
         Ok(chunk)
     }
 
-    /// The chunk that a recorder in this process writes.
-    pub fn of_own(write: impl FnOnce(&mut Vec<u8>)) -> Arc<Self> {
+    /// The chunk that a recorder in this process writes, if that has the memory.
+    pub fn of_own(write: impl FnOnce(&mut Vec<u8>) -> bool) -> Option<Arc<Self>> {
         let mut bytes = Vec::new();
-        write(&mut bytes);
-        Arc::new(Self::parse(bytes, Location::default(), Budget(usize::MAX)).expect("a recorder writes sound chunks"))
+        write(&mut bytes).then_some(())?;
+        let parsed = Self::parse(bytes, Location::default(), Budget(usize::MAX));
+        Some(Arc::new(parsed.expect("a recorder writes sound chunks")))
     }
 
     fn section(&self, index: usize) -> &[u8] {

@@ -5,21 +5,26 @@ use super::change::{Batch, BatchKind, Change, Leave, State};
 use super::chunk::{Chunk, Damage, Stream};
 use super::concealed::Concealed;
 use super::cursor::{Cursor, Lens, Reveal};
-use super::description::Description;
+use super::description::{Description, format_bytes};
 use super::entity_writer::EntityWriter;
 use super::notes::{Addressing, Note, Subject, read_notes};
 use super::recorder::Recorder;
+use super::room::{check_room, no_room};
 use super::sightings::Life;
 use super::summary::Source;
 use super::views::Views;
 use crate::error::Result;
 use crate::manifest::Manifest;
+use crate::memory::Grow;
 use crate::schema::{Reference, Scope};
 use crate::snapshot::{Departure, Group, Identity, Place};
 use crate::typed_messages::MessageCoder;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
 use std::sync::Arc;
+
+/// More than a byte of a player's views or sightings comes to, once it has been read and indexed.
+const BYTES_PER_PLAYER_BYTE: usize = 256;
 
 pub struct Request<'a> {
     pub lens: Lens,
@@ -76,6 +81,9 @@ impl Censor<'_> {
         let (Change::State(State { identity, .. }) | Change::Leave(identity, _)) = change;
         if self.request.withheld.contains(&identity.entity_type) {
             return;
+        }
+        if writer.has_failed() || !self.slots.grow(1) || !self.stays.grow(1) {
+            return writer.fail();
         }
         let change = match change {
             Change::State(state) if self.concealed.is_ridden_by(self.manifest, state) => {
@@ -161,6 +169,8 @@ pub fn cut(description: &Description, chunks: &[Arc<Chunk>], request: &Request) 
         (chunks.iter().map(|chunk| chunk.summary.reach).max().unwrap_or(0), manifest.ticks(PREROLL_S));
     let start = chunks.iter().rposition(|chunk| chunk.summary.origin_tick <= first_tick - preroll - reach).unwrap_or(0);
     let (chunks, mut views) = (&chunks[start..], Views::default());
+    let player_bytes: usize = chunks.iter().flat_map(|chunk| chunk.player(player)).map(<[u8]>::len).sum();
+    check_room(player_bytes * BYTES_PER_PLAYER_BYTE + format_bytes(manifest), "a clip")?;
     let mut cursors = [Stream::World, Stream::Steps].map(|stream| Cursor::new(description, stream, Some(request.lens)));
     for chunk in chunks {
         views.read(chunk.player(player)[0], chunk.summary.origin_tick, reach, description.budget)?;
@@ -169,7 +179,8 @@ pub fn cut(description: &Description, chunks: &[Arc<Chunk>], request: &Request) 
     let earliest = views.move_to((first_tick - preroll) as f64).playback.floor() as i64;
     let origin_tick = earliest.clamp(chunks[0].summary.origin_tick, first_tick);
 
-    let mut recorder = Recorder::new(manifest, Source::Clip, origin_tick, chunks[chunks.len() - 1].summary.level);
+    let mut recorder = Recorder::new(manifest, Source::Clip, origin_tick, chunks[chunks.len() - 1].summary.level)
+        .ok_or_else(|| no_room("a clip"))?;
     recorder.start_at(first_tick);
     recorder.extend_to(last_tick);
     [first_tick, last_tick].into_iter().for_each(|tick| recorder.extend_player(player, tick));
@@ -196,6 +207,5 @@ pub fn cut(description: &Description, chunks: &[Arc<Chunk>], request: &Request) 
         })?;
     }
     let mut bytes = Vec::new();
-    recorder.write_chunk(&mut bytes);
-    Ok(bytes)
+    if recorder.write_chunk(&mut bytes) { Ok(bytes) } else { Err(no_room("a clip")) }
 }

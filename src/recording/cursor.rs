@@ -107,7 +107,7 @@ impl<T: FnMut(i64, usize, Change)> Take for T {}
 impl Cursor {
     pub fn new(description: &Description, stream: Stream, lens: Option<Lens>) -> Self {
         Self {
-            reader: EntityReader::new(description.format.clone(), stream, description.budget),
+            reader: EntityReader::new(description, stream),
             budget: description.budget,
             chunks: VecDeque::new(),
             sight: lens.map(|lens| Sight { lens, stream, seen: FxHashMap::default(), coming: VecDeque::new() }),

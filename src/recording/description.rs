@@ -28,6 +28,18 @@ pub struct Description {
     pub manifest: Arc<Manifest>,
     pub format: Arc<Format>,
     pub budget: Budget,
+    /// Its chunks are this process's own, so no budget bounds them, and the system is asked instead.
+    pub is_own: bool,
+}
+
+/// More than a few formats of a manifest take, with the coders that use them.
+pub fn format_bytes(manifest: &Manifest) -> usize {
+    manifest.types.iter().map(|each| schema_bytes(each.schema.size(), each.schema.fields())).sum()
+}
+
+fn schema_bytes(size: usize, fields: &[Field]) -> usize {
+    let members: usize = fields.iter().flat_map(|field| &field.list).map(|list| list.members.len()).sum();
+    BYTES_PER_STATE_BYTE * size + BYTES_PER_FIELD * (fields.len() + members)
 }
 
 /// How a recording codes a manifest's entities.
@@ -142,12 +154,12 @@ fn write_schema(tape: &mut Tape, reals: &mut Reals, schema: &Schema) {
 
 fn read_schema(reader: &mut BitReader, reals: &mut Reals, budget: &mut Budget) -> Result<Arc<Schema>> {
     let (name, (fields, size)) = (read_name(reader)?, read_fields(reader, reals, false)?);
-    let members: usize = fields.iter().flat_map(|field| &field.list).map(|list| list.members.len()).sum();
-    budget.spend(BYTES_PER_STATE_BYTE * size + BYTES_PER_FIELD * (fields.len() + members), "its types")?;
+    budget.spend(schema_bytes(size, &fields), "its types")?;
     Schema::new(&name, size, fields).map(Arc::new)
 }
 
-pub fn describe(manifest: &Manifest) -> Vec<u8> {
+/// Gives `None` if there is no memory for it.
+pub fn describe(manifest: &Manifest) -> Option<Vec<u8>> {
     let (mut tape, reals, settings) = (Tape::default(), &mut Reals::default(), manifest.settings);
     tape.write(MAX_ENTRY_BYTES, |writer| {
         [settings.tick_rate, settings.send_rate].into_iter().for_each(|rate| reals.write(writer, rate));
@@ -173,7 +185,7 @@ pub fn describe(manifest: &Manifest) -> Vec<u8> {
         });
         schema.iter().for_each(|schema| write_schema(&mut tape, reals, schema));
     }
-    tape.bytes().to_vec()
+    tape.into_bytes()
 }
 
 fn read_manifest(reader: &mut BitReader, budget: &mut Budget) -> Result<Manifest> {
@@ -224,11 +236,16 @@ impl Description {
             let kind = if error.kind() == ErrorKind::Limit { ErrorKind::Limit } else { ErrorKind::BadPacket };
             Error::new(kind, format_args!("its manifest: {}", error.message()))
         })?;
-        Ok(Self { format: format_of(&manifest, budget.0 / DECODER_SLOT_BYTES), manifest: Arc::new(manifest), budget })
+        Ok(Self {
+            format: format_of(&manifest, budget.0 / DECODER_SLOT_BYTES),
+            manifest: Arc::new(manifest),
+            budget,
+            is_own: false,
+        })
     }
 
     /// For chunks that this process has written.
     pub fn of_own(manifest: Arc<Manifest>) -> Self {
-        Self { format: format_of(&manifest, usize::MAX), manifest, budget: Budget(usize::MAX) }
+        Self { format: format_of(&manifest, usize::MAX), manifest, budget: Budget(usize::MAX), is_own: true }
     }
 }

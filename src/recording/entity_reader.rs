@@ -1,7 +1,9 @@
 //! Reads one stream of entities from chunk after chunk, and keeps the latest state of each.
 
-use super::change::{Batch, BatchKind, Change, Known, Leave, State};
+use super::change::{Batch, BatchKind, Change, Known, Leave, MAX_BATCH_GROUPS, State};
 use super::chunk::{Chunk, Stream};
+use super::description::Description;
+use super::room::{GROUP_BYTES, check_room};
 use super::tape::{Budget, has_item, read_choice, read_tick};
 use crate::error::{Result, try_reserve};
 use crate::manifest::ALL_CLIENTS;
@@ -13,6 +15,9 @@ use std::sync::Arc;
 /// About what a viewer takes for a slot, and for each byte of the state in it, which it keeps many samples of.
 const SLOT_BYTES: usize = 512;
 const BYTES_PER_STATE_BYTE: usize = 48;
+
+/// About what the tables of a clip that is being cut may grow by at once, for each slot.
+const TABLE_BYTES: usize = 128;
 
 /// Every entity as of the batches that have been read.
 #[derive(Default)]
@@ -26,6 +31,9 @@ pub struct EntityReader {
     format: Arc<Format>,
     stream: Stream,
     budget: Budget,
+    is_own: bool,
+    /// The groups of lanes in the largest state.
+    most_groups: usize,
     records: RecordReader,
     pub entities: Entities,
     /// The chunk that is being read, the bit that is next in its stream, and the batch whose records begin there.
@@ -103,12 +111,25 @@ impl Entities {
 }
 
 impl EntityReader {
-    pub fn new(format: Arc<Format>, stream: Stream, budget: Budget) -> Self {
+    pub fn new(description: &Description, stream: Stream) -> Self {
+        let (format, &Description { budget, is_own, .. }) = (description.format.clone(), description);
         let mut records = RecordReader::new(&format);
         // No entity has this owner, so each record alone says which fields it has.
         records.set_client(ALL_CLIENTS);
-        let entities = Entities::default();
-        Self { format, stream, budget, records, entities, chunk: None, position: 0, next: None, sequence: 0 }
+        let (entities, most_groups) = (Entities::default(), format.room_for_lanes().len());
+        Self {
+            format,
+            stream,
+            budget,
+            is_own,
+            most_groups,
+            records,
+            entities,
+            chunk: None,
+            position: 0,
+            next: None,
+            sequence: 0,
+        }
     }
 
     pub fn chunk(&self) -> Option<&Arc<Chunk>> {
@@ -141,14 +162,27 @@ impl EntityReader {
         Ok(())
     }
 
+    /// The codec takes the memory for the new entities of the decoded batch as it commits them, and cannot fail then.
+    fn check_room(&self) -> Result {
+        let count = if self.is_own { self.records.named_ids().count() } else { 0 };
+        let groups = (count * self.most_groups).min(MAX_BATCH_GROUPS + self.most_groups);
+        if count == 0 {
+            Ok(())
+        } else {
+            check_room(groups * GROUP_BYTES + self.records.slot_count() * TABLE_BYTES, "a clip")
+        }
+    }
+
     /// Reads the batch that `peek` gives, and passes on each of its changes with its slot.
     pub fn read(&mut self, mut take: impl FnMut(usize, Change)) -> Result {
         let Some((batch, chunk)) = self.next.zip(self.chunk.clone()) else { return Ok(()) };
         let bytes = chunk.stream(self.stream);
         let mut reader = BitReader::between(bytes, self.position, 8 * bytes.len());
         self.sequence += 1;
-        let mut outcome =
-            self.records.decode(&mut reader, &self.format, self.sequence, self.sequence - 1, batch.tick).map(drop);
+        let mut outcome = self
+            .records
+            .decode(&mut reader, &self.format, self.sequence, self.sequence - 1, batch.tick)
+            .and_then(|_| self.check_room());
         if outcome.is_ok() {
             self.records.commit(&self.format, |slot, record| {
                 if outcome.is_ok() {

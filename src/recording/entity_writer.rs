@@ -2,9 +2,13 @@
 //! baseline of the next.
 
 use super::change::{Batch, BatchKind, Known, Leave, MAX_BATCH_GROUPS, State};
+use super::room::{GROUP_BYTES, has_room};
 use super::tape::{MAX_NUMBER_BYTES, Tape, write_signed};
+use crate::memory::Grow;
 use crate::schema::Scope;
-use crate::snapshot::{Baseline, Departure, Format, FullState, Life, MAX_HEAD_BYTES, Place, RecordWriter, Workspace};
+use crate::snapshot::{
+    Baseline, Departure, Format, FullState, Identity, Life, MAX_HEAD_BYTES, Place, RecordWriter, Workspace,
+};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
@@ -59,6 +63,35 @@ impl EntityWriter {
         }
     }
 
+    /// Whether it has found no memory. It then takes nothing more, and what it has written is of no use.
+    pub fn has_failed(&self) -> bool {
+        self.tape.has_failed
+    }
+
+    pub fn fail(&mut self) {
+        self.tape.has_failed = true;
+    }
+
+    /// Takes all the memory that a slot needs for a state, and says whether the system gave it.
+    fn reserve(&mut self, slot: usize, identity: Identity) -> bool {
+        let count = self.slots.len().max(slot + 1);
+        // A batch names no slot twice.
+        if !(self.slots.grow_to(count) && self.pending.grow_to(count)) {
+            return false;
+        }
+        self.slots.resize_with(count, Slot::default);
+        let layout = self.format.layout(identity.entity_type, identity.granted);
+        let Slot { known, baseline, .. } = &mut self.slots[slot];
+        if known.lanes.capacity() < layout.groups() {
+            if !has_room(layout.groups() * GROUP_BYTES) {
+                return false;
+            }
+            known.lanes.reserve_exact(layout.groups() - known.lanes.len());
+            baseline.reset(layout);
+        }
+        self.by_id.grow(1)
+    }
+
     pub fn known(&self, slot: usize) -> Option<&Known> {
         self.slots.get(slot).map(|slot| &slot.known).filter(|known| known.is_live)
     }
@@ -83,33 +116,38 @@ impl EntityWriter {
 
     /// Makes sure that the open batch is this one, and can name the slot.
     fn claim(&mut self, batch: Batch, slot: usize) {
-        self.slots.resize_with(self.slots.len().max(slot + 1), Slot::default);
-        if self.slots[slot].named_in == self.sequence || self.pending_groups >= MAX_BATCH_GROUPS {
+        let is_named = self.slots.get(slot).is_some_and(|slot| slot.named_in == self.sequence);
+        if is_named || self.pending_groups >= MAX_BATCH_GROUPS {
             self.flush();
         }
         self.begin(batch);
-        self.slots[slot].named_in = self.sequence;
     }
 
     fn add(&mut self, slot: usize, record: Pending) {
+        self.slots[slot].named_in = self.sequence;
         self.pending_groups += self.slots[slot].known.lanes.len();
         self.pending.push((slot as u32, record));
     }
 
     /// A new life ends any other that has its slot or its id.
     pub fn write(&mut self, batch: Batch, slot: usize, state: State) {
+        let is_same = self.known(slot).is_some_and(|known| known.identity == state.identity);
         if self.known(slot).is_none_or(|known| known.is_other_than(state.identity)) {
             let leave = Leave { place: Place::at(batch.tick), cause: Departure::Unknown, last: None };
             for taken in [Some(slot), self.by_id.get(&state.identity.id).copied()].into_iter().flatten() {
                 self.leave(batch.tick, taken, leave);
             }
-            self.by_id.insert(state.identity.id, slot);
         }
         self.claim(batch, slot);
+        if self.has_failed() || !(is_same || self.reserve(slot, state.identity)) {
+            return self.fail();
+        }
         let known = &mut self.slots[slot].known;
-        let record = match known.is_live && known.identity == state.identity {
-            true => Pending::Delta { rested_until: state.rested_until.unwrap_or(known.tick) },
-            false => Pending::Full { birth: state.birth.map(|place| Place { awaits: None, ..place }) },
+        let record = if is_same {
+            Pending::Delta { rested_until: state.rested_until.unwrap_or(known.tick) }
+        } else {
+            self.by_id.insert(state.identity.id, slot);
+            Pending::Full { birth: state.birth.map(|place| Place { awaits: None, ..place }) }
         };
         known.set(batch.tick, state, self.format.layout(state.identity.entity_type, state.identity.granted).groups());
         self.add(slot, record);
@@ -132,7 +170,8 @@ impl EntityWriter {
         self.add(slot, Pending::Leave { place: Place { awaits: None, ..place }, cause, has_last: last.is_some() });
     }
 
-    fn flush(&mut self) {
+    /// Writes the open batch.
+    pub fn flush(&mut self) {
         let Some(Batch { tick, kind }) = self.batch.take() else { return };
         let Self { format, workspace, slots, pending, record_bytes, sequence, .. } = self;
         let bytes_of = |&(slot, _): &(u32, Pending)| record_bytes[slots[slot as usize].known.identity.entity_type];
@@ -142,21 +181,17 @@ impl EntityWriter {
             write_signed(writer, ticks);
             writer.gamma(kind as u64);
             let mut records = RecordWriter::new(writer, format, workspace, *sequence, tick, usize::MAX);
-            for (slot, record) in pending.drain(..) {
+            for (slot, record) in pending.iter().copied() {
                 write_record(&mut records, format, (slot as usize, &mut slots[slot as usize]), record);
             }
             records.finish(false);
         });
+        self.pending.clear();
         self.pending_groups = 0;
     }
 
     /// What has been written, but for the open batch.
-    pub fn byte_count(&self) -> usize {
-        self.tape.bytes().len()
-    }
-
-    pub fn bytes(&mut self) -> &[u8] {
-        self.flush();
+    pub fn bytes(&self) -> &[u8] {
         self.tape.bytes()
     }
 
@@ -168,7 +203,11 @@ impl EntityWriter {
         // A state at rest is that of any later tick too. Each of the others keeps its own.
         let tick_of = |known: &Known| if known.resting { known.tick.max(tick) } else { known.tick };
         let live = self.slots.iter().enumerate().filter(|(_, slot)| slot.known.is_live);
-        let mut order: Vec<_> = live.map(|(index, slot)| (tick_of(&slot.known), index)).collect();
+        let mut order = Vec::new();
+        if !order.grow_to(self.by_id.len()) {
+            return self.fail();
+        }
+        order.extend(live.map(|(index, slot)| (tick_of(&slot.known), index)));
         order.sort_unstable();
         for (tick, slot) in order {
             self.claim(Batch { tick, kind: BatchKind::Keyframe }, slot);
@@ -206,7 +245,6 @@ fn write_record(records: &mut RecordWriter, format: &Format, (index, slot): (usi
 mod tests {
     use super::*;
     use crate::recording::description::format_of;
-    use crate::snapshot::Identity;
 
     /// A reader refuses an id that is in two slots.
     #[test]

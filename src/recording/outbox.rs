@@ -1,7 +1,9 @@
 //! The finished chunks that the game has yet to take.
 
+use super::room::no_room;
 use crate::connection::messages::MAX_MESSAGE_BYTES;
 use crate::error::{Result, in_range};
+use crate::memory::Grow;
 use std::collections::VecDeque;
 
 #[derive(Clone, Copy)]
@@ -35,6 +37,13 @@ pub struct RecorderStats {
     pub dropped_messages: u64,
 }
 
+/// The last recording has stopped for lack of memory.
+#[derive(Clone, Copy, PartialEq)]
+enum Failure {
+    Untold,
+    Told,
+}
+
 #[derive(Default)]
 pub struct Outbox {
     pub settings: RecorderSettings,
@@ -43,13 +52,47 @@ pub struct Outbox {
     /// The last that was taken, whose room the next one uses.
     spare: Vec<u8>,
     stats: RecorderStats,
+    failure: Option<Failure>,
 }
 
 impl Outbox {
-    /// Adds the chunk that `write` makes. The oldest make way for it if too many bytes wait.
-    pub fn add(&mut self, write: impl FnOnce(&mut Vec<u8>)) {
+    pub fn begin(&mut self, settings: RecorderSettings) {
+        (self.settings, self.failure) = (settings, None);
+    }
+
+    /// Notes that the recording has stopped for lack of memory, and has lost its open chunk.
+    pub fn fail(&mut self) {
+        if self.failure.replace(Failure::Untold).is_none() {
+            self.stats.dropped_chunks += 1;
+        }
+        self.spare = Vec::new();
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.failure.is_some()
+    }
+
+    /// For a call that needs a recording, when there is none. The game need not know yet that it has failed.
+    pub fn check_has_failed(&self, end: &str) -> Result {
+        ensure!(self.has_failed(), InvalidState, "the {end} is not recording");
+        Ok(())
+    }
+
+    /// Gives the error of a failed recording, once.
+    pub fn take_failure(&mut self) -> Result {
+        if self.failure == Some(Failure::Untold) {
+            self.failure = Some(Failure::Told);
+            return Err(no_room("the recording, which has stopped"));
+        }
+        Ok(())
+    }
+
+    /// Adds the chunk that `write` makes, or fails if that has no memory. The oldest make way for it if too many bytes wait.
+    pub fn add(&mut self, write: impl FnOnce(&mut Vec<u8>) -> bool) {
         let mut chunk = std::mem::take(&mut self.spare);
-        write(&mut chunk);
+        if !(self.chunks.grow(1) && write(&mut chunk)) {
+            return self.fail();
+        }
         while self.waiting_bytes + chunk.len() > self.settings.max_waiting_bytes && !self.chunks.is_empty() {
             self.pop();
             self.stats.dropped_chunks += 1;

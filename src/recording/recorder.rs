@@ -2,16 +2,18 @@
 
 use super::change::{Batch, BatchKind};
 use super::chunk::{assemble, checksum};
-use super::description::{describe, format_of};
+use super::description::{describe, format_bytes, format_of};
 use super::entity_writer::EntityWriter;
 use super::notes::{Note, NoteWriter, Subject};
+use super::room::has_room;
 use super::sightings::{Sighting, SightingWriter};
 use super::summary::{MAX_MARKER_BYTES, Marker, Player, Source, Summary};
 use super::tape::Tape;
 use super::views::{MAX_REACH_S, View, ViewWriter};
 use crate::error::Result;
 use crate::manifest::Manifest;
-use std::collections::BTreeMap;
+use crate::memory::{Grow, has_headroom};
+use std::collections::btree_map::{BTreeMap, Entry};
 
 /// A chunk is full once it has this much more than twice its keyframe.
 const FULL_BYTES: usize = 8 << 20;
@@ -48,9 +50,10 @@ pub fn check_marker(text: &str, count: usize) -> Result {
 }
 
 impl Recorder {
-    /// Begins a recording whose first states are those of `tick`.
-    pub fn new(manifest: &Manifest, source: Source, tick: i64, level: Option<u32>) -> Self {
-        let (description, format) = (describe(manifest), format_of(manifest, usize::MAX));
+    /// Begins a recording whose first states are those of `tick`, if there is memory for it.
+    pub fn new(manifest: &Manifest, source: Source, tick: i64, level: Option<u32>) -> Option<Self> {
+        has_room(format_bytes(manifest)).then_some(())?;
+        let (description, format) = (describe(manifest)?, format_of(manifest, usize::MAX));
         let mut recorder = Self {
             summary: Summary {
                 source,
@@ -76,7 +79,20 @@ impl Recorder {
             dropped_messages: 0,
         };
         recorder.begin_chunk();
-        recorder
+        Some(recorder)
+    }
+
+    /// Whether any part has found no memory. It then writes no more chunks, and is to be dropped.
+    pub fn has_failed(&self) -> bool {
+        self.world.has_failed() || self.steps.has_failed() || self.notes.tape.has_failed
+    }
+
+    /// Takes the news of whether memory for it was refused, and gives that back.
+    pub fn fail_if(&mut self, was_refused: bool) -> bool {
+        if was_refused {
+            self.world.fail();
+        }
+        was_refused
     }
 
     fn begin_chunk(&mut self) {
@@ -126,34 +142,40 @@ impl Recorder {
         Ok(())
     }
 
-    fn player(&mut self, client: u32, tick: i64) -> &mut PlayerWriter {
+    fn write_player(&mut self, client: u32, tick: i64, write: impl FnOnce(&mut PlayerWriter)) {
         let origin = self.summary.origin_tick;
-        self.players.entry(client).or_insert_with(|| PlayerWriter {
-            player: Player { client, first_tick: tick.max(origin), last_tick: tick },
-            views: ViewWriter::new(origin),
-            sightings: SightingWriter::new(origin),
-        })
+        let player = match self.players.entry(client) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(_) if !has_headroom() => return self.world.fail(),
+            Entry::Vacant(entry) => entry.insert(PlayerWriter {
+                player: Player { client, first_tick: tick.max(origin), last_tick: tick },
+                views: ViewWriter::new(origin),
+                sightings: SightingWriter::new(origin),
+            }),
+        };
+        write(player);
+        let has_failed = player.views.tape.has_failed || player.sightings.tape.has_failed;
+        self.fail_if(has_failed);
     }
 
     /// Says that all that a player could see up to `tick` has been recorded.
     pub fn extend_player(&mut self, client: u32, tick: i64) {
-        let player = &mut self.player(client, tick).player;
-        player.last_tick = player.last_tick.max(tick);
+        self.write_player(client, tick, |writer| writer.player.last_tick = writer.player.last_tick.max(tick));
     }
 
     pub fn add_view(&mut self, client: u32, view: View) {
         let most_reach = self.most_reach;
-        self.player(client, view.time as i64).views.write(view, most_reach);
+        self.write_player(client, view.time as i64, |writer| writer.views.write(view, most_reach));
     }
 
     pub fn add_sighting(&mut self, client: u32, sighting: Sighting) {
-        self.player(client, sighting.after).sightings.write(sighting);
+        self.write_player(client, sighting.after, |writer| writer.sightings.write(sighting));
     }
 
     fn byte_count(&self) -> usize {
         let players =
             self.players.values().map(|each| each.views.tape.bytes().len() + each.sightings.tape.bytes().len());
-        self.world.byte_count() + self.steps.byte_count() + self.notes.tape.bytes().len() + players.sum::<usize>()
+        self.world.bytes().len() + self.steps.bytes().len() + self.notes.tape.bytes().len() + players.sum::<usize>()
     }
 
     /// Whether the chunk spans this many ticks, or is too large to go on.
@@ -162,22 +184,33 @@ impl Recorder {
             || self.byte_count() > FULL_BYTES + 2 * self.keyframe_bytes
     }
 
-    /// Writes the chunk as it stands, which can then go on.
-    pub fn write_chunk(&mut self, bytes: &mut Vec<u8>) {
+    /// Writes the chunk as it stands, which can then go on. It says whether there was memory for all of it.
+    pub fn write_chunk(&mut self, bytes: &mut Vec<u8>) -> bool {
         self.summary.players.clear();
+        if !self.summary.players.grow_to(self.players.len()) {
+            return false;
+        }
         self.summary.players.extend(self.players.values().map(|each| each.player));
         self.summary.reach = self.players.values().map(|each| each.views.reach).max().unwrap_or(0);
+        // A clip that is refused must not end what it is cut from.
+        self.summary_tape.has_failed = false;
         self.summary_tape.clear();
         self.summary.write(&mut self.summary_tape);
+        self.world.flush();
+        self.steps.flush();
         let fixed = [&self.description[..], self.world.bytes(), self.steps.bytes(), self.notes.tape.bytes()];
         let players = self.players.values().flat_map(|each| [each.views.tape.bytes(), each.sightings.tape.bytes()]);
-        assemble(self.summary_tape.bytes(), fixed.into_iter().chain(players), bytes);
+        !self.has_failed()
+            && !self.summary_tape.has_failed
+            && assemble(self.summary_tape.bytes(), fixed.into_iter().chain(players), bytes)
     }
 
-    /// Writes the chunk, and begins the next at its last tick. That knows nothing yet of what any player sees.
-    pub fn end_chunk(&mut self, bytes: &mut Vec<u8>) {
-        self.write_chunk(bytes);
+    /// As `write_chunk`, and begins the next at its last tick. That knows nothing yet of what any player sees.
+    pub fn end_chunk(&mut self, bytes: &mut Vec<u8>) -> bool {
+        let is_written = self.write_chunk(bytes);
+        self.fail_if(!is_written);
         self.summary.number += 1;
         self.begin_chunk();
+        is_written
     }
 }

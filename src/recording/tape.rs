@@ -1,6 +1,7 @@
 //! A stream of bits that grows, and the small codes that a recording's parts share.
 
 use crate::error::Result;
+use crate::memory::Grow;
 use crate::time::MAX_TICK;
 use crate::wire::bits::{BitReader, BitWriter, unzigzag_wide, zigzag_wide};
 
@@ -11,12 +12,19 @@ pub const MAX_NUMBER_BYTES: usize = 14;
 pub struct Tape {
     room: Vec<u8>,
     bits: usize,
+    /// It has found no memory, and takes nothing more.
+    pub has_failed: bool,
 }
 
 impl Tape {
     /// Appends what `work` writes, which is no more than `most_bytes`.
     pub fn write(&mut self, most_bytes: usize, work: impl FnOnce(&mut BitWriter)) {
-        self.room.resize(self.room.len().max(self.bits.div_ceil(8) + most_bytes + 1), 0);
+        let length = self.room.len().max(self.bits.div_ceil(8) + most_bytes + 1);
+        self.has_failed = self.has_failed || !self.room.grow_to(length);
+        if self.has_failed {
+            return;
+        }
+        self.room.resize(length, 0);
         let mut writer = BitWriter::at(&mut self.room, self.bits);
         work(&mut writer);
         assert!(writer.fits(), "a part of a recording is longer than its bound");
@@ -33,6 +41,11 @@ impl Tape {
 
     pub fn bytes(&self) -> &[u8] {
         &self.room[..self.bits.div_ceil(8)]
+    }
+
+    pub fn into_bytes(mut self) -> Option<Vec<u8>> {
+        self.room.truncate(self.bits.div_ceil(8));
+        (!self.has_failed).then_some(self.room)
     }
 
     pub fn clear(&mut self) {

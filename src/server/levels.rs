@@ -22,7 +22,7 @@ impl Server {
         // No clip can show two levels.
         self.recordings.forget_clips();
         self.level = Some(level);
-        self.recordings.taps().for_each(|tap| tap.follow_sights(&self.world, &mut self.peers));
+        self.recordings.feed(|tap| tap.follow_sights(&self.world, &mut self.peers));
         // A view that has been emptied first has no despawns to hear of.
         let mut open = Vec::new();
         for (&client, peer) in self.peers.iter_mut().map(|(client, peer)| (client, unlocked(peer))) {
@@ -31,7 +31,7 @@ impl Server {
         }
         self.remove_all(Departure::Cleared, Some(&open));
         self.begin_keeping();
-        self.recordings.taps().for_each(|tap| tap.note_level(&self.world, &mut self.peers, level));
+        self.recordings.feed(|tap| tap.note_level(&self.world, &mut self.peers, level));
     }
 
     /// The next client that has become ready for the level. A later change withdraws the news of an earlier one.

@@ -82,7 +82,7 @@ BOUND_TESTS := limits link link_bottleneck lists input_shots recording_files tra
     arguments changes channels clips events input_delay large_messages large_states levels lists parents recordings shots \
     spawns split_screen teams time_scale)
 
-check-limits: $(BOUND_TESTS:%=build/tests/%) build/capped/out_of_memory build/capped/starved_server
+check-limits: $(BOUND_TESTS:%=build/tests/%) $(call programs,tests/capped,build/capped)
 	@ulimit -v 262144 && $(call run_each,$^,NR_TEST_BRIEF=1,under a cap: )
 
 build/embedding/heap: build/obj/tests/embedding/heap.o $(TEST_SUPPORT) | lib

@@ -102,8 +102,8 @@ class Recordable(Object[Raw]):
 class RecordingWriter:
     """Writes a server's or a client's recording to a file, from within its `ticks` or `advance`. `record` makes one.
 
-    A write that fails, as on a full disk, must not end the match. It gives a `RuntimeWarning`, later chunks are
-    dropped, and the error is raised when the recording ends. The chunks before it still play.
+    A write that fails, as on a full disk, or a lack of memory must not end the match. It gives a `RuntimeWarning`, later
+    chunks are dropped, and the error is raised when the recording ends. The chunks before it still play.
     """
 
     def __init__(self, end: Recordable[Any], file: str | os.PathLike[str] | IO[bytes]) -> None:
@@ -113,7 +113,7 @@ class RecordingWriter:
         # A file that takes no bytes is refused now, and not in the middle of the match.
         file.write(b"")
         self._file = file
-        self.error: OSError | ValueError | None = None
+        self.error: OSError | ValueError | MemoryError | None = None
         """Why a write failed, if one has."""
 
     @property
@@ -132,21 +132,19 @@ class RecordingWriter:
         self.close()
 
     def _write_chunks(self) -> None:
-        for chunk in self._end.chunks():
-            if self.error is None:
-                self._write(chunk)
-
-    def _write(self, chunk: bytes) -> None:
         try:
-            self._file.write(chunk)
-            self._file.flush()
-        except (OSError, ValueError) as error:  # The second is that of a file that has been closed.
+            for chunk in self._end.chunks():
+                if self.error is None:
+                    self._file.write(chunk)
+                    self._file.flush()
+        except (OSError, ValueError, MemoryError) as error:  # The second is that of a file that has been closed.
             self.error = error
             name = getattr(self._file, "name", "its file")
-            warnings.warn(f"the recording can no longer be written to {name}: {error}", RuntimeWarning, stacklevel=4)
+            warnings.warn(f"the recording can no longer be written to {name}: {error}", RuntimeWarning, stacklevel=3)
 
     def _finish(self) -> None:
         with self._owned:
             self._write_chunks()
             if self.error:
+                self._end.abandon_recording()
                 raise self.error

@@ -68,7 +68,8 @@ pub unsafe extern "C" fn nr_clip_config_init(config: *mut nr_clip_config, config
 }
 
 /// From now on, keeps this much of the match to cut clips from, up to 120 seconds. 0, the default, keeps nothing. A change
-/// of level drops what has been kept.
+/// of level drops what has been kept. So does a lack of memory, and clips then give `NR_ERROR_OUT_OF_MEMORY` until this is called
+/// again or the level changes.
 #[unsafe(no_mangle)]
 pub extern "C" fn nr_server_keep_clips(server: nr_server, seconds: f64) -> i32 {
     guard(|| server.lock()?.keep_clips(seconds))

@@ -39,13 +39,13 @@ impl Default for nr_recorder_config {
 #[derive(Clone, Copy)]
 pub struct nr_recorder_stats {
     pub struct_size: u32,
-    /// 1 between the start and the stop.
+    /// 1 between the start and the stop, unless memory has run out.
     pub recording: u32,
     /// The chunks that the game has yet to take.
     pub waiting_chunks: u64,
     /// The bytes of all the chunks that have been finished.
     pub bytes: u64,
-    /// The chunks that made way for later ones, by `max_waiting_bytes`.
+    /// The chunks that made way for later ones, by `max_waiting_bytes`, or that there was no memory for.
     pub dropped_chunks: u64,
     /// The messages that were too long to record.
     pub dropped_messages: u64,
@@ -73,7 +73,7 @@ unsafe fn settings(config: *const nr_recorder_config) -> Result<RecorderSettings
 fn give_chunk(outbox: &mut Outbox, buffer: &mut [u8], length: &Out<usize>) -> Result<Outcome> {
     let Some(chunk) = outbox.peek() else {
         length.set(0);
-        return Ok(Outcome::Empty);
+        return outbox.take_failure().map(|()| Outcome::Empty);
     };
     args::copy_out(chunk, buffer, length)?;
     outbox.pop();
@@ -110,6 +110,9 @@ pub extern "C" fn nr_server_abandon_recording(server: nr_server) -> i32 {
 
 /// Gives the next finished chunk, or `NR_EMPTY`. A recording is its chunks end to end. If it gives
 /// `NR_ERROR_BUFFER_TOO_SMALL`, `length` has the size needed, and the chunk waits.
+///
+/// A recording that finds no memory stops. This then gives the chunks that were finished, and `NR_ERROR_OUT_OF_MEMORY` once.
+/// Its stop and its markers still succeed, and do nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_server_next_chunk(
     server: nr_server,

@@ -5,7 +5,7 @@ use super::tap::{self, Tap};
 use crate::connection::messages::Envelope;
 use crate::error::Result;
 use crate::manifest::ALL_CLIENTS;
-use crate::recording::{Addressing, Outbox, RecorderSettings, RecorderStats, Subject};
+use crate::recording::{Addressing, Outbox, RecorderSettings, RecorderStats, Subject, no_room};
 use crate::server::Server;
 use crate::server::peer::unlocked;
 
@@ -13,37 +13,31 @@ impl Server {
     pub fn start_recording(&mut self, settings: RecorderSettings) -> Result {
         settings.check()?;
         ensure!(self.recordings.of_match.is_none(), InvalidState, "the server is recording already");
-        self.recordings.outbox.settings = settings;
-        self.recordings.of_match = Some(Box::new(Tap::new(&self.world, self.level, settings.max_message_bytes)));
+        let Some(tap) = Tap::new(&self.world, self.level, settings.max_message_bytes) else {
+            return Err(no_room("a recording"));
+        };
+        self.recordings.outbox.begin(settings);
+        self.recordings.of_match = Some(Box::new(tap));
         Ok(())
     }
 
-    fn match_tap(&mut self) -> Result<&mut Tap> {
-        match &mut self.recordings.of_match {
-            Some(tap) => Ok(tap),
-            None => bail!(InvalidState, "the server is not recording"),
-        }
-    }
-
     pub fn stop_recording(&mut self) -> Result {
-        self.match_tap()?;
-        if let Some(mut tap) = self.recordings.of_match.take() {
-            tap.finish(&self.world, &mut self.peers, self.ticker.tick);
-            self.recordings.outbox.count_dropped_messages(tap.recorder.dropped_messages);
-            self.recordings.outbox.add(|bytes| tap.recorder.write_chunk(bytes));
-        }
+        let Some(mut tap) = self.recordings.end_match() else {
+            return self.recordings.outbox.check_has_failed("server");
+        };
+        tap.finish(&self.world, &mut self.peers, self.ticker.tick);
+        self.recordings.outbox.add(|bytes| tap.recorder.write_chunk(bytes));
         Ok(())
     }
 
     pub fn abandon_recording(&mut self) {
-        let dropped_messages = self.recordings.of_match.take().map_or(0, |tap| tap.recorder.dropped_messages);
-        self.recordings.outbox.count_dropped_messages(dropped_messages);
+        self.recordings.end_match();
         self.recordings.outbox.clear();
     }
 
     pub fn add_marker(&mut self, code: u32, text: &str) -> Result {
-        let tick = self.world.tick;
-        self.match_tap()?.recorder.add_marker(tick, code, text)
+        let Some(tap) = &mut self.recordings.of_match else { return self.recordings.outbox.check_has_failed("server") };
+        tap.recorder.add_marker(self.world.tick, code, text)
     }
 
     pub fn outbox(&mut self) -> &mut Outbox {
@@ -60,11 +54,9 @@ impl Server {
     /// Records the tick that has just ended. When ticks run in a burst, clients get only the last, and so it must
     /// know whether another `follows` at once.
     pub(in crate::server) fn record_tick(&mut self, tick: i64, follows: bool) {
-        if self.recordings.taps().next().is_some() {
+        if self.recordings.is_on() {
             let was_sent = self.peers.values_mut().any(|peer| unlocked(peer).view.reviewed_tick() == tick);
-            self.recordings
-                .taps()
-                .for_each(|tap| tap.end_tick(&self.world, &mut self.peers, tick, was_sent || !follows));
+            self.recordings.feed(|tap| tap.end_tick(&self.world, &mut self.peers, tick, was_sent || !follows));
         }
     }
 
@@ -79,6 +71,7 @@ impl Server {
             }
         }
         kept.iter_mut().for_each(|kept| kept.follow(world, &mut self.peers, *kept_s));
+        self.recordings.drop_failed();
     }
 
     pub(in crate::server) fn record_message(&mut self, client: u32, envelope: Envelope, bytes: &[u8]) -> Result {
@@ -88,10 +81,10 @@ impl Server {
             None => Addressing::Client(client),
         };
         let (world, Envelope { message_type, channel, .. }) = (&self.world, envelope);
-        for tap in self.recordings.taps() {
+        if self.recordings.is_on() {
             let bytes =
                 self.message_coder.pack(&world.manifest, (message_type, bytes), |to| tap::recorded(world, to))?;
-            tap.add_note(world, Subject::Message { message_type, channel, to }, bytes);
+            self.recordings.feed(|tap| tap.add_note(world, Subject::Message { message_type, channel, to }, bytes));
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use crate::connection::messages::Envelope;
 use crate::error::{Result, in_range};
 use crate::manifest::{NO_TEAM, check_client};
 use crate::recording::clip::{Request, cut};
-use crate::recording::{Chunk, Lens, Reveal};
+use crate::recording::{Chunk, Lens, Reveal, no_room};
 use crate::server::Server;
 use crate::server::peer::find;
 
@@ -18,16 +18,21 @@ impl Server {
         if seconds == 0.0 {
             self.recordings.forget_clips();
         }
-        self.recordings.kept_s = seconds;
-        self.begin_keeping();
+        let before = std::mem::replace(&mut self.recordings.kept_s, seconds);
+        if !self.begin_keeping() {
+            self.recordings.kept_s = before;
+            return Err(no_room("clips"));
+        }
         Ok(())
     }
 
-    /// Begins to keep the match from now on, if the game wants that and none of it is being kept.
-    pub(in crate::server) fn begin_keeping(&mut self) {
-        if self.recordings.kept_s > 0.0 && self.recordings.kept.is_none() {
-            self.recordings.kept = Some(Box::new(Kept::new(&self.world, self.level)));
+    /// Begins to keep the match from now on, if the game wants that and none of it is being kept. It is false if memory is short.
+    pub(in crate::server) fn begin_keeping(&mut self) -> bool {
+        if self.recordings.kept_s == 0.0 || self.recordings.kept.is_some() {
+            return true;
         }
+        self.recordings.kept = Kept::new(&self.world, self.level).map(Box::new);
+        self.recordings.kept.is_some()
     }
 
     pub fn withhold_type(&mut self, entity_type: usize, is_withheld: bool) -> Result {
@@ -44,6 +49,9 @@ impl Server {
         let team = receiver.map(|peer| peer.view.interest.own.team).filter(|&team| team != NO_TEAM);
         let reveal = settings.reveal.map_or(Reveal::ToTeam(team), Reveal::UpTo);
         let Some(kept) = &mut self.recordings.kept else {
+            if self.recordings.kept_s > 0.0 {
+                return Err(no_room("clips, so none are kept until nr_server_keep_clips or a change of level"));
+            }
             bail!(InvalidState, "the server keeps nothing to cut a clip from: call nr_server_keep_clips first");
         };
         let (length_s, ago_s) = (
@@ -51,7 +59,7 @@ impl Server {
             in_range("ago_s", settings.ago_s, 0.0, MAX_KEPT_S)?,
         );
         kept.tap.follow_sights(&self.world, &mut self.peers);
-        let open = Chunk::of_own(|bytes| kept.tap.recorder.write_chunk(bytes));
+        let open = Chunk::of_own(|bytes| kept.tap.recorder.write_chunk(bytes)).ok_or_else(|| no_room("a clip"))?;
         let (manifest, chunks) = (&self.world.manifest, kept.chunks.iter().cloned().chain([open]).collect::<Vec<_>>());
         let request = Request {
             lens: Lens { player, shows_unseen: settings.shows_unseen, reveal },

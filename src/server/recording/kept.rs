@@ -28,9 +28,9 @@ pub struct Kept {
 }
 
 impl Kept {
-    pub fn new(world: &World, level: Option<u32>) -> Self {
-        let description = Description::of_own(world.manifest.clone());
-        Self { tap: Tap::new(world, level, 0), description, chunks: VecDeque::new() }
+    pub fn new(world: &World, level: Option<u32>) -> Option<Self> {
+        let tap = Tap::new(world, level, 0)?;
+        Some(Self { tap, description: Description::of_own(world.manifest.clone()), chunks: VecDeque::new() })
     }
 
     pub fn follow(&mut self, world: &World, peers: &mut Peers, seconds: f64) {
@@ -38,7 +38,7 @@ impl Kept {
         if !self.tap.can_end_chunk(world, CHUNK_S) {
             return;
         }
-        self.chunks.push_back(Chunk::of_own(|bytes| self.tap.end_chunk(bytes)));
+        self.chunks.extend(Chunk::of_own(|bytes| self.tap.end_chunk(bytes)));
         let reach = self.chunks.iter().map(|chunk| chunk.summary.reach).max().unwrap_or(0);
         let oldest_tick = world.tick - world.manifest.ticks(seconds + PREROLL_S) - reach;
         while self.chunks.front().is_some_and(|chunk| chunk.summary.last_tick < oldest_tick) {

@@ -2,6 +2,7 @@
 //! were drawn.
 
 use crate::manifest::{NO_TEAM, Visibility};
+use crate::memory::{Grow, has_headroom};
 use crate::recording::{Life, Look, Recorder, Sighting, SightingKind, View};
 use crate::schema::Scope;
 use crate::server::peer::{Peers, unlocked};
@@ -67,7 +68,6 @@ impl Player {
         mut add: impl FnMut(i64, Life, SightingKind),
     ) {
         let tick = view.reviewed_tick();
-        self.slots.resize(self.slots.len().max(view.slots.len()), None);
         for (index, held) in self.slots.iter_mut().enumerate() {
             let slot = view.slots.get(index);
             let now = slot.and_then(|slot| recorded(world, view, slot));
@@ -128,10 +128,18 @@ impl Sights {
         }
         self.0.retain(|client, _| peers.contains_key(client));
         for (&client, view) in peers.iter_mut().map(|(client, peer)| (client, &unlocked(peer).view)) {
+            if recorder.fail_if(!self.0.contains_key(&client) && !has_headroom()) {
+                return;
+            }
             let (player, tick) = (self.0.entry(client).or_default(), view.reviewed_tick());
             if tick == i64::MIN || player.reviewed_tick == Some(tick) {
                 continue;
             }
+            let count = player.slots.len().max(view.slots.len());
+            if recorder.fail_if(!player.slots.grow_to(count)) {
+                return;
+            }
+            player.slots.resize(count, None);
             recorder.extend_player(client, tick);
             let previous = player.reviewed_tick.replace(tick).unwrap_or(tick - 1);
             player.compare(world, view, previous, |after, life, kind| {

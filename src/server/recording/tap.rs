@@ -1,6 +1,7 @@
 //! Feeds a recorder from the server's world, as if to a client that loses nothing and sees everything.
 
 use super::sights::{Sights, generation_of};
+use crate::memory::Grow;
 use crate::recording::{Batch, BatchKind, EntityWriter, Leave, Note, Recorder, Source, State, Subject};
 use crate::schema::{Reference, Scope};
 use crate::server::peer::{Peers, unlocked};
@@ -79,9 +80,10 @@ fn write_in_snapshot(
 }
 
 impl Tap {
-    pub fn new(world: &World, level: Option<u32>, max_message_bytes: usize) -> Self {
-        Self {
-            recorder: Recorder::new(&world.manifest, Source::Server, world.tick, level),
+    /// Gives `None` if there is no memory for it.
+    pub fn new(world: &World, level: Option<u32>, max_message_bytes: usize) -> Option<Self> {
+        Some(Self {
+            recorder: Recorder::new(&world.manifest, Source::Server, world.tick, level)?,
             max_message_bytes: max_message_bytes.max(world.manifest.datagram_message_bytes()),
             last_snapshot: None,
             next_place: Place::at(world.tick - 1),
@@ -90,8 +92,8 @@ impl Tap {
             stepped: Vec::new(),
             were_stepped: Vec::new(),
             births: Vec::new(),
-            lanes: Vec::new(),
-        }
+            lanes: world.manifest.format.room_for_lanes(),
+        })
     }
 
     fn place(&mut self, world: &World) -> Place {
@@ -123,7 +125,10 @@ impl Tap {
 
     pub fn note_spawn(&mut self, world: &World, entity: u32) {
         let place = self.take_place(world);
-        self.newborn.insert(entity, place);
+        let has_room = self.newborn.grow(1) && self.births.grow_to(self.newborn.len() + 1);
+        if !self.recorder.fail_if(!has_room) {
+            self.newborn.insert(entity, place);
+        }
     }
 
     /// Call it just before the world forgets an entity.
@@ -188,6 +193,10 @@ impl Tap {
             let is_stepped = |&entity: &u32| {
                 world.entities[entity as usize].is_alive && view.interest.mode(world, entity).is_simulated()
             };
+            let most = self.stepped.len() + view.stepped.len() + owned.clone().count();
+            if self.recorder.fail_if(!self.stepped.grow_to(most)) {
+                return;
+            }
             self.stepped.extend(view.stepped.iter().chain(owned).copied().filter(is_stepped));
         }
         self.stepped.sort_unstable();
@@ -220,9 +229,10 @@ impl Tap {
         self.last_snapshot == Some(world.tick - 1) && self.recorder.is_full(world.manifest.ticks(chunk_s))
     }
 
-    pub fn end_chunk(&mut self, bytes: &mut Vec<u8>) {
-        self.recorder.end_chunk(bytes);
+    pub fn end_chunk(&mut self, bytes: &mut Vec<u8>) -> bool {
+        let is_written = self.recorder.end_chunk(bytes);
         self.sights.repeat(&mut self.recorder);
+        is_written
     }
 
     /// Records the world as it stands, which is at `tick` unless the game has changed it since that ended.

@@ -2569,7 +2569,7 @@ namespace Netreckon
 
         internal RecorderStats(in nr_recorder_stats raw) => this.raw = raw;
 
-        /// <summary>True between the start and the stop.</summary>
+        /// <summary>True between the start and the stop, unless memory has run out.</summary>
         public bool Recording { get { return raw.recording != 0; } }
 
         /// <summary>The chunks that the game has yet to take.</summary>
@@ -2578,7 +2578,9 @@ namespace Netreckon
         /// <summary>The bytes of all the chunks that have been finished.</summary>
         public ulong Bytes { get { return raw.bytes; } }
 
-        /// <summary>The chunks that made way for later ones, by <c>MaxWaitingBytes</c>.</summary>
+        /// <summary>
+        /// The chunks that made way for later ones, by <c>MaxWaitingBytes</c>, or that there was no memory for.
+        /// </summary>
         public ulong DroppedChunks { get { return raw.dropped_chunks; } }
 
         /// <summary>The messages that were too long to record.</summary>

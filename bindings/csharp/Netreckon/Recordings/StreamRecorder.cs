@@ -53,7 +53,7 @@ namespace Netreckon
         public bool IsRecording => stream is not null;
 
         /// <summary>Writes the chunks that have been finished. Call it once a frame.</summary>
-        /// <exception cref="IOException">They could not be written. The recording has then stopped, and what was written can still be played.</exception>
+        /// <exception cref="IOException">They could not be written, or the library had no memory for them. The recording has then stopped, and what was written can still be played.</exception>
         public void Update()
         {
             try
@@ -63,6 +63,11 @@ namespace Netreckon
                     stream.Write(chunk);
                     stream.Flush();
                 }
+            }
+            catch (NetreckonException error) when (error.Code == ErrorCode.OutOfMemory)
+            {
+                Abandon();
+                throw new IOException(error.Message, error);
             }
             catch when (!end.IsDisposed)
             {

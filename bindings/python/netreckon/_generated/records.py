@@ -1127,13 +1127,13 @@ class RecorderStats:
     """What a server or a client has recorded since it was created."""
 
     recording: bool
-    """True between the start and the stop."""
+    """True between the start and the stop, unless memory has run out."""
     waiting_chunks: int
     """The chunks that the game has yet to take."""
     bytes: int
     """The bytes of all the chunks that have been finished."""
     dropped_chunks: int
-    """The chunks that made way for later ones, by `max_waiting_bytes`."""
+    """The chunks that made way for later ones, by `max_waiting_bytes`, or that there was no memory for."""
     dropped_messages: int
     """The messages that were too long to record."""
 
