@@ -45,7 +45,7 @@ namespace Netreckon.Tests
                 }
                 viewer.StepRecording(600);
                 viewer.Update(now: now);
-                Equal($"found cleared {Story}", string.Join(' ', log));
+                Equal("found cleared found coins7 word8 word9 to5 despawn", string.Join(' ', log));
                 viewer.Close();
                 Throws<ObjectDisposedException>(() => viewer.Recording.GetMarkers());
             }

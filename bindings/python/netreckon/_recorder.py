@@ -102,8 +102,8 @@ class Recordable(Object[Raw]):
 class RecordingWriter:
     """Writes a server's or a client's recording to a file, from within its `ticks` or `advance`. `record` makes one.
 
-    A write that fails, as on a full disk, or a lack of memory must not end the match. It gives a `RuntimeWarning`, later
-    chunks are dropped, and the error is raised when the recording ends. The chunks before it still play.
+    A write that fails, as on a full disk, or a lack of memory must not end the match. It gives a `RuntimeWarning`,
+    later chunks are dropped, and the error is raised when the recording ends. The chunks before it still play.
     """
 
     def __init__(self, end: Recordable[Any], file: str | os.PathLike[str] | IO[bytes]) -> None:
