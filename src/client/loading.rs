@@ -21,7 +21,8 @@ pub struct Loading {
     /// The change that the server is waiting on.
     notice: Option<LevelNotice>,
     stage: Stage,
-    has_given_any: bool,
+    /// The tick and the count of messages at the last change that the game has heard of.
+    told_at: Option<(i64, u16)>,
     /// The packet that first told of the latest change. The records in earlier ones are of a world that has gone.
     cleared_by: Option<i64>,
     /// When the drawing reached the change.
@@ -65,12 +66,18 @@ impl Loading {
     }
 
     pub fn note_told(&mut self) {
-        (self.stage, self.has_given_any) = (Stage::Loading, true);
+        self.stage = Stage::Loading;
+        self.told_at = self.notice.map(|LevelNotice { place, .. }| (place.tick, place.messages));
+    }
+
+    /// Whether a message was sent before a change that the game has heard of, so that any entity that it is for has gone.
+    pub fn has_outlived(&self, message: &Message) -> bool {
+        self.told_at.is_some_and(|change| message.sent_order() < change)
     }
 
     /// Takes the game's word that it has loaded the last level that it heard of, if it has heard of any.
     pub fn finish(&mut self) -> Option<Outcome> {
-        self.has_given_any.then_some(())?;
+        self.told_at?;
         Some(match self.stage {
             Stage::Untold => Outcome::Late,
             Stage::Ready => Outcome::Duplicate,

@@ -204,6 +204,7 @@ impl Client {
         let may_yet_come =
             |addressee: Addressee| addressee.age.is_some() && self.scene.ended_at(addressee.id) <= message.tick;
         match message.postmark.entity.map(|addressee| (self.scene.agenda.addressed(addressee, message), addressee)) {
+            Some(_) if self.loading.has_outlived(message) => Fate::Dropped,
             _ if !(is_next || is_overdue) => Fate::Stuck,
             None | Some((Addressed::TheKnownLife, _)) => Fate::Given,
             Some((Addressed::AWaitingLife, _)) if !is_overdue => Fate::Stuck,

@@ -160,12 +160,47 @@ static void a_message_before_a_change_of_level_comes_within_its_life(void) {
     }
 }
 
+/* The message is behind a large one, so it comes when the next life has come into view. */
+static void a_late_message_is_not_given_to_the_life_after(void) {
+    static const uint8_t large[100000];
+    Setup setup = game_setup();
+    setup.client.loads_levels = 1, setup.client.max_message_bytes = sizeof large;
+    for (int round = 0; round < 6; round++) {
+        static uint8_t bytes[sizeof large];
+        int spawns = 0, messages = 0;
+        start(&setup);
+        OK(nr_server_set_view(SERVER, 0, (const double[3]){0}, 10));
+        respawn();
+        await_spawn();
+        game_run(round % 3 / 60.0);
+        run_ticks();
+        OK(nr_server_send_message(SERVER, 0, 0, NR_DELIVERY_RELIABLE, large, sizeof large));
+        say(NR_DELIVERY_RELIABLE);
+        OK(round < 3 ? nr_server_despawn(SERVER, ID) : nr_server_begin_level(SERVER, 1));
+        spawn(ID, NR_NO_CLIENT, unit_at(100));
+        finish_frame();
+        set_unit(ID, unit_at(0));
+        for (int frame = 0; frame < 240; frame++) {
+            game.frame++;
+            game_server_frame();
+            game_client_steps(&game.match.seats[0]);
+            for (nr_event event; MORE(nr_client_next_event(CLIENT, &event, sizeof event, bytes, sizeof bytes));) {
+                if (event.kind == NR_EVENT_LEVEL) OK(nr_client_mark_ready(CLIENT));
+                CHECK(!event.has_entity || spawns == 0);
+                spawns += event.kind == NR_EVENT_SPAWNED, messages += event.kind == NR_EVENT_MESSAGE;
+            }
+        }
+        CHECK(spawns == 1 && messages + client_stats().dropped_events == 2);
+    }
+}
+
 int main(void) {
     RUN(a_message_in_a_lull_is_not_given_to_the_life_before);
     RUN(a_message_in_a_lull_follows_the_spawn_in_the_last_snapshot);
     RUN(a_message_as_a_pause_begins_waits_for_the_drawing_to_reach_its_spawn);
     RUN(messages_after_the_ticks_keep_their_places);
     RUN(a_message_before_a_change_of_level_comes_within_its_life);
+    RUN(a_late_message_is_not_given_to_the_life_after);
     game_stop();
     return finish("world_between_ticks");
 }

@@ -423,8 +423,10 @@ impl View {
         let slot = &mut self.slots[index];
         self.by_entity.remove(&slot.entity);
         self.aliases.forget(slot.entity);
-        slot.was_addressed |= self.named.contains(&slot.entity);
-        if slot.was_addressed && !slot.baseline.is_set() {
+        let is_named = self.named.contains(&slot.entity);
+        slot.was_addressed |= is_named;
+        // A message since the last snapshot may bear a later tick than the leave does.
+        if is_named || (slot.was_addressed && !slot.baseline.is_set()) {
             self.chronicle.note_stray_message(slot.identity.id, tick);
         }
         slot.leave(tick, last, cause);
