@@ -2,11 +2,8 @@
  * Meanwhile each hears of events in order, draws only what has spawned, and has its shots judged by what it drew.
  * `world_chaos FIRST_SEED COUNT` runs other seeds, and prints what was compared. */
 #include "support/chaos.h"
-#include "support/chaos_crew.h"
-#include "support/chaos_guests.h"
 #include "support/chaos_recording.h"
 #include "support/chaos_rewinds.h"
-#include "support/chaos_rockets.h"
 #include "support/chaos_story.h"
 
 #include <signal.h>
@@ -49,17 +46,8 @@ static void players_see_events_in_order_and_are_judged_by_what_they_drew(void) {
 }
 
 static void references_parents_rockets_guests_and_recordings_were_all_put_to_the_test(void) {
-    const CrewCounts *crew = &crew_counts;
-    const RocketCounts *rockets = &rocket_counts;
-    CHECK(crew->riding > 0 && rockets->joined > 0 && rockets->refused > 0 && rockets->foreseen_ends > 0);
     CHECK(recording_counts.snapshots > 0 && recording_counts.seeks > 0);
-    /* One game need not have the rest. */
-    if (brief()) return;
-    CHECK(crew->in_states > 0 && crew->in_steps > 0 && crew->in_inputs > 0 && crew->outlived > 0);
-    CHECK(crew->in_messages[UP] > 0 && crew->in_messages[DOWN] > 0 && crew->boarded > 0 && crew->on_their_spots > 0);
-    CHECK(rockets->confirmed_late > 0 && rockets->comebacks > 0);
-    CHECK(recording_counts.clips > 0);
-    CHECK(guest_counts.inputs > 0 && guest_counts.shots > 0 && guest_counts.forwarded > 0);
+    chaos_check_all_was_tried();
 }
 
 static void print_counts(void) {

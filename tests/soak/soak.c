@@ -26,6 +26,7 @@ static void memory_stays_flat_and_states_match(void) {
         if (period == periods / 2) halfway = heap_bytes();
         if (period % 18 == 0) printf("after %2d hours: %.0f kB\n", period / 6, heap_bytes() / 1000);
     }
+    chaos_check_all_was_tried();
     CHECK(halfway > 0);
     CHECK_AT_MOST(heap_bytes(), 1.05 * halfway);
 }

@@ -513,6 +513,19 @@ void chaos_squeeze_and_check(void) {
     }
 }
 
+void chaos_check_all_was_tried(void) {
+    const CrewCounts *crew = &crew_counts;
+    const RocketCounts *rockets = &rocket_counts;
+    CHECK(crew->riding > 0 && rockets->joined > 0 && rockets->refused > 0 && rockets->foreseen_ends > 0);
+    /* One game need not have the rest. */
+    if (brief()) return;
+    CHECK(crew->in_states > 0 && crew->in_steps > 0 && crew->in_inputs > 0 && crew->outlived > 0);
+    CHECK(crew->in_messages[UP] > 0 && crew->in_messages[DOWN] > 0 && crew->boarded > 0 && crew->on_their_spots > 0);
+    CHECK(rockets->confirmed_late > 0 && rockets->comebacks > 0);
+    CHECK(recording_counts.clips > 0);
+    CHECK(guest_counts.inputs > 0 && guest_counts.shots > 0 && guest_counts.forwarded > 0);
+}
+
 void chaos_stop(void) {
     recording_stop();
     game_stop();
