@@ -304,6 +304,27 @@ static void a_message_to_an_entity_reaches_only_those_who_see_it(void) {
     CHECK_EQ(client_stats().dropped_events, 0);
 }
 
+static void check_that_both_have_spawned(const nr_event *event) {
+    if (event->kind == NR_EVENT_MESSAGE) CHECK_EQ(known.spawns, 2);
+}
+
+static void a_spawn_passes_the_messages_that_wait_for_an_entity_to_come_into_view(void) {
+    const Setup setup = game_setup();
+    start(&setup, 1);
+    OK(nr_server_set_view(SERVER, 0, (const double[3]){0}, 10));
+    spawn(1, NR_NO_CLIENT, unit_at(100));
+    run(0.5);
+    while (game.tick % 3) run(1 / 60.0);
+    set_unit(1, unit_at(0));
+    OK(say_to(1, NR_DELIVERY_RELIABLE));
+    say(7, NR_DELIVERY_RELIABLE);
+    run(1 / 60.0);
+    spawn(2, NR_NO_CLIENT, unit_at(0));
+    known.on_event = check_that_both_have_spawned;
+    run(1);
+    CHECK_EQ(known.messages, 2);
+}
+
 /* The first life is in view for a moment, which may or may not have a snapshot in it, and that is lost. */
 static void a_message_to_a_life_that_never_came_is_not_given_to_the_next(void) {
     const Setup setup = game_setup();
@@ -477,6 +498,7 @@ int main(void) {
     RUN(a_world_that_never_rests_still_catches_up);
     RUN(a_message_to_an_entity_comes_within_its_life);
     RUN(a_message_to_an_entity_reaches_only_those_who_see_it);
+    RUN(a_spawn_passes_the_messages_that_wait_for_an_entity_to_come_into_view);
     RUN(a_message_to_a_life_that_never_came_is_not_given_to_the_next);
     RUN(a_despawn_waits_for_the_message_to_its_entity_behind_a_backlog);
     RUN(a_player_that_respawns_under_its_id_hears_its_last_message_first);

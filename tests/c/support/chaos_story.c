@@ -53,6 +53,8 @@ static struct {
     uint32_t last_on_channel[NR_CHANNELS];
     uint64_t deferred;
     int64_t short_tick, view_tick;
+    /* The latest tick at which an entity came into view that a message was waiting for. */
+    int64_t awaited_tick;
     int has_radius, has_spectated, is_delayed;
 } players[MAIL_CLIENTS];
 StoryCounts story_counts;
@@ -82,7 +84,7 @@ void story_start(double clients_ease_s, uint32_t highest_id) {
 
 void story_reset(uint32_t client, int is_delayed) {
     memset(&players[client], 0, sizeof *players);
-    players[client].is_delayed = is_delayed;
+    players[client].is_delayed = is_delayed, players[client].awaited_tick = NEVER;
     players[client].short_tick = players[client].view_tick = tick;
     for (Role *role = players[client].roles; role < players[client].roles + CHAOS_IDS; role++) {
         role->changed_tick = role->disturbed_tick = role->present_tick = NEVER;
@@ -173,8 +175,8 @@ static int is_on_time(uint32_t client, const Deed *done) {
     return age >= 0 && age <= (PATIENCE_S + stats->round_trip_s) * TICK_RATE;
 }
 
-/* Nothing that had to wait for a deed may have been heard before it. On a bad link a message may be in a backlog, or wait
- * for its entity to come into view. A game cannot see either, so those are only counted. */
+/* Nothing that had to wait for a deed may have been heard before it. On a bad link a message may be in a backlog, or behind
+ * one whose entity never comes. A game cannot see either, so those are only counted. */
 static void check_turn(uint32_t client, uint32_t number, uint32_t latest, int is_excused) {
     is_excused |= players[client].short_tick >= deed(number)->tick || paused_tick >= deed(number)->tick;
     if (is_excused) return;
@@ -231,7 +233,10 @@ void story_hear_message(uint32_t client, uint32_t number) {
     CHECK(done && done->kind == MESSAGE);
     CHECK_AT_MOST(players[client].last_on_channel[done->channel], number - 1);
     players[client].last_on_channel[done->channel] = number;
-    check_turn(client, number, players[client].last_life, done->is_slow);
+    /* Spawns pass the messages that wait for an entity to come into view. */
+    const Deed *life = deed(players[client].last_life);
+    const int has_waited = life && life->kind == SPAWN && life->tick <= players[client].awaited_tick;
+    check_turn(client, number, players[client].last_life, done->is_slow || (has_waited && number < players[client].last_life));
     if (is_on_time(client, done)) players[client].last_message = later_of(players[client].last_message, number);
     /* A client that leaves still gives the messages that it has, when the server no longer has its view. */
     if (done->delivery == NR_DELIVERY_CAUGHT_UP && !seats_is_leaving(client)) check_caught_up(client, done);
@@ -251,6 +256,7 @@ void story_hear_entity_message(uint32_t client, const nr_event *event, const uin
     for (uint32_t later = last_deed[done->index]; later > number; later = deed(later)->earlier) {
         CHECK_AT_MOST(role->announced_tick, deed(later)->tick);
     }
+    if (role->announced_tick > done->tick) players[client].awaited_tick = role->announced_tick;
     if (done->delivery == NR_DELIVERY_RELIABLE) story_hear_message(client, number);
     story_counts.entity_messages++;
 }
