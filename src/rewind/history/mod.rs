@@ -45,13 +45,29 @@ pub struct HistoryStats {
 /// How an entity came to a record.
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Transition {
-    /// Along the curve from the record before, which it left at this tick.
-    From(i64),
+    /// Along the curve from the record before, which it left this long ago.
+    From(Span),
     /// By a spawn or a teleport.
     Jump,
     /// The record has no state: the entity has despawned.
     #[default]
     Gone,
+}
+
+/// A count of ticks in three bytes, so that a record's node takes 16. A longer one than fits, which is hours, is cut.
+#[derive(Clone, Copy, PartialEq)]
+struct Span([u8; 3]);
+
+impl Span {
+    fn new(ticks: i64) -> Self {
+        let [bytes @ .., _] = (ticks.min(0xff_ffff) as u32).to_le_bytes();
+        Self(bytes)
+    }
+
+    fn ticks(self) -> i64 {
+        let Self([low, middle, high]) = self;
+        u32::from_le_bytes([low, middle, high, 0]).into()
+    }
 }
 
 #[derive(Default)]
@@ -256,7 +272,11 @@ impl History {
             Some(node) => self.replace_record(node, Transition::Jump),
             None => {
                 let left = newest.map_or(self.previous_frame, |node| self.previous_frame.max(self.records[node].tick));
-                self.push_record(newest, tick, if jumps { Transition::Jump } else { Transition::From(left) })
+                self.push_record(
+                    newest,
+                    tick,
+                    if jumps { Transition::Jump } else { Transition::From(Span::new(tick - left)) },
+                )
             }
         };
         let bytes = self.bytes_of(node);
@@ -369,12 +389,12 @@ impl History {
         let Some(Placement { position, .. }) = &self.placement else { return };
         let (tick, end) = (self.records[node].tick, &self.states[self.bytes_of(node)]);
         let (mut from, to, mut bulge) = (position.load(end), position.load(end), DVec3::ZERO);
-        if let (Transition::From(left), Some(earlier)) = (self.records[node].value, self.records.earlier(node)) {
+        if let (Transition::From(span), Some(earlier)) = (self.records[node].value, self.records.earlier(node)) {
             let start = &self.states[self.bytes_of(earlier)];
             from = position.load(start);
             if let (Some(a), Some(b)) = (self.schema.rate(position, start), self.schema.rate(position, end)) {
                 // A Hermite curve passes its ends by at most 4/27 of each tangent, and its limits only draw it in.
-                bulge = (a.abs() + b.abs()).truncate() * ((tick - left) as f64 / self.tick_rate * 4.0 / 27.0);
+                bulge = (a.abs() + b.abs()).truncate() * (span.ticks() as f64 / self.tick_rate * 4.0 / 27.0);
             }
         }
         let (low, high) = (from.min(to), from.max(to));

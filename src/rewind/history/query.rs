@@ -77,8 +77,8 @@ impl History {
         let (at, after) = self.records.around(past.state, tick);
         let from = &self.states[self.bytes_of(at.filter(|&node| self.records[node].value != Transition::Gone)?)];
         Some(match after.map(|node| (node, self.records[node].value)) {
-            Some((node, Transition::From(left))) if tick >= left => {
-                let span = (self.records[node].tick - left) as f64;
+            Some((node, Transition::From(span))) if tick >= self.records[node].tick - span.ticks() => {
+                let (left, span) = (self.records[node].tick - span.ticks(), span.ticks() as f64);
                 let to = &self.states[self.bytes_of(node)];
                 Between { from, to, span_s: span / self.tick_rate, t: (moment - left as f64) / span }
             }
