@@ -251,7 +251,9 @@ impl Server {
         let tick = self.ticker.tick;
         self.ticker.is_running = false;
         self.world.end_tick(!self.peers.is_empty());
-        self.pasts.note_riders(&self.world);
+        if self.manifest().types.iter().any(|each| each.keep_history && each.schema.parent().is_some()) {
+            self.pasts.note_riders(&self.world);
+        }
         for peer in self.peers.values_mut().map(unlocked) {
             peer.end_tick(game_time, &self.world, tick, self.settings.inputs.max_rewind_s)?;
         }

@@ -13,6 +13,7 @@
 //! | 2 to 34 for each group | The sizes of the lanes' changes since the sample before, and then those |
 //! | 0, 4 or 8 | Its lateness for playback; and for dead reckoning, if that is its mode |
 
+use crate::cpu::prefetch;
 use crate::memory::{ask, note_shortage};
 use crate::snapshot::{GROUP_LANES, Group, Mode};
 
@@ -173,6 +174,10 @@ impl Samples {
 
     pub fn has_any_in_flight(&self) -> bool {
         self.in_flight > 0
+    }
+
+    pub fn prefetch(&self) {
+        prefetch(&self.bytes[..]);
     }
 
     /// Those that are in flight stay so for good.

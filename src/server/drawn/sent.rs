@@ -267,6 +267,8 @@ impl SentLives {
     pub fn settle(&mut self, window: &SendWindow) {
         let base = std::mem::replace(&mut self.base, window.base());
         if base != self.base {
+            // In a large match none of these is in the cache, and so the waits for them overlap.
+            self.unsettled.iter().for_each(|&index| self.by_slot[index as usize].samples.prefetch());
             self.unsettled.retain(|&index| {
                 let life = &mut self.by_slot[index as usize];
                 life.settle(window, base, &self.late_packets, life.width(&mut self.widths));
