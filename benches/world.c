@@ -1,6 +1,9 @@
-/* A large server: `world growth|threads|memory|tick [shapes]`. Every entity has a position and a rotation and moves in every
+/* A large server: `world growth|threads|match [staggered]`. Every entity has a position and a rotation and moves in every
  * tick, and each of 100 clients has about 200 in view, at 60 ticks and 20 snapshots a second and 100 ms round trip.
- * With `shapes`, every entity can be shot and every client sends inputs, so the server keeps what each one drew. */
+ *
+ * `growth` and `threads` time the writing of that alone. In the `match`, each client also steers and predicts an entity of
+ * its own, and shoots twice a second at one that it draws. Each shot is rewound, spawns a shell and sends a message, every
+ * fourth hit has its target respawn, the players chat, and the links jitter and lose 1%. */
 #define _GNU_SOURCE
 #include "support/match.h"
 #include "support/meters.h"
@@ -14,26 +17,47 @@
 #include <time.h>
 
 enum { CLIENTS = 100, IN_VIEW = 200, TICK_RATE = 60, TICKS_A_SNAPSHOT = 3, WARM_UP = 60, ROUNDS = 200 };
+enum { FRAMES_A_SHOT = 30, SHELL_TICKS = 25, HITS_A_LIFE = 4, FRAMES_A_CHAT = 600, MATCH_TICKS = 600, MATCH_RUNS = 3 };
+/* The types of the entities, and of the messages. */
+enum { BODY, SHELL };
+enum { HIT, CHAT };
 /* An entity to each 100 square metres. */
 #define SPACING 10.0
+
+typedef struct {
+    float move, aim;
+    uint8_t fire;
+} Controls;
 
 typedef struct {
     float position[3], rotation[4];
 } Pose;
 
+/* Its entity's id is its client's, and its shell's is that plus the count of the bodies. */
+typedef struct {
+    Pose pose, shell;
+    int shell_ticks;
+    uint32_t target;
+    Controls controls;
+} Player;
+
 typedef struct {
     Match match;
+    int is_match;
+    /* The bodies. In a match, the first are the players'. */
     uint32_t count, *ids;
     Pose *poses;
+    Player players[CLIENTS];
     int64_t frame;
+    long shots, hits, chats;
     /* This snapshot's datagrams, kept so that only the server's own work is timed. */
     uint8_t datagrams[CLIENTS][4][MATCH_MTU];
     size_t lengths[CLIENTS][4];
-    /* The server's time in every tick so far, and in the last one. */
-    double server_s, last_tick_s;
+    /* The server's time in the last tick. */
+    double tick_s;
 } World;
 
-static int has_shapes;
+static uint32_t staggers;
 
 static double seconds(clockid_t clock) {
     struct timespec time;
@@ -56,10 +80,113 @@ static Pose pose_of(const World *world, uint32_t id) {
     return (Pose){{(float)(side * scatter(id, 0)) + 5 * (c * c - s * s), (float)(side * scatter(id, 1)) + 10 * s * c, 0}, {0, 0, s, c}};
 }
 
+static double view_radius(void) { return SPACING * sqrt(IN_VIEW / M_PI) / 1.03; }
+
+static Pose home_of(const World *world, uint32_t client) {
+    const double side = SPACING * sqrt(world->count), radius = view_radius(), inner = side - 3 * radius;
+    return (Pose){{(float)(1.5 * radius + inner * (client % 10) / 9), (float)(1.5 * radius + inner * (client / 10) / 9), 0}, {0, 0, 0, 1}};
+}
+
 static void place_view(World *world, uint32_t client) {
-    const double side = SPACING * sqrt(world->count), radius = SPACING * sqrt(IN_VIEW / M_PI) / 1.03, inner = side - 3 * radius;
-    const double center[3] = {1.5 * radius + inner * (client % 10) / 9 + 9 * sin(now(world)), 1.5 * radius + inner * (client / 10) / 9};
-    MUST(nr_server_set_view(world->match.server, client, center, radius));
+    const Pose eye = world->is_match ? world->players[client].pose : home_of(world, client);
+    const double center[3] = {eye.position[0] + (world->is_match ? 0 : 9 * sin(now(world))), eye.position[1]};
+    MUST(nr_server_set_view(world->match.server, client, center, view_radius()));
+}
+
+static void step(Pose *pose, const Controls *controls) {
+    pose->position[0] += 9 * controls->move / TICK_RATE;
+    pose->rotation[2] = sinf(controls->aim / 2), pose->rotation[3] = cosf(controls->aim / 2);
+}
+
+static void shoot(World *world, uint32_t client, float aim) {
+    const nr_server server = world->match.server;
+    const nr_hit_filter others = {sizeof others, 0, 1, client};
+    Player *player = &world->players[client];
+    Pose eye = player->pose;
+    nr_hit hit;
+    MUST(nr_server_get_rewound_state(server, client, client, &eye, sizeof eye));
+    const nr_ray ray = {sizeof ray, 0, {eye.position[0], eye.position[1], 0}, {cos(aim), sin(aim), 0}, view_radius()};
+    world->shots++;
+    if (player->shell_ticks == 0) {
+        player->shell = player->pose, player->shell_ticks = SHELL_TICKS;
+        MUST(nr_server_spawn(server, SHELL, world->count + client, NR_NO_CLIENT, &player->shell, sizeof(Pose)));
+    }
+    if (MUST(nr_server_raycast(server, client, &ray, &others, &hit, sizeof hit)) != NR_OK) return;
+    MUST(nr_server_send_to_entity(server, hit.entity, 0, HIT, NR_DELIVERY_RELIABLE, &client, sizeof client));
+    if (++world->hits % HITS_A_LIFE == 0 && hit.entity >= CLIENTS) {
+        MUST(nr_server_despawn(server, hit.entity));
+        MUST(nr_server_spawn(server, BODY, hit.entity, NR_NO_CLIENT, &world->poses[hit.entity], sizeof(Pose)));
+    }
+}
+
+static void serve_player(World *world, uint32_t client) {
+    const nr_server server = world->match.server;
+    Player *player = &world->players[client];
+    Controls controls;
+    if (player->shell_ticks > 0) {
+        player->shell.position[1] += 0.5f;
+        if (--player->shell_ticks == 0) MUST(nr_server_despawn(server, world->count + client));
+        else MUST(nr_server_set_state(server, world->count + client, &player->shell, sizeof(Pose)));
+    }
+    while (MUST(nr_server_take_input(server, client, &controls, sizeof controls, NULL, 0)) == NR_OK) {
+        step(&player->pose, &controls);
+        MUST(nr_server_commit_state(server, client, &player->pose, sizeof(Pose)));
+    }
+    while (MUST(nr_server_take_shot(server, client, &controls, sizeof controls, NULL, 0)) == NR_OK) shoot(world, client, controls.aim);
+}
+
+static void run_tick(World *world) {
+    const nr_server server = world->match.server;
+    const uint32_t first = world->is_match ? CLIENTS : 0;
+    uint32_t clients[CLIENTS];
+    size_t connected;
+    nr_event event;
+    char text[MATCH_MTU];
+    while (MUST(nr_server_next_event(server, &event, sizeof event, text, sizeof text)) == NR_OK) {
+        if (event.kind != NR_EVENT_MESSAGE) continue;
+        MUST(nr_server_send_on_channel(server, NR_ALL_CLIENTS, 1, CHAT, NR_DELIVERY_RELIABLE, text, event.length));
+        world->chats++;
+    }
+    MUST(nr_server_get_clients(server, clients, CLIENTS, &connected));
+    for (size_t c = 0; c < connected; c++) {
+        if (world->is_match) serve_player(world, clients[c]);
+        place_view(world, clients[c]);
+    }
+    MUST(nr_server_set_state_batch(server, BODY, world->ids + first, world->poses + first, sizeof(Pose), world->count - first));
+}
+
+/* A client's frame in the match. It aims at where it has drawn its target. */
+static void play(World *world, uint32_t id) {
+    const nr_client client = world->match.seats[id].client;
+    const int64_t frame = world->frame + 7 * id;
+    Controls *controls = &world->players[id].controls, stepped;
+    Pose own, target;
+    nr_event event;
+    char text[MATCH_MTU] = "Two of them went round the back.";
+    controls->move = (float)cos(now(world));
+    MUST(nr_client_advance(client, now(world), controls, sizeof *controls));
+    while (MUST(nr_client_next_step(client, &stepped, sizeof stepped, NULL, 0)) == NR_OK) {
+        if (nr_client_get_predicted(client, id, &own, sizeof own) != NR_OK) continue;
+        step(&own, &stepped);
+        MUST(nr_client_commit_predicted(client, id, &own, sizeof own));
+    }
+    const int has_aim = nr_client_sample(client, BODY, id, &own, sizeof own) == NR_OK &&
+                        nr_client_sample(client, BODY, world->players[id].target, &target, sizeof target) == NR_OK;
+    if (has_aim) controls->aim = atan2f(target.position[1] - own.position[1], target.position[0] - own.position[0]);
+    controls->fire = has_aim && frame % FRAMES_A_SHOT == 0;
+    if (frame % FRAMES_A_CHAT == 0) MUST(nr_client_send_message(client, CHAT, NR_DELIVERY_RELIABLE, text, strlen(text)));
+    while (MUST(nr_client_next_event(client, &event, sizeof event, text, sizeof text)) == NR_OK) continue;
+}
+
+/* The body that starts nearest to a spot 40 m from a player. */
+static uint32_t choose_target(const World *world, const Pose *player) {
+    uint32_t best = 0;
+    double least = INFINITY;
+    for (uint32_t id = CLIENTS; id < world->count; id++) {
+        const double distance = hypot(world->poses[id].position[0] - player->position[0], world->poses[id].position[1] - player->position[1] - 40);
+        if (distance < least) least = distance, best = id;
+    }
+    return best;
 }
 
 static void write_for(World *world, uint32_t first, uint32_t step) {
@@ -73,75 +200,82 @@ static void write_for(World *world, uint32_t first, uint32_t step) {
 
 static void write_all(World *world) { write_for(world, 0, 1); }
 
-/* Runs up to the next snapshot, and gives the time that `write` took on `clock`. */
-static double run_snapshot(World *world, void (*write)(World *), clockid_t clock) {
-    const nr_server server = world->match.server;
-    double write_s = 0;
-    for (int i = 1; i <= TICKS_A_SNAPSHOT; i++) {
-        uint32_t clients[CLIENTS];
-        size_t connected;
-        world->frame++;
-        for (uint32_t id = 0; id < world->count; id++) world->poses[id] = pose_of(world, id);
-        const double start = seconds(CLOCK_THREAD_CPUTIME_ID);
-        match_receive(&world->match, now(world));
-        while (MUST(nr_server_next_tick(server, now(world), NULL)) == NR_OK) {
-            MUST(nr_server_get_clients(server, clients, CLIENTS, &connected));
-            for (size_t c = 0; c < connected; c++) {
-                float push;
-                place_view(world, clients[c]);
-                if (has_shapes) MUST(nr_server_take_input(server, clients[c], &push, sizeof push, NULL, 0));
-            }
-            MUST(nr_server_set_state_batch(server, 0, world->ids, world->poses, sizeof(Pose), world->count));
+/* Gives the time that `write` took on `clock`. */
+static double run_frame(World *world, void (*write)(World *), clockid_t clock) {
+    world->frame++;
+    for (uint32_t id = 0; id < world->count; id++) world->poses[id] = pose_of(world, id);
+    const double start = seconds(CLOCK_THREAD_CPUTIME_ID);
+    match_receive(&world->match, now(world));
+    while (MUST(nr_server_next_tick(world->match.server, now(world), NULL)) == NR_OK) run_tick(world);
+    const double write_start = seconds(clock);
+    write(world);
+    const double write_s = seconds(clock) - write_start;
+    world->tick_s = seconds(CLOCK_THREAD_CPUTIME_ID) - start;
+    for (uint32_t client = 0; client < CLIENTS; client++) {
+        Seat *seat = &world->match.seats[client];
+        for (int j = 0; j < 4 && world->lengths[client][j]; j++) {
+            MUST(nr_link_send(seat->down, now(world), world->datagrams[client][j], world->lengths[client][j]));
         }
-        const double write_start = seconds(clock);
-        write(world);
-        write_s = seconds(clock) - write_start;
-        world->last_tick_s = seconds(CLOCK_THREAD_CPUTIME_ID) - start;
-        world->server_s += world->last_tick_s;
-        for (uint32_t client = 0; client < CLIENTS; client++) {
-            Seat *seat = &world->match.seats[client];
-            for (int j = 0; j < 4 && world->lengths[client][j]; j++) {
-                MUST(nr_link_send(seat->down, now(world), world->datagrams[client][j], world->lengths[client][j]));
-            }
-            seat_receive(seat, now(world));
-            MUST(nr_client_advance(seat->client, now(world), has_shapes ? &(float){1} : NULL, has_shapes ? sizeof(float) : 0));
-            seat_send(seat, now(world));
-        }
+        seat_receive(seat, now(world));
+        if (world->is_match) play(world, client);
+        else MUST(nr_client_advance(seat->client, now(world), NULL, 0));
+        seat_send(seat, now(world));
     }
     return write_s;
 }
 
-static World *create_world(uint32_t count) {
+/* Runs up to the next snapshot, and gives the time that `write` took for that. */
+static double run_snapshot(World *world, void (*write)(World *), clockid_t clock) {
+    for (int i = 1; i < TICKS_A_SNAPSHOT; i++) run_frame(world, write, clock);
+    return run_frame(world, write, clock);
+}
+
+static nr_manifest create_manifest(int is_match) {
     const nr_field fields[] = {
         {NR_FIELD(Pose, position, NR_KIND_VEC3), .precision = 1.0 / 512},
         {NR_FIELD(Pose, rotation, NR_KIND_QUAT), .precision = 0.005},
     };
-    const nr_field push = {.struct_size = sizeof push, .name = "push", .kind = NR_KIND_F32};
-    const nr_shape body = {sizeof body, NR_SHAPE_SPHERE, .radius = 0.5};
+    const nr_field controls[] = {
+        {NR_FIELD(Controls, move, NR_KIND_F32), .precision = 0.01, .min = -1, .max = 1},
+        {NR_FIELD(Controls, aim, NR_KIND_ANGLE), .precision = 0.0001},
+        {NR_FIELD(Controls, fire, NR_KIND_BOOL), .input_role = NR_INPUT_SHOT},
+    };
+    const nr_shape shape = {sizeof shape, NR_SHAPE_SPHERE, .radius = 0.5};
+    nr_manifest manifest;
+    nr_schema body, shell, input = {0};
+    MUST(nr_schema_create("Body", sizeof(Pose), fields, 2, &body));
+    MUST(nr_schema_create("Shell", sizeof(Pose), fields, 2, &shell));
+    if (is_match) MUST(nr_schema_create("Controls", sizeof(Controls), controls, 3, &input));
+    MUST(nr_manifest_create(input, NULL, &manifest));
+    MUST(nr_manifest_add_type(manifest, body, NULL, is_match ? &shape : NULL, is_match ? 1 : 0, NULL));
+    if (is_match) MUST(nr_manifest_add_type(manifest, shell, NULL, NULL, 0, NULL));
+    return manifest;
+}
+
+static World *create_world(uint32_t count, int is_match) {
     World *world = calloc(1, sizeof *world);
     nr_server_config config;
     nr_link_config link;
-    nr_manifest manifest;
-    nr_schema schema, input = {0};
     if (!world) die("out of memory");
-    MUST(nr_schema_create("Pose", sizeof(Pose), fields, 2, &schema));
-    if (has_shapes) MUST(nr_schema_create("Input", sizeof(float), &push, 1, &input));
-    MUST(nr_manifest_create(input, NULL, &manifest));
-    MUST(nr_manifest_add_type(manifest, schema, NULL, has_shapes ? &body : NULL, has_shapes ? 1 : 0, NULL));
     MUST(nr_server_config_init(&config, sizeof config));
     /* So that each run of ticks ends on a snapshot. */
-    config.first_tick = 1;
-    match_create(&world->match, manifest, &config);
-    world->count = count;
+    config.first_tick = 1, config.stagger_snapshots = staggers;
+    match_create(&world->match, create_manifest(is_match), &config);
+    world->count = count, world->is_match = is_match;
     world->ids = must_resize(NULL, count, sizeof *world->ids);
     world->poses = must_resize(NULL, count, sizeof *world->poses);
     for (uint32_t id = 0; id < count; id++) {
-        world->ids[id] = id, world->poses[id] = pose_of(world, id);
-        MUST(nr_server_spawn(world->match.server, 0, id, NR_NO_CLIENT, &world->poses[id], sizeof(Pose)));
+        const int is_player = is_match && id < CLIENTS;
+        world->ids[id] = id, world->poses[id] = is_player ? home_of(world, id) : pose_of(world, id);
+        MUST(nr_server_spawn(world->match.server, BODY, id, is_player ? id : NR_NO_CLIENT, &world->poses[id], sizeof(Pose)));
     }
     MUST(nr_link_config_init(&link, sizeof link));
     link.delay_s = 0.049;
-    for (int client = 0; client < CLIENTS; client++) match_join(&world->match, NULL, &link);
+    if (is_match) link.jitter_s = 0.005, link.loss = 0.01;
+    for (int client = 0; client < CLIENTS; client++) {
+        world->players[client] = (Player){.pose = world->poses[client], .target = choose_target(world, &world->poses[client])};
+        match_join(&world->match, NULL, &link);
+    }
     for (int round = 0; round < WARM_UP; round++) run_snapshot(world, write_all, CLOCK_MONOTONIC);
     return world;
 }
@@ -168,7 +302,7 @@ static double median(double *values) {
 
 /* The two worlds take turns in blocks, so that both meet the same machine and each has the caches to itself. */
 static void growth(void) {
-    World *worlds[2] = {create_world(10000), create_world(100000)};
+    World *worlds[2] = {create_world(10000, 0), create_world(100000, 0)};
     double times[2][ROUNDS], us[2];
     for (int i = 0; i < 2 * ROUNDS; i++) {
         const int which = i / 20 % 2;
@@ -228,7 +362,7 @@ static double time_computing(World *world, int threads) {
 
 /* By the wall clock. One thread is timed before the second exists, so that it has the machine to itself. */
 static void threads(void) {
-    World *world = create_world(10000);
+    World *world = create_world(10000, 0);
     double writing[2][ROUNDS], computing[2][ROUNDS];
     pthread_t second;
     for (int two = 0; two < 2; two++) {
@@ -244,39 +378,45 @@ static void threads(void) {
     printf("thread_speedup %.3f\n", median(writing[0]) / median(writing[1]));
 }
 
-/* What destroying the server gives back, with the allocator's own overhead. */
-static void memory(void) {
-    World *world = create_world(10000);
-    for (int round = 0; round < ROUNDS; round++) run_snapshot(world, write_all, CLOCK_MONOTONIC);
-    printf("in_view %.0f\n", mean_in_view(world));
+/* Plays the match, and lowers each of `times` to that of its tick. Gives the bytes that destroying the server frees, with the
+ * allocator's own overhead. */
+static double play_match(double times[MATCH_TICKS]) {
+    World *world = create_world(10000, 1);
+    const double seconds = (double)MATCH_TICKS / TICK_RATE;
+    world->shots = world->hits = world->chats = 0;
+    for (int tick = 0; tick < MATCH_TICKS; tick++) {
+        run_frame(world, write_all, CLOCK_MONOTONIC);
+        times[tick] = fmin(times[tick], world->tick_s);
+    }
+    mean_in_view(world);
+    if (world->shots < 1.9 * CLIENTS * seconds || world->hits < 0.9 * world->shots || world->chats < 0.09 * CLIENTS * seconds) {
+        die("the match had only %ld shots, %ld hits and %ld chats", world->shots, world->hits, world->chats);
+    }
     const double before = (double)heap_bytes();
     MUST(nr_server_destroy(world->match.server));
-    printf("server_mb %.2f\n", (before - (double)heap_bytes()) / 1e6);
+    const double bytes = before - (double)heap_bytes();
+    MUST(nr_server_create(world->match.manifest, NULL, &world->match.server));
+    match_destroy(&world->match);
+    free(world->ids), free(world->poses), free(world);
+    return bytes;
 }
 
-/* Receiving, setting every state and view, and writing, as a mean over the ticks between snapshots. The tick that
- * writes the snapshot is much the heaviest, so it is also given alone. */
-static void tick(void) {
-    World *world = create_world(10000);
-    double times[ROUNDS], heavy_times[ROUNDS];
-    for (int round = 0; round < ROUNDS; round++) {
-        world->server_s = 0;
-        run_snapshot(world, write_all, CLOCK_MONOTONIC);
-        times[round] = world->server_s / TICKS_A_SNAPSHOT;
-        heavy_times[round] = world->last_tick_s;
-    }
-    printf("snapshot_tick_ms %.3f\n", median(heavy_times) * 1000);
-    printf("in_view %.0f\nmatches_a_core %.1f\n", mean_in_view(world), 1.0 / TICK_RATE / median(times));
-    printf("server_tick_ms %.3f\n", median(times) * 1000);
+/* The match is the same each time, so the least time of each tick is its own cost, without the machine's noise. */
+static void match(void) {
+    double times[MATCH_TICKS], bytes = 0, mean = 0, worst = 0;
+    for (int tick = 0; tick < MATCH_TICKS; tick++) times[tick] = INFINITY;
+    for (int run = 0; run < MATCH_RUNS; run++) bytes = fmax(bytes, play_match(times));
+    for (int tick = 0; tick < MATCH_TICKS; tick++) mean += times[tick] / MATCH_TICKS, worst = fmax(worst, times[tick]);
+    printf("server_tick_ms %.3f\nserver_worst_tick_ms %.3f\n", mean * 1000, worst * 1000);
+    printf("matches_a_core %.1f\nserver_mb %.2f\n", 1.0 / TICK_RATE / mean, bytes / 1e6);
 }
 
 int main(int argc, char **argv) {
-    has_shapes = argc == 3 && !strcmp(argv[2], "shapes");
-    const char *run = argc == 2 + has_shapes ? argv[1] : "";
+    staggers = argc == 3 && !strcmp(argv[2], "staggered");
+    const char *run = argc == 2 + (int)staggers ? argv[1] : "";
     if (!strcmp(run, "growth")) growth();
     else if (!strcmp(run, "threads")) threads();
-    else if (!strcmp(run, "memory")) memory();
-    else if (!strcmp(run, "tick")) tick();
-    else die("usage: world growth|threads|memory|tick [shapes]");
+    else if (!strcmp(run, "match")) match();
+    else die("usage: world growth|threads|match [staggered]");
     return 0;
 }

@@ -42,8 +42,8 @@ BENCHMARKS = [
     Benchmark("unextrapolated_jolt_pct", unextrapolated_jolt_pct),
     Benchmark("world_growth", lambda _: world("growth", "world_growth"), at_most=1.5),
     Benchmark("thread_speedup", lambda _: world("threads", "thread_speedup"), at_least=1.6),
-    Benchmark("server_mb", lambda _: world("memory", "server_mb"), at_most=64),
-    Benchmark("server_tick_ms", lambda _: world("tick", "server_tick_ms")),
-    Benchmark("rewinding_server_mb", lambda _: world("memory", "server_mb", "shapes")),
-    Benchmark("rewinding_server_tick_ms", lambda _: world("tick", "server_tick_ms", "shapes")),
+    Benchmark("server_mb", lambda _: world("match", "server_mb"), at_most=64),
+    Benchmark("server_tick_ms", lambda _: world("match", "server_tick_ms")),
+    Benchmark("server_worst_tick_ms", lambda _: world("match", "server_worst_tick_ms")),
+    Benchmark("staggered_worst_tick_ms", lambda _: world("match", "server_worst_tick_ms", "staggered")),
 ]
