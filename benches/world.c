@@ -8,6 +8,7 @@
 #include "support/match.h"
 #include "support/meters.h"
 #include "support/must.h"
+#include "support/scatter.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -66,12 +67,6 @@ static double seconds(clockid_t clock) {
 }
 
 static double now(const World *world) { return (double)world->frame / TICK_RATE; }
-
-static double scatter(uint32_t id, uint32_t salt) {
-    uint64_t bits = (id * 4 + salt + 1) * 0x9e3779b97f4a7c15u;
-    bits = (bits ^ bits >> 31) * 0xbf58476d1ce4e5b9u;
-    return (double)((bits ^ bits >> 29) >> 11) / 9007199254740992.0;
-}
 
 /* Each runs in a circle of its own, and ids say nothing about places. */
 static Pose pose_of(const World *world, uint32_t id) {

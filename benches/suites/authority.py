@@ -66,6 +66,13 @@ def false_cheat_flags(context: Context) -> float:
     return sum(inputs(context, link)["false_flags"] for link in LINKS)
 
 
+def ray_growth(_: Context) -> float:
+    measured, costs = figures("rays"), ("in_view_us", "anywhere_us", "endless_us", "whole_us", "tick_us", "mb")
+    worlds = (f"{kind}_{size}" for kind in ("history", "server") for size in ("small", "large"))
+    print_table("rays", costs, {world: {cost: measured[f"{world}_{cost}"] for cost in costs} for world in worlds})
+    return measured["ray_growth"]
+
+
 BENCHMARKS = [
     Benchmark("input_bytes", lambda context: inputs(context, "wired")["bytes"], at_most=24),
     Benchmark("input_late_pct", input_late_pct, at_most=4),
@@ -74,4 +81,5 @@ BENCHMARKS = [
     Benchmark("cheat_gain_pct", cheat_gain_pct, at_most=1),
     Benchmark("false_cheat_flags", false_cheat_flags, at_most=0),
     Benchmark("rewind_error_cm", rewind_error_cm, at_most=5),
+    Benchmark("ray_growth", ray_growth, at_most=2),
 ]

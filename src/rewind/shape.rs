@@ -34,7 +34,7 @@ pub struct Ray {
 }
 
 /// A point on a shape, how far it is from where the query starts, and the outward normal there.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Contact {
     pub distance: f64,
     pub point: DVec3,
@@ -159,6 +159,11 @@ impl Shape {
         }
         point
     }
+}
+
+/// How far any of these shapes extends from its entity's position.
+pub fn reach(shapes: &[Shape]) -> f64 {
+    shapes.iter().map(|shape| shape.center.length() + shape.radius()).fold(0.0, f64::max)
 }
 
 /// How far along `direction`, which may have any length, a point outside a sphere at the origin enters it.

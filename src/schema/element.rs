@@ -53,6 +53,13 @@ pub fn load_real(real: Real, state: &[u8], at: usize) -> f64 {
     }
 }
 
+/// The usual positions and rotations, with no loop.
+#[inline]
+fn load_singles<const N: usize>(state: &[u8], at: usize) -> DVec4 {
+    let state = &state[at..][..4 * N];
+    DVec4::from_array(std::array::from_fn(|i| if i < N { load_real(Real::F32, state, 4 * i) } else { 0.0 }))
+}
+
 /// A list's length.
 #[inline]
 pub fn load_length(state: &[u8], at: usize) -> usize {
@@ -141,6 +148,8 @@ impl Element {
     pub fn load(&self, state: &[u8]) -> DVec4 {
         let mut value = [0.0; 4];
         match self.kind.reals() {
+            Some((Real::F32, 3)) => return load_singles::<3>(state, self.offset),
+            Some((Real::F32, 4)) => return load_singles::<4>(state, self.offset),
             Some((real, components)) => {
                 for (i, component) in value.iter_mut().enumerate().take(components) {
                     *component = load_real(real, state, self.offset + i * real.size());

@@ -5,7 +5,7 @@ use super::peer::{Peer, find, unlocked};
 use super::rewind::{Rewind, Sighting};
 use crate::error::Result;
 use crate::manifest::ALL_CLIENTS;
-use crate::rewind::history::query::{Filter, Hit, Query};
+use crate::rewind::history::query::{Hit, Search};
 use crate::rewind::shape::Shape;
 use crate::snapshot::{Departure, Mode, NO_CLIENT};
 use std::collections::BTreeMap;
@@ -186,15 +186,17 @@ impl Server {
         ))
     }
 
-    /// Calls `search` with a function that visits the hits of a query in the world as `client` saw it.
+    /// Calls `work` with a function that visits the hits of a search in the world as `client` saw it.
     pub fn with_hits<T>(
         &mut self,
         client: u32,
-        query: &Query,
-        filter: Filter,
-        search: impl FnOnce(&mut dyn FnMut(&mut dyn FnMut(Hit))) -> T,
+        search: &Search,
+        work: impl FnOnce(&mut dyn FnMut(&mut dyn FnMut(Hit))) -> T,
     ) -> Result<T> {
-        self.rewind(client, |rewind, state| search(&mut |found| rewind.each_hit(query, filter, state, found)))
+        self.rewind(client, |rewind, state| {
+            validate!(search, |search, found| rewind.each_hit(search, state, found));
+            work(&mut |found| rewind.each_hit(search, state, found))
+        })
     }
 
     /// Says how `client` saw an entity, if it was there then, and writes its fields to any `state`.

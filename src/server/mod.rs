@@ -31,6 +31,7 @@ mod players;
 mod rationing;
 mod recording;
 mod rewind;
+mod riders;
 mod scheduler;
 mod sender;
 mod settings;
@@ -113,7 +114,7 @@ pub struct Server {
     /// Working room: states of any type.
     room: Vec<u8>,
     rewound: Vec<u8>,
-    rewind_rooms: [Vec<u8>; 3],
+    rewind_rooms: rewind::Rooms,
 }
 
 impl Server {
@@ -154,7 +155,7 @@ impl Server {
             refused_packets: 0,
             room: manifest.room_for_state(),
             rewound: manifest.room_for_state(),
-            rewind_rooms: [(); 3].map(|()| manifest.room_for_state()),
+            rewind_rooms: rewind::Rooms::new(&manifest),
             world: World::new(manifest, settings.max_entities, settings.first_tick),
         })
     }
@@ -221,6 +222,7 @@ impl Server {
         }
         // When ticks run in a burst, the snapshot is of the last, so the history needs that one too.
         if std::mem::take(&mut self.snapshot_is_due) {
+            self.pasts.note_riders(&self.world);
             self.pasts.record(&self.world, self.ticker.tick, &mut self.room)?;
         }
         Ok(None)

@@ -1,8 +1,10 @@
 //! The true past of the world's entities, in a `History` for each type.
 
+use super::riders::{Extents, Riders};
 use super::world::World;
 use crate::error::{Error, ErrorKind, Result, try_reserve};
 use crate::manifest::{EntityType, Manifest};
+use crate::rewind::aabb::Aabb;
 use crate::rewind::history::{History, HistoryConfig};
 use crate::rewind::shape::Shape;
 use crate::schema::Scope;
@@ -28,18 +30,34 @@ struct Stepped {
     entity_type: usize,
 }
 
+/// The histories of one type.
+struct Histories {
+    at_snapshots: Option<History>,
+    /// It has the entities that are recorded in every tick.
+    each_tick: History,
+}
+
+impl Extents for Vec<Histories> {
+    fn trail(&self, entity_type: usize, id: u32) -> Option<[Aabb; 2]> {
+        let Histories { at_snapshots, each_tick } = &self[entity_type];
+        let (sparse, dense) = (at_snapshots.as_ref()?.trail_of(id), each_tick.trail_of(id));
+        (!sparse[0].is_empty()).then(|| [0, 1].map(|part| sparse[part].union(dense[part])))
+    }
+
+    fn reach(&self, entity_type: usize, id: u32) -> f64 {
+        self[entity_type].at_snapshots.as_ref().map_or(0.0, |history| history.reach_of(id))
+    }
+}
+
 pub struct Pasts {
-    histories: Vec<Option<History>>,
+    histories: Vec<Histories>,
     /// How each entity has moved since the last record, and the list of those that have.
     changes: Vec<Motion>,
     changed: Vec<u32>,
-    /// For each type, the entities that are recorded in every tick; and those by their indices.
-    each_tick: Vec<History>,
+    /// The entities that are recorded in every tick, by their indices.
     stepped: FxHashMap<u32, Stepped>,
     recorded_tick: Option<i64>,
-    /// The ids whose histories may be relative to a parent, each with the tick at which it last had one.
-    riders: FxHashMap<u32, i64>,
-    riding_ticks: i64,
+    riders: Riders,
 }
 
 pub fn no_history(entity_type: &EntityType) -> Error {
@@ -53,28 +71,33 @@ pub fn no_history(entity_type: &EntityType) -> Error {
 impl Pasts {
     pub fn new(manifest: &Manifest, max_rewind_s: f64) -> Result<Self> {
         let duration_s = (max_rewind_s + manifest.send_interval_s()).min(60.0);
-        let (mut histories, mut each_tick) = (Vec::new(), Vec::new());
+        let mut histories = Vec::new();
         for entity_type in &manifest.types {
             let config = HistoryConfig {
                 tick_rate: manifest.settings.tick_rate,
                 duration_s,
                 placement: entity_type.placement(),
+                skips_children: true,
             };
-            let mut history =
-                entity_type.keep_history.then(|| History::new(entity_type.schema.clone(), config)).transpose()?;
-            history.iter_mut().try_for_each(|history| history.set_default_shapes(&entity_type.shapes))?;
-            histories.push(history);
-            each_tick.push(History::new(entity_type.schema.clone(), config)?);
+            let history = || {
+                let mut history = History::new(entity_type.schema.clone(), config)?;
+                history.set_default_shapes(&entity_type.shapes).map(|()| history)
+            };
+            histories.push(Histories {
+                at_snapshots: entity_type.keep_history.then(history).transpose()?,
+                each_tick: history()?,
+            });
         }
         Ok(Self {
             histories,
             changes: Vec::new(),
             changed: Vec::new(),
-            each_tick,
             stepped: FxHashMap::default(),
             recorded_tick: None,
-            riders: FxHashMap::default(),
-            riding_ticks: manifest.ticks(duration_s + LONGEST_SILENCE_S),
+            riders: Riders::new(
+                manifest.ticks(duration_s) + 2 * manifest.send_interval,
+                manifest.ticks(duration_s + LONGEST_SILENCE_S),
+            ),
         })
     }
 
@@ -101,20 +124,15 @@ impl Pasts {
         world.index_of(id).is_some_and(|entity| moment < world.births.origin(entity).tick as f64)
     }
 
-    /// Call at the end of each tick.
+    /// Call at the end of each tick, and before any later record.
     pub fn note_riders(&mut self, world: &World) {
-        let kept = world.family.riders().filter(|&entity| world.type_of(entity).keep_history);
-        self.riders.extend(kept.map(|entity| (world.entities[entity as usize].id, world.tick)));
-        self.riders.retain(|_, &mut rode_at| world.tick - rode_at <= self.riding_ticks);
+        self.riders.review(world, &self.histories);
+        validate!(self.riders);
     }
 
-    /// The ids that a query cannot find by their own positions.
-    pub fn riders(&self) -> impl Iterator<Item = u32> {
-        self.riders.keys().copied()
-    }
-
-    pub fn is_rider(&self, id: u32) -> bool {
-        self.riders.contains_key(&id)
+    /// The entities that a query cannot find by their own positions.
+    pub fn riders(&self) -> &Riders {
+        &self.riders
     }
 
     pub fn note_jump(&mut self, world: &World, entity: u32) {
@@ -126,7 +144,7 @@ impl Pasts {
     /// Gives a function to call with each entity of one type that moves.
     #[inline]
     pub fn note_moves(&mut self, entity_type: usize) -> impl FnMut(u32) {
-        let is_kept = self.histories.get(entity_type).is_some_and(Option::is_some);
+        let is_kept = self.histories.get(entity_type).is_some_and(|histories| histories.at_snapshots.is_some());
         move |entity| {
             if is_kept {
                 self.note(entity, Motion::Moved);
@@ -135,11 +153,12 @@ impl Pasts {
     }
 
     pub fn note_despawn(&mut self, world: &World, entity: u32) {
+        self.riders.note_despawn(world.entities[entity as usize].id, world.tick);
         if let Some(Stepped { id, entity_type, .. }) = self.stepped.remove(&entity) {
             // Without memory for this, the entity is only seen for longer.
-            _ = self.each_tick[entity_type].despawn(world.tick, id);
+            _ = self.histories[entity_type].each_tick.despawn(world.tick, id);
         }
-        if let Some(history) = &mut self.histories[world.type_of(entity).index] {
+        if let Some(history) = &mut self.histories[world.type_of(entity).index].at_snapshots {
             let id = world.entities[entity as usize].id;
             // It fails only for an entity that came and went between two records, which nobody saw.
             if history.despawn(world.tick, id).is_err() {
@@ -149,9 +168,16 @@ impl Pasts {
     }
 
     pub fn set_shapes(&mut self, world: &World, entity: u32, shapes: &[Shape]) -> Result {
-        let entity_type = world.type_of(entity);
-        let history = self.histories[entity_type.index].as_mut().ok_or_else(|| no_history(entity_type))?;
-        history.set_shapes(world.tick, world.entities[entity as usize].id, shapes)
+        let (entity_type, id) = (world.type_of(entity), world.entities[entity as usize].id);
+        let Histories { at_snapshots, each_tick } = &mut self.histories[entity_type.index];
+        let history = at_snapshots.as_mut().ok_or_else(|| no_history(entity_type))?;
+        let reach = history.reach_of(id);
+        history.set_shapes(world.tick, id, shapes)?;
+        if history.reach_of(id) > reach {
+            each_tick.allow_reach(id, history.reach_of(id));
+            self.riders.note_growth(world, &self.histories, id);
+        }
+        Ok(())
     }
 
     /// Records the states as those of `tick`. `room` fits any state.
@@ -159,14 +185,19 @@ impl Pasts {
         if self.recorded_tick.replace(tick) == Some(tick) {
             return Ok(());
         }
-        self.histories.iter_mut().flatten().try_for_each(|history| history.advance(tick))?;
+        self.histories
+            .iter_mut()
+            .flat_map(|each| &mut each.at_snapshots)
+            .try_for_each(|history| history.advance(tick))?;
         // A pause records its last tick late. What has spawned since waits, since its id may have despawned in the next.
         let is_due = |index: &mut u32| world.births.origin(*index).tick <= tick;
         for index in self.changed.extract_if(.., is_due) {
             let (entity, entity_type) = (&world.entities[index as usize], world.type_of(index));
             let jumped = std::mem::take(&mut self.changes[index as usize]) == Motion::Jumped;
-            if let Some(history) = self.histories[entity_type.index].as_mut().filter(|_| entity.is_alive) {
-                history.record(tick, entity.id, world.state_in(index, room), jumped)?;
+            if let Some(history) = self.histories[entity_type.index].at_snapshots.as_mut().filter(|_| entity.is_alive)
+                && history.record(tick, entity.id, world.state_in(index, room), jumped)?
+            {
+                self.riders.note_growth(world, &self.histories, entity.id);
             }
         }
         Ok(())
@@ -183,8 +214,8 @@ impl Pasts {
         for index in stepped.filter(|&index| world.entities[index as usize].is_alive) {
             let (entity, entity_type, revision) =
                 (&world.entities[index as usize], world.type_of(index), world.activity(index, Scope::Owner).revision);
-            let (history, now) = (
-                &mut self.each_tick[entity_type.index],
+            let (Histories { at_snapshots, each_tick: history }, now) = (
+                &mut self.histories[entity_type.index],
                 Stepped { tick, revision, id: entity.id, entity_type: entity_type.index },
             );
             history.advance(tick)?;
@@ -195,27 +226,29 @@ impl Pasts {
                     before.revision != revision || (before.tick < tick && entity.teleport_tick == tick)
                 })
             {
-                history.record(
-                    tick,
-                    entity.id,
-                    world.state_in(index, room),
-                    before.is_none() || entity.teleport_tick == tick,
-                )?;
+                let jumped = before.is_none() || entity.teleport_tick == tick;
+                let has_grown = history.record(tick, entity.id, world.state_in(index, room), jumped)?;
+                if let Some(shaped) = at_snapshots.as_ref().filter(|_| before.is_none()) {
+                    history.allow_reach(entity.id, shaped.reach_of(entity.id));
+                }
+                if has_grown {
+                    self.riders.note_growth(world, &self.histories, entity.id);
+                }
             }
         }
         for (_, Stepped { id, entity_type, .. }) in self.stepped.extract_if(|_, stepped| stepped.tick < tick) {
-            self.each_tick[entity_type].despawn(tick, id)?;
+            self.histories[entity_type].each_tick.despawn(tick, id)?;
         }
         Ok(())
     }
 
     /// The history of a type at its snapshots, if it keeps one.
     pub fn at_snapshots(&self, entity_type: usize) -> Option<&History> {
-        self.histories[entity_type].as_ref()
+        self.histories[entity_type].at_snapshots.as_ref()
     }
 
     /// The history, at every tick, of those of a type that some client draws between one tick and the next.
     pub fn at_each_tick(&self, entity_type: usize) -> &History {
-        &self.each_tick[entity_type]
+        &self.histories[entity_type].each_tick
     }
 }

@@ -6,15 +6,19 @@
 
 use super::drawn::{Drawing, Pose, Redrawer, SentLife};
 use super::pasts::{Pasts, no_history};
+use super::riders::Shortlist;
 use super::view::View;
 use super::world::World;
 use crate::error::Result;
 use crate::input::sight::Sight;
+use crate::manifest::Manifest;
+use crate::rewind::aabb::Aabb;
 use crate::rewind::history::History;
-use crate::rewind::history::query::{Filter, Hit, Query};
+use crate::rewind::history::query::{Hit, Search};
 use crate::rewind::transform::Transform;
 use crate::schema::{Reference, Scope};
-use crate::snapshot::Mode;
+use crate::snapshot::{Group, Mode};
+use glam::DVec3;
 
 /// A guess and its ease stray from an entity's samples by no more than this many times its speed and the time guessed for.
 const STRAYING: f64 = 3.0;
@@ -45,12 +49,24 @@ pub struct Sighting {
     pub has_despawned: bool,
 }
 
+/// Working room that is kept from one query to the next.
+pub struct Rooms {
+    /// Each fits any state: for a drawing, for a parent's true past, and for a parent as it was seen.
+    states: [Vec<u8>; 3],
+    riders: Shortlist,
+}
+
+impl Rooms {
+    pub fn new(manifest: &Manifest) -> Self {
+        Self { states: [(); 3].map(|()| manifest.room_for_state()), riders: Shortlist::default() }
+    }
+}
+
 pub struct Rewind<'a> {
     pub world: &'a World,
     pub pasts: &'a Pasts,
     pub redrawer: &'a mut Redrawer,
-    /// Each fits any state: for a drawing, for a parent's true past, and for a parent as it was seen.
-    pub rooms: &'a mut [Vec<u8>; 3],
+    pub rooms: &'a mut Rooms,
     /// With none, entities are where the last snapshot had them.
     pub from: Option<Viewpoint<'a>>,
 }
@@ -94,9 +110,11 @@ fn source<'a>(world: &World, pasts: &Pasts, from: Option<&'a Viewpoint>, id: u32
     let has_begun = |life: &&SentLife| Redrawer::has_begun(life, sight, manifest);
     let stays = || view.sent.iter().filter(|life| life.id == id && is_current(world, life));
     let latest = index.and_then(|index| view.sent.of_slot(index));
-    let begun =
-        latest.filter(has_begun).or_else(|| stays().filter(has_begun).max_by_key(|life| life.samples.first_tick()));
-    if let Some((life, told)) = begun.or(latest).or_else(|| stays().last()).and_then(told) {
+    let of_any_stay = || {
+        let last = stays().last()?;
+        stays().filter(has_begun).max_by_key(|life| life.samples.first_tick()).or(latest).or(Some(last))
+    };
+    if let Some((life, told)) = latest.filter(has_begun).or_else(of_any_stay).or(latest).and_then(told) {
         mode = Some(told);
         if !told.is_simulated() {
             return Source::Sent(life, drawing, sight);
@@ -150,19 +168,35 @@ fn redraw(
     Some(pose)
 }
 
+/// The centre and the radius of a sphere that holds wherever a client may have drawn a life. `room` fits any lanes.
+fn drawn_sphere(manifest: &Manifest, life: &mut SentLife, sight: Sight, room: &mut [Group]) -> (DVec3, f64) {
+    let bounds = life.bounds(&manifest.types[life.entity_type], manifest.tick_s(), room);
+    // Its latest mode may be one that the client has yet to hear of, so it is taken to be drawn as late as any is.
+    let guessed =
+        (sight.present.max(sight.playback) - bounds.newest_tick as f64).max(bounds.longest_gap as f64).max(1.0);
+    (bounds.centre, bounds.radius + STRAYING * bounds.speed * guessed)
+}
+
 impl Rewind<'_> {
     /// Calls `found` for every shape that the query meets. `state` fits any state.
-    pub fn each_hit(&mut self, query: &Query, filter: Filter, state: &mut [u8], found: &mut dyn FnMut(Hit)) {
+    pub fn each_hit(&mut self, search: &Search, state: &mut [u8], found: &mut dyn FnMut(Hit)) {
         let (world, pasts) = (self.world, self.pasts);
         let mut found =
             |hit: Hit, pose: Pose| found(Hit { has_teleported: has_teleported(world, hit.id, pose), ..hit });
-        self.each_rider_hit(query, filter, state, &mut found);
-        let mut found = |hit: Hit, pose: Pose| {
-            if !pasts.is_rider(hit.id) {
+        let mut unless_rider = |hit: Hit, pose: Pose| {
+            if !pasts.riders().contains(hit.id) {
                 found(hit, pose);
             }
         };
-        self.each_drawn_hit(query, filter, state, &mut found);
+        self.each_drawn_hit(search, state, &mut unless_rider);
+        self.each_true_hit(search, state, &mut unless_rider);
+        // These cost most, so they come when the others may have shortened the ray.
+        self.each_rider_hit(search, state, &mut found);
+    }
+
+    /// The hits on entities that were seen where they really were.
+    fn each_true_hit(&self, search: &Search, state: &mut [u8], found: &mut impl FnMut(Hit, Pose)) {
+        let (world, pasts) = (self.world, self.pasts);
         let from = self.from.as_ref();
         let sight = from.map(|from| from.sight);
         for (entity_type, history) in
@@ -172,7 +206,7 @@ impl Rewind<'_> {
                 .map(|sight| pose_at(sight.playback, world.manifest.send_interval))
                 .filter(|past| past.moment < world.tick as f64);
             for pose in past.into_iter().chain([pose_at(world.tick as f64, 1)]) {
-                history.each_hit_posed(pose.moment, pose.tick, query, filter, |hit| {
+                history.each_hit_posed(pose.moment, pose.tick, search, |hit| {
                     let is_its_source = matches!(source(world, pasts, from, hit.id, entity_type), Source::Snapshots(its) if its.moment == pose.moment);
                     if is_its_source && !pasts.is_earlier_life(world, hit.id, pose.moment) {
                         found(hit, pose);
@@ -182,59 +216,70 @@ impl Rewind<'_> {
             let moment = from
                 .map(|from| if let Watcher::Host = from.watcher { from.sight.playback } else { from.sight.predicted });
             let (stepped, state) = (pasts.at_each_tick(entity_type), &mut state[..history.schema().size()]);
-            for id in
-                moment.into_iter().flat_map(|moment| stepped.ids_at(moment)).filter(|&id| filter.ignored != Some(id))
-            {
-                if let Source::EachTick(pose) = source(world, pasts, from, id, entity_type)
+            let Some(moment) = moment else { continue };
+            stepped.each_near(moment, search, |id| {
+                if stepped.existed_at(id, moment)
+                    && let Source::EachTick(pose) = source(world, pasts, from, id, entity_type)
                     && world.index_of(id).is_none_or(|entity| world.births.origin(entity).tick <= pose.tick)
                     && stepped.state_at(id, pose.moment, state)
                 {
-                    history.each_hit_on((id, state), pose.tick, query, filter, |hit| found(hit, pose));
+                    history.each_hit_on((id, state), pose.tick, search, |hit| found(hit, pose));
                 }
-            }
+            });
         }
     }
 
-    fn each_rider_hit(&mut self, query: &Query, filter: Filter, state: &mut [u8], found: &mut impl FnMut(Hit, Pose)) {
-        let pasts = self.pasts;
-        for id in pasts.riders().filter(|&id| filter.ignored != Some(id)) {
+    fn each_rider_hit(&mut self, search: &Search, state: &mut [u8], found: &mut impl FnMut(Hit, Pose)) {
+        let (world, pasts, mut list) = (self.world, self.pasts, std::mem::take(&mut self.rooms.riders));
+        if let Some(Viewpoint { sight, watcher: Watcher::Remote(_), view }) = &mut self.from {
+            for life in view.sent.iter_mut().filter(|life| pasts.riders().is_member(life.id)) {
+                let (centre, radius) = drawn_sphere(&world.manifest, life, *sight, &mut self.redrawer.lanes);
+                let bounds = Aabb::around(centre - radius, centre + radius);
+                pasts.riders().note_drawn(life.id, life.samples.first_tick(), bounds, &mut list);
+            }
+        }
+        pasts.riders().shortlist(world, search, &mut list);
+        for &id in list.ids.iter().filter(|&&id| search.filter.ignored != Some(id)) {
             let Some(entity_type) = self.type_of(id) else { continue };
             let Some(history) = pasts.at_snapshots(entity_type).filter(|history| history.reach_of(id) > 0.0) else {
                 continue;
             };
             let state = &mut state[..history.schema().size()];
             if let Ok(Some(pose)) = self.state_in_world(id, entity_type, state) {
-                history.each_hit_on((id, state), pose.tick, query, filter, |hit| found(hit, pose));
+                history.each_hit_on((id, state), pose.tick, search, |hit| found(hit, pose));
             }
         }
+        self.rooms.riders = list;
     }
 
-    fn each_drawn_hit(&mut self, query: &Query, filter: Filter, state: &mut [u8], found: &mut impl FnMut(Hit, Pose)) {
+    fn each_drawn_hit(&mut self, search: &Search, state: &mut [u8], found: &mut impl FnMut(Hit, Pose)) {
         let Some(Viewpoint { sight, watcher: Watcher::Remote(drawing), view }) = &mut self.from else { return };
         let (world, manifest, sight) = (self.world, &*self.world.manifest, *sight);
-        for life in view.sent.iter_mut().filter(|life| filter.ignored != Some(life.id)) {
+        for life in view.sent.iter_mut().filter(|life| search.filter.ignored != Some(life.id)) {
             let (entity_type, Some(history)) =
                 (&manifest.types[life.entity_type], self.pasts.at_snapshots(life.entity_type))
             else {
                 continue;
             };
-            let bounds = life.bounds(entity_type, manifest.tick_s(), &mut self.redrawer.lanes);
-            let is_reckoned = life.mode == Mode::Reckoned;
-            let guessed = ((if is_reckoned { sight.present } else { sight.playback }) - bounds.newest_tick as f64)
-                .max(bounds.longest_gap as f64)
-                .max(1.0);
-            let radius = bounds.radius + STRAYING * bounds.speed * guessed + history.reach_of(life.id);
-            let is_near = !radius.is_finite() || query.comes_within(radius, bounds.centre);
-            if !is_near
+            let (centre, radius) = drawn_sphere(manifest, life, sight, &mut self.redrawer.lanes);
+            let is_near = |reach: f64| !radius.is_finite() || search.query.comes_within(radius + reach, centre);
+            if (search.culls && !(is_near(history.longest_reach()) && is_near(history.reach_of(life.id))))
                 || !is_current(world, life)
                 || Redrawer::mode(life, sight, manifest).is_none_or(Mode::is_simulated)
             {
                 continue;
             }
             let state = &mut state[..entity_type.schema.size()];
-            let pose = redraw((world, self.pasts), history, self.redrawer, (life, *drawing, sight), self.rooms, state);
+            let pose = redraw(
+                (world, self.pasts),
+                history,
+                self.redrawer,
+                (life, *drawing, sight),
+                &mut self.rooms.states,
+                state,
+            );
             if let Some(pose) = pose.filter(|_| entity_type.schema.parent_in(state).is_none()) {
-                history.each_hit_on((life.id, state), pose.tick, query, filter, |hit| found(hit, pose));
+                history.each_hit_on((life.id, state), pose.tick, search, |hit| found(hit, pose));
             }
         }
     }
@@ -265,7 +310,7 @@ impl Rewind<'_> {
         let (world, pose) = (self.world, self.local_state(id, entity_type, state)?);
         let declared = &world.manifest.types[entity_type];
         let Some((pose, parent)) = pose.zip(declared.schema.parent_in(state)) else { return Ok(pose) };
-        let mut room = std::mem::take(&mut self.rooms[2]);
+        let mut room = std::mem::take(&mut self.rooms.states[2]);
         let seen = Transform::of_parent(Some(parent), |Reference { id, .. }| {
             let parent_type = &world.manifest.types[self.type_of(id)?];
             let state = &mut room[..parent_type.schema.size()];
@@ -275,7 +320,7 @@ impl Rewind<'_> {
         let carrier = seen
             .or_else(|| world.family.last_seen_parent(world.index_of(id)?, parent.id))
             .or_else(|| true_transform(self.pasts, world, Some(parent), pose.moment, &mut room));
-        self.rooms[2] = room;
+        self.rooms.states[2] = room;
         Ok(carrier.map(|carrier| {
             declared.set_transform(state, carrier.carry(declared.transform_in(state)));
             pose
@@ -290,7 +335,14 @@ impl Rewind<'_> {
             |pose: &Pose| world.index_of(id).is_none_or(|entity| world.births.origin(entity).tick <= pose.tick);
         Ok(match source(world, pasts, self.from.as_ref(), id, entity_type) {
             Source::Sent(life, drawing, sight) => {
-                let pose = redraw((world, pasts), history()?, self.redrawer, (life, drawing, sight), self.rooms, state);
+                let pose = redraw(
+                    (world, pasts),
+                    history()?,
+                    self.redrawer,
+                    (life, drawing, sight),
+                    &mut self.rooms.states,
+                    state,
+                );
                 if let Some(from) = self.from.as_ref().filter(|_| pose.is_some()) {
                     declared.schema.translate(state, Scope::Everyone, |to| from.view.for_server(world, to));
                 }

@@ -3,7 +3,7 @@
 use crate::error::{Outcome, Result, in_range, try_reserve};
 use crate::ffi::args::{self, Out, OutStruct};
 use crate::rewind::history::MAX_SHAPES;
-use crate::rewind::history::query::{Filter, Hit, Query};
+use crate::rewind::history::query::{Filter, Hit, Query, Search};
 use crate::rewind::shape::{Form, Ray, Shape};
 use crate::time::MAX_TICK;
 use glam::{DQuat, DVec3, DVec4};
@@ -189,9 +189,18 @@ fn raw_hit(hit: &Hit) -> nr_hit {
 }
 
 /// Gives the nearest of the hits that `search` finds, in any number of histories, or `Empty`.
-pub(in crate::ffi) fn give_nearest(out: &OutStruct<nr_hit>, search: impl FnOnce(&mut dyn FnMut(Hit))) -> Outcome {
+pub(in crate::ffi) fn give_nearest(
+    out: &OutStruct<nr_hit>,
+    search: &Search,
+    each_hit: impl FnOnce(&mut dyn FnMut(Hit)),
+) -> Outcome {
     let mut nearest: Option<Hit> = None;
-    search(&mut |hit| nearest = nearest.filter(|nearest| nearest.order(&hit).is_le()).or(Some(hit)));
+    each_hit(&mut |hit| {
+        if nearest.is_none_or(|nearest| hit.order(&nearest).is_lt()) {
+            nearest = Some(hit);
+            search.distance.set(hit.contact.distance);
+        }
+    });
     nearest.map(|hit| out.set(raw_hit(&hit))).map_or(Outcome::Empty, |()| Outcome::Done)
 }
 

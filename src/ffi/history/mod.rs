@@ -7,7 +7,7 @@ use super::guard::{done_if, guard};
 use super::handle::Handle;
 use super::schema::nr_schema;
 use crate::error::Result;
-use crate::rewind::history::query::{Filter, Query};
+use crate::rewind::history::query::{Filter, Query, Search};
 use crate::rewind::history::{History, HistoryConfig};
 use crate::rewind::placement::PlacementConfig;
 use glam::DVec3;
@@ -105,7 +105,12 @@ pub unsafe extern "C" fn nr_history_create(
                 is_replicated: false,
             }
         };
-        let config = HistoryConfig { tick_rate: config.tick_rate, duration_s: config.duration_s, placement };
+        let config = HistoryConfig {
+            tick_rate: config.tick_rate,
+            duration_s: config.duration_s,
+            placement,
+            skips_children: false,
+        };
         history.set(nr_history::register(History::new(schema.retain()?, config)?)?);
         Ok(())
     })
@@ -166,7 +171,7 @@ pub unsafe extern "C" fn nr_history_record(
         }
         history.prepare(tick, ids.clone())?;
         history.advance(tick)?;
-        ids.zip(states).try_for_each(|(id, state)| history.record(tick, id, state, false))
+        ids.zip(states).try_for_each(|(id, state)| history.record(tick, id, state, false).map(drop))
     })
 }
 
@@ -186,7 +191,7 @@ pub unsafe extern "C" fn nr_history_teleport(
         let state = unsafe { args::bytes("state", state, state_size) }?;
         let mut history = history.lock()?;
         history.schema().check("state", state)?;
-        history.record(tick, id, state, true)
+        history.record(tick, id, state, true).map(drop)
     })
 }
 
@@ -262,13 +267,14 @@ pub unsafe extern "C" fn nr_history_raycast(
         let (query, filter, hit) =
             unsafe { (hits::ray_query(ray)?, hits::hit_filter(filter)?, OutStruct::required("hit", hit, hit_size)?) };
         let (history, moment) = (history.share()?, check_moment(moment)?);
-        Ok(hits::give_nearest(&hit, |found| history.each_hit(moment, &query, filter, found)))
+        let search = Search::new(query, filter);
+        Ok(hits::give_nearest(&hit, &search, |found| history.each_hit(moment, &search, found)))
     })
 }
 
 fn all_hits(history: nr_history, moment: f64, query: Query, filter: Filter, hits: HitList) -> Result {
     let (history, moment) = (history.share()?, check_moment(moment)?);
-    hits.fill(|found| history.each_hit(moment, &query, filter, found))
+    hits.fill(|found| history.each_hit(moment, &Search::new(query, filter), found))
 }
 
 /// Gives every shape that a ray meets at a moment, nearest first. `filter` may be null. `count` gets their number,

@@ -6,7 +6,7 @@ use crate::ffi::args::{self, OutStruct};
 use crate::ffi::guard::{done_if, guard};
 use crate::ffi::handle::Handle;
 use crate::ffi::history::hits::{self, HitList, nr_hit, nr_hit_filter, nr_ray, nr_shape};
-use crate::rewind::history::query::{Filter, Query};
+use crate::rewind::history::query::{Filter, Query, Search};
 use libc::c_void;
 
 /// Gives the first shape that a ray meets, or `NR_EMPTY`, in the world as `client` saw it when it made the input that
@@ -25,12 +25,13 @@ pub unsafe extern "C" fn nr_server_raycast(
         // SAFETY: the caller's contract.
         let (query, filter, hit) =
             unsafe { (hits::ray_query(ray)?, hits::hit_filter(filter)?, OutStruct::required("hit", hit, hit_size)?) };
-        server.lock()?.with_hits(client, &query, filter, |search| hits::give_nearest(&hit, search))
+        let search = Search::new(query, filter);
+        server.lock()?.with_hits(client, &search, |each_hit| hits::give_nearest(&hit, &search, each_hit))
     })
 }
 
 fn all_hits(server: nr_server, client: u32, query: Query, filter: Filter, hits: HitList) -> Result {
-    server.lock()?.with_hits(client, &query, filter, |search| hits.fill(search))?
+    server.lock()?.with_hits(client, &Search::new(query, filter), |each_hit| hits.fill(each_hit))?
 }
 
 /// As `nr_server_raycast`, for every shape that the ray meets, nearest first. `count` gets their number, also with

@@ -1,35 +1,40 @@
 //! A bounded past of every entity of one schema, to see the world as a shooter saw it.
 
-mod bounds;
 pub mod query;
+#[cfg(test)]
+mod tests;
+mod tracing;
+mod trails;
 
 use super::chains::{Chains, NodeId, insert_in_order};
 use super::placement::{Misfits, Placement, PlacementConfig};
-use super::shape::Shape;
+use super::shape::{Shape, reach};
 use crate::error::{ErrorKind, Result, in_range, try_reserve};
 use crate::memory::Grow;
 use crate::schema::Schema;
 use crate::time::{MAX_TICK, check_tick, check_tick_rate};
-use bounds::{BoundingSphere, RecentBounds};
-use glam::DVec3;
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
+use trails::{Trail, Trails};
 
 pub const MAX_ENTITIES: usize = 1 << 22;
 pub const MAX_SHAPES: usize = 64;
+const RECENT_RECORDS: usize = 7;
 
 #[derive(Clone, Copy, Debug)]
 pub struct HistoryConfig<'a> {
     pub tick_rate: f64,
     pub duration_s: f64,
     pub placement: PlacementConfig<'a>,
+    /// The caller composes entities with their parents, so a query need not find a state that has one.
+    pub skips_children: bool,
 }
 
 impl Default for HistoryConfig<'_> {
     fn default() -> Self {
-        Self { tick_rate: 60.0, duration_s: 1.0, placement: PlacementConfig::default() }
+        Self { tick_rate: 60.0, duration_s: 1.0, placement: PlacementConfig::default(), skips_children: false }
     }
 }
 
@@ -77,13 +82,41 @@ struct OwnShapes {
     shapes: Vec<Shape>,
 }
 
+/// An entity's newest records, newest first, so that a query need not follow their chain.
+struct Recent {
+    nodes: [NodeId; RECENT_RECORDS],
+    /// The ticks at which the last two rounds of `nodes` ended, and the records since. No node is older than the first.
+    rounds: [i64; 2],
+    added: u8,
+}
+
+impl Recent {
+    const NONE: Self = Self { nodes: [0; RECENT_RECORDS], rounds: [i64::MIN; 2], added: 0 };
+
+    fn add(&mut self, node: NodeId, tick: i64) {
+        self.nodes.copy_within(..RECENT_RECORDS - 1, 1);
+        (self.nodes[0], self.added) = (node, self.added + 1);
+        if usize::from(self.added) == RECENT_RECORDS {
+            (self.rounds, self.added) = ([self.rounds[1], tick], 0);
+        }
+    }
+
+    /// It is `None` unless they are all from after `horizon`, since an older one may have been freed.
+    fn get(&self, index: usize, horizon: i64) -> Option<NodeId> {
+        (self.rounds[0] > horizon).then(|| self.nodes[index])
+    }
+}
+
+/// What a query reads comes first.
+#[repr(C)]
 struct EntityPast {
     id: u32,
     state: Option<NodeId>,
     shapes: Option<NodeId>,
+    recent: Recent,
+    trail: Trail,
     /// While the entity is not alive: the tick from which its past is kept for one more duration.
     gone_at: Option<i64>,
-    bounds: RecentBounds,
 }
 
 pub struct History {
@@ -99,14 +132,19 @@ pub struct History {
     horizon: i64,
     indices: FxHashMap<u32, u32>,
     pasts: Vec<EntityPast>,
-    /// One for each of `pasts`, apart from them so that a query scans little memory.
-    spheres: Vec<BoundingSphere>,
+    trails: Trails,
+    /// The index of the past whose trail was last looked at for shrinking.
+    swept: usize,
+    skips_children: bool,
     records: Chains<Transition>,
     /// A state for each node of `records`.
     states: Vec<u8>,
     incoming: Vec<u8>,
     own_shapes: Chains<OwnShapes>,
     default_shapes: Vec<Shape>,
+    default_reach: f64,
+    /// The furthest that any shape has ever reached.
+    longest_reach: f64,
     departures: VecDeque<(i64, u32)>,
 }
 
@@ -124,12 +162,16 @@ impl History {
             horizon: -MAX_TICK,
             indices: FxHashMap::default(),
             pasts: Vec::new(),
-            spheres: Vec::new(),
+            trails: Trails::new(tick_rate),
+            swept: 0,
+            skips_children: config.skips_children,
             records: Chains::default(),
             states: Vec::new(),
             incoming: vec![0; schema.size()],
             own_shapes: Chains::default(),
             default_shapes: Vec::new(),
+            default_reach: 0.0,
+            longest_reach: 0.0,
             departures: VecDeque::new(),
             schema,
         })
@@ -163,17 +205,20 @@ impl History {
         self.horizon = self.horizon.max(tick - self.window);
         self.records.expire(self.horizon);
         self.own_shapes.expire(self.horizon);
+        self.trails.expire(self.horizon);
         while let Some(&(gone_at, id)) = self.departures.front().filter(|(gone_at, _)| *gone_at <= self.horizon) {
             self.departures.pop_front();
             if self.past(id).is_some_and(|past| past.gone_at == Some(gone_at)) {
                 self.remove_past(id);
             }
         }
+        self.shrink_resting_trails();
         validate!(self);
     }
 
     fn validate(&self) {
-        assert!(self.pasts.len() == self.indices.len() && self.pasts.len() == self.spheres.len());
+        assert_eq!(self.pasts.len(), self.indices.len());
+        self.trails.validate(self.pasts.iter().map(|past| &past.trail));
         assert!(self.departures.iter().is_sorted_by_key(|(tick, _)| tick));
         for (index, past) in (0..).zip(&self.pasts) {
             assert_eq!(self.indices[&past.id], index);
@@ -185,11 +230,12 @@ impl History {
     fn remove_past(&mut self, id: u32) {
         let Some(index) = self.indices.remove(&id) else { return };
         let past = self.pasts.swap_remove(index as usize);
-        self.spheres.swap_remove(index as usize);
         self.records.release(past.state);
         self.own_shapes.release(past.shapes);
-        if let Some(moved) = self.pasts.get(index as usize).and_then(|moved| self.indices.get_mut(&moved.id)) {
-            *moved = index;
+        self.trails.release(past.trail);
+        if let Some(moved) = self.pasts.get(index as usize) {
+            self.indices.entry(moved.id).and_modify(|moved| *moved = index);
+            self.trails.renumber(&moved.trail, index);
         }
     }
 
@@ -217,22 +263,28 @@ impl History {
     #[inline]
     fn reserve_records(&mut self, count: usize) -> Result {
         let more = self.records.reserve(count)?.saturating_mul(self.schema.size()).saturating_sub(self.states.len());
-        try_reserve(&mut self.states, more)
+        try_reserve(&mut self.states, more)?;
+        if self.placement.is_some() { self.trails.reserve(count) } else { Ok(()) }
     }
 
     fn reserve_pasts(&mut self, count: usize) -> Result {
         let total = self.pasts.len() + count;
         ensure!(total <= MAX_ENTITIES, Limit, "the history would hold {total} entities; the most is {MAX_ENTITIES}");
         try_reserve(&mut self.pasts, count)?;
-        try_reserve(&mut self.spheres, count)?;
         ensure!(self.indices.grow(count), OutOfMemory, "could not allocate room for {total} entities");
         Ok(())
     }
 
     fn add_past(&mut self, id: u32) -> usize {
         self.indices.insert(id, self.pasts.len() as u32);
-        self.pasts.push(EntityPast { id, state: None, shapes: None, gone_at: None, bounds: RecentBounds::NOWHERE });
-        self.spheres.push(BoundingSphere::default());
+        self.pasts.push(EntityPast {
+            id,
+            state: None,
+            shapes: None,
+            gone_at: None,
+            recent: Recent::NONE,
+            trail: Trail::NEW,
+        });
         self.pasts.len() - 1
     }
 
@@ -245,16 +297,19 @@ impl History {
     ///
     /// A teleport does not mark `tick` as recorded: it may fall between two ticks that are, and the others' curves
     /// must still span those.
-    pub fn record(&mut self, tick: i64, id: u32, state: &[u8], teleport: bool) -> Result {
+    ///
+    /// It says whether `trail_of` may have grown.
+    pub fn record(&mut self, tick: i64, id: u32, state: &[u8], teleport: bool) -> Result<bool> {
         in_range("tick", tick, self.frame, MAX_TICK)?;
-        let known = self.past(id);
+        let index = self.indices.get(&id).map(|&index| index as usize);
+        let known = index.map(|index| &self.pasts[index]);
         known.map_or(Ok(()), |past| self.check_order(past, tick))?;
         let newest = known.and_then(|past| past.state);
         let alive = newest.filter(|&node| self.records[node].value != Transition::Gone);
         let is_new = known.is_none();
         self.schema.copy_fields(state, &mut self.incoming);
         if !teleport && alive.is_some_and(|node| self.states[self.bytes_of(node)] == self.incoming) {
-            return self.advance(tick);
+            return self.advance(tick).map(|()| false);
         }
         if is_new {
             self.reserve_pasts(1)?;
@@ -264,7 +319,8 @@ impl History {
             self.advance(tick)?;
         }
         // Advancing may have moved the entity's past, or dropped it if the entity was gone.
-        let index = self.index_or_add(id);
+        let is_there = |&index: &usize| self.pasts.get(index).is_some_and(|past| past.id == id);
+        let index = index.filter(is_there).unwrap_or_else(|| self.index_or_add(id));
         let newest = self.pasts[index].state;
         let jumps = teleport || alive.is_none();
         let node = match newest.filter(|&node| self.records[node].tick == tick) {
@@ -281,9 +337,10 @@ impl History {
         };
         let bytes = self.bytes_of(node);
         self.states[bytes].copy_from_slice(&self.incoming);
-        (self.pasts[index].state, self.pasts[index].gone_at) = (Some(node), None);
-        self.widen_sphere(index, node);
-        Ok(())
+        let past = &mut self.pasts[index];
+        past.recent.add(node, tick);
+        (past.state, past.gone_at) = (Some(node), None);
+        Ok(self.trace(index, node))
     }
 
     fn replace_record(&mut self, node: NodeId, transition: Transition) -> NodeId {
@@ -346,6 +403,8 @@ impl History {
     pub fn set_default_shapes(&mut self, shapes: &[Shape]) -> Result {
         self.check_shapes(shapes)?;
         shapes.clone_into(&mut self.default_shapes);
+        self.default_reach = reach(shapes);
+        self.longest_reach = self.longest_reach.max(self.default_reach);
         Ok(())
     }
 
@@ -363,7 +422,9 @@ impl History {
         let node = self.shapes_node(index, tick);
         self.own_shapes[node].value.in_use = true;
         shapes.clone_into(&mut self.own_shapes[node].value.shapes);
-        self.spheres[index].own_reach = self.spheres[index].own_reach.max(bounds::reach(shapes));
+        let reach = reach(shapes);
+        self.trails.widen(&mut self.pasts[index].trail, reach);
+        self.longest_reach = self.longest_reach.max(reach);
         if !is_alive {
             self.depart(index, tick.max(self.frame));
         }
@@ -382,26 +443,6 @@ impl History {
         let newest = self.pasts[index].shapes;
         let node = newest.filter(|&node| self.own_shapes[node].tick >= tick);
         *self.pasts[index].shapes.insert(node.unwrap_or_else(|| self.own_shapes.push(newest, tick)))
-    }
-
-    /// Makes an entity's bounding sphere hold the way to its newest record.
-    fn widen_sphere(&mut self, index: usize, node: NodeId) {
-        let Some(Placement { position, .. }) = &self.placement else { return };
-        let (tick, end) = (self.records[node].tick, &self.states[self.bytes_of(node)]);
-        let (mut from, to, mut bulge) = (position.load(end), position.load(end), DVec3::ZERO);
-        if let (Transition::From(span), Some(earlier)) = (self.records[node].value, self.records.earlier(node)) {
-            let start = &self.states[self.bytes_of(earlier)];
-            from = position.load(start);
-            if let (Some(a), Some(b)) = (self.schema.rate(position, start), self.schema.rate(position, end)) {
-                // A Hermite curve passes its ends by at most 4/27 of each tangent, and its limits only draw it in.
-                bulge = (a.abs() + b.abs()).truncate() * (span.ticks() as f64 / self.tick_rate * 4.0 / 27.0);
-            }
-        }
-        let (low, high) = (from.min(to), from.max(to));
-        let (low, high) = (low.min(position.clamp(low)).truncate(), high.max(position.clamp(high)).truncate());
-        let bounds = &mut self.pasts[index].bounds;
-        (self.spheres[index].center, self.spheres[index].radius) =
-            bounds.add(tick, self.window, low - bulge, high + bulge);
     }
 
     pub fn stats(&self) -> HistoryStats {

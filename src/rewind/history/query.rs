@@ -1,14 +1,16 @@
 //! Reading the past: states, ray casts and overlaps at a moment. None of it changes the history.
 
-use super::bounds::reach;
-use super::{EntityPast, History, Transition};
+use super::{EntityPast, History, RECENT_RECORDS, Transition};
+use crate::cpu::{prefetch, prefetch_bytes};
+use crate::rewind::aabb::{RADIUS_SLACK, Sweep};
 use crate::rewind::shape::{Contact, Ray, Shape};
 use crate::schema::Element;
 use glam::{DQuat, DVec3, DVec4};
+use rustc_hash::FxBuildHasher;
+use std::cell::Cell;
 use std::cmp::Ordering;
-
-/// Covers the rounding in a bounding sphere, so that a graze is not culled.
-const SPHERE_SLACK: f64 = 1.0 + 1e-6;
+use std::hash::BuildHasher;
+use std::mem::offset_of;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Query {
@@ -24,7 +26,17 @@ pub struct Filter {
     pub ignored: Option<u32>,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+/// A query that is being answered.
+pub struct Search {
+    pub query: Query,
+    pub filter: Filter,
+    /// Hits further along a ray than this may be left out. Whoever wants only the nearest shortens it as hits come.
+    pub distance: Cell<f64>,
+    /// If not, every entity is tested, which shows what the result must be.
+    pub culls: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Hit {
     pub id: u32,
     /// An index into the entity's shapes.
@@ -39,12 +51,41 @@ impl Query {
     /// Whether it can meet anything within `radius` of a point.
     pub fn comes_within(&self, radius: f64, point: DVec3) -> bool {
         match self {
-            Self::Ray(ray) => ray.passes_within(radius * SPHERE_SLACK, point),
+            Self::Ray(ray) => ray.passes_within(radius * RADIUS_SLACK, point),
             Self::Overlap(shape) => {
-                let radius = (radius + shape.radius()) * SPHERE_SLACK;
+                let radius = (radius + shape.radius()) * RADIUS_SLACK;
                 shape.center.distance_squared(point) <= radius * radius
             }
         }
+    }
+}
+
+impl Search {
+    pub fn new(query: Query, filter: Filter) -> Self {
+        let distance = if let Query::Ray(ray) = query { ray.max_distance } else { 0.0 };
+        Self { query, filter, distance: distance.into(), culls: true }
+    }
+
+    /// What a point must be in, for the query to meet anything within `radius` of it.
+    pub fn sweep(&self, radius: f64) -> Sweep {
+        match self.query {
+            Query::Ray(ray) => Sweep::new(ray.origin, ray.direction, radius),
+            Query::Overlap(shape) => Sweep::new(shape.center, DVec3::ZERO, radius + shape.radius()),
+        }
+    }
+
+    /// Panics unless `each_hit` finds just what it does when it tests every entity.
+    pub fn validate(&self, mut each_hit: impl FnMut(&Self, &mut dyn FnMut(Hit))) {
+        // A sum stands for the hits, since a query must not allocate.
+        let [culled, all] = [true, false].map(|culls| {
+            let (mut count, mut sum) = (0, 0u64);
+            each_hit(&Self { culls, ..Self::new(self.query, self.filter) }, &mut |hit| {
+                count += 1;
+                sum = sum.wrapping_add(FxBuildHasher.hash_one((hit.id, hit.shape, hit.contact.distance.to_bits())));
+            });
+            (count, sum)
+        });
+        assert_eq!(culled, all, "culling changed the hits of {:?}", self.query);
     }
 }
 
@@ -73,8 +114,16 @@ impl History {
         (moment, moment.floor() as i64)
     }
 
+    /// Which of an entity's `recent` records is the first after `tick`, if it changes in every frame and those are even.
+    fn likely_after(&self, tick: i64) -> usize {
+        let frames_back = (self.frame - tick - 1).max(0) / (self.frame - self.previous_frame).max(1);
+        frames_back.min(RECENT_RECORDS as i64 - 1) as usize
+    }
+
     fn between(&self, past: &EntityPast, (moment, tick): (f64, i64)) -> Option<Between<'_>> {
-        let (at, after) = self.records.around(past.state, tick);
+        let shortcut =
+            past.recent.get(self.likely_after(tick), self.horizon).filter(|&node| self.records[node].tick > tick);
+        let (at, after) = self.records.around(shortcut.or(past.state), tick);
         let from = &self.states[self.bytes_of(at.filter(|&node| self.records[node].value != Transition::Gone)?)];
         Some(match after.map(|node| (node, self.records[node].value)) {
             Some((node, Transition::From(span))) if tick >= self.records[node].tick - span.ticks() => {
@@ -103,37 +152,54 @@ impl History {
         self.pasts.iter().filter(move |past| self.between(past, moment).is_some()).map(|past| past.id)
     }
 
-    /// Calls `found` for every shape that the query meets at a finite moment, in no particular order.
-    pub fn each_hit(&self, moment: f64, query: &Query, filter: Filter, found: impl FnMut(Hit)) {
-        self.each_hit_posed(moment, moment.floor() as i64, query, filter, found);
+    /// Calls `found` with the past of each entity whose shapes a search may meet at a tick that is kept.
+    fn each_past_near<'a>(&'a self, tick: i64, search: &Search, mut found: impl FnMut(&'a EntityPast)) {
+        let mut give = |past: &'a EntityPast| {
+            if search.filter.ignored != Some(past.id) {
+                found(past);
+            }
+        };
+        if !search.culls {
+            return self.pasts.iter().for_each(give);
+        }
+        self.trails.search(tick, &search.sweep(self.default_reach), &search.distance, |batch| {
+            self.prefetch_states(batch, tick);
+            batch.iter().for_each(|&index| give(&self.pasts[index as usize]));
+        });
     }
 
-    /// As `each_hit`, with the shapes that the entities had at `shapes_tick`.
-    pub fn each_hit_posed(
-        &self,
-        moment: f64,
-        shapes_tick: i64,
-        query: &Query,
-        filter: Filter,
-        mut found: impl FnMut(Hit),
-    ) {
-        let (moment, default_reach) = (self.kept(moment), reach(&self.default_shapes));
-        for (sphere, past) in self.spheres.iter().zip(&self.pasts) {
-            let reach = sphere.own_reach.max(default_reach);
-            if !query.comes_within(sphere.radius + reach, sphere.center) || filter.ignored == Some(past.id) {
-                continue;
-            }
-            let Some(at) = self.between(past, moment) else { continue };
-            let value = |element: &Element| self.schema.curve_value(element, at.from, at.to, at.span_s, at.t);
-            let shapes = self.shapes_at(past, shapes_tick.max(self.horizon));
-            self.test(past.id, (shapes, reach), value, query, filter, &mut found);
+    /// In a large world, each link from an entity to its state is a wait for memory. This has several entities' overlap.
+    fn prefetch_states(&self, indices: &[u32], tick: i64) {
+        let Some(position) = self.placement.as_ref().map(|placement| placement.position.bytes()) else { return };
+        let pasts = || indices.iter().map(|&index| &self.pasts[index as usize]);
+        pasts().for_each(|past| prefetch_bytes(std::ptr::from_ref(past).cast(), offset_of!(EntityPast, trail) + 1));
+        let likely = self.likely_after(tick);
+        for &node in pasts().flat_map(|past| past.recent.nodes[likely..].iter().take(2)) {
+            prefetch(&self.records[node]);
+            prefetch(&self.states[self.bytes_of(node)][position.clone()]);
         }
     }
 
-    /// How far from its position any shape of an entity has lately reached.
-    pub fn reach_of(&self, id: u32) -> f64 {
-        let own = self.indices.get(&id).map_or(0.0, |&index| self.spheres[index as usize].own_reach);
-        own.max(reach(&self.default_shapes))
+    /// Calls `found` with each id whose shapes a search may meet at a finite moment, in no particular order.
+    pub fn each_near(&self, moment: f64, search: &Search, mut found: impl FnMut(u32)) {
+        self.each_past_near(self.kept(moment).1, search, |past| found(past.id));
+    }
+
+    /// Calls `found` for every shape that a search meets at a finite moment, in no particular order.
+    pub fn each_hit(&self, moment: f64, search: &Search, found: impl FnMut(Hit)) {
+        let tick = moment.floor() as i64;
+        validate!(search, |search, found| self.each_hit_posed(moment, tick, search, found));
+        self.each_hit_posed(moment, tick, search, found);
+    }
+
+    /// As `each_hit`, with the shapes that the entities had at `shapes_tick`.
+    pub fn each_hit_posed(&self, moment: f64, shapes_tick: i64, search: &Search, mut found: impl FnMut(Hit)) {
+        let moment = self.kept(moment);
+        self.each_past_near(moment.1, search, |past| {
+            let Some(at) = self.between(past, moment) else { return };
+            let value = |element: &Element| self.schema.curve_value(element, at.from, at.to, at.span_s, at.t);
+            self.test(past.id, self.shapes_at(Some(past), shapes_tick), value, search, &mut found);
+        });
     }
 
     /// As `each_hit`, for one entity in a state of the caller's, with the shapes that it had at `shapes_tick`.
@@ -141,13 +207,10 @@ impl History {
         &self,
         (id, state): (u32, &[u8]),
         shapes_tick: i64,
-        query: &Query,
-        filter: Filter,
+        search: &Search,
         mut found: impl FnMut(Hit),
     ) {
-        let shapes =
-            self.past(id).map_or(&self.default_shapes[..], |past| self.shapes_at(past, shapes_tick.max(self.horizon)));
-        self.test(id, (shapes, self.reach_of(id)), |element| element.load(state), query, filter, &mut found);
+        self.test(id, self.shapes_at(self.past(id), shapes_tick), |element| element.load(state), search, &mut found);
     }
 
     fn test(
@@ -155,8 +218,7 @@ impl History {
         id: u32,
         (shapes, reach): (&[Shape], f64),
         value: impl Fn(&Element) -> DVec4,
-        query: &Query,
-        filter: Filter,
+        Search { query, filter, .. }: &Search,
         found: &mut impl FnMut(Hit),
     ) {
         let Some(placement) = &self.placement else { return };
@@ -177,8 +239,11 @@ impl History {
         }
     }
 
-    fn shapes_at(&self, past: &EntityPast, tick: i64) -> &[Shape] {
-        let own = self.own_shapes.around(past.shapes, tick).0.map(|node| &self.own_shapes[node].value);
-        own.filter(|own| own.in_use).map_or(&self.default_shapes, |own| &own.shapes)
+    /// An entity's shapes, and how far any that it has had reach.
+    fn shapes_at(&self, past: Option<&EntityPast>, tick: i64) -> (&[Shape], f64) {
+        let node = self.own_shapes.around(past.and_then(|past| past.shapes), tick.max(self.horizon)).0;
+        let own = node.map(|node| &self.own_shapes[node].value).filter(|own| own.in_use);
+        let reach = past.map_or(0.0, |past| past.trail.own_reach()).max(self.default_reach);
+        (own.map_or(&self.default_shapes, |own| &own.shapes), reach)
     }
 }

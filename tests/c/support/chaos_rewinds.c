@@ -66,6 +66,16 @@ void rewinds_draw(uint32_t client, const nr_client_stats *stats) {
     }
 }
 
+/* A query must not pass over an entity where it was seen. With invariants checked, it is also run on every entity. */
+static void check_is_hit(uint32_t client, uint32_t id, const Unit *seen) {
+    const nr_shape probe = {sizeof probe, NR_SHAPE_SPHERE, .center = {seen->position[0], seen->position[1], seen->position[2]}};
+    nr_hit hits[4 * CHAOS_IDS];
+    size_t count, found = 0;
+    OK(nr_server_overlap(SERVER, client, &probe, NULL, hits, sizeof *hits, COUNT(hits), &count));
+    for (size_t i = 0; i < count; i++) found += hits[i].entity == id;
+    CHECK(found > 0);
+}
+
 static void compare(uint32_t client, const Frame *frame, int index) {
     const Figure *figure = &frame->units[index];
     if (!figure->is_drawn || figure->mode == NR_MODE_PREDICTED || figure->mode == NR_MODE_AUTHORITATIVE) return;
@@ -81,6 +91,7 @@ static void compare(uint32_t client, const Frame *frame, int index) {
     if (status >= 0) CHECK_STATUS(nr_server_get_sighting(SERVER, client, chaos_id(index), &sighting, sizeof sighting), status);
     const double error = status == NR_OK ? hypot(seen.position[0] - figure->position[0], seen.position[1] - figure->position[1]) : INFINITY;
     if (status == NR_OK) CHECK(sighting.has_despawned == !story_is_alive(index));
+    if (status == NR_OK && (uint64_t)game.tick % CHAOS_IDS == (uint64_t)index) check_is_hit(client, chaos_id(index), &seen);
     const int is_delayed = story_is_delayed(client), is_short = (double)story_short_tick(client) > frame->playback - SETTLING;
     const int is_match = error <= NEAR + (is_delayed ? DELAYED_TICKS : TICKS) * figure->speed / TICK_RATE;
     RewindTally *tally = is_delayed ? &rewind_counts.delayed : is_short ? &rewind_counts.short_of_bytes : &rewind_counts.usual;
