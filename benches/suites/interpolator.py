@@ -20,7 +20,16 @@ def sample_ratio(_: Context) -> float:
     return measured["sample_ratio"]
 
 
+def drawing_ratio(*scenes: str) -> float:
+    """The worst of these scenes, over plain interpolation of one type."""
+    measured = figures("drawing")
+    print("\nNanoseconds an entity:", ", ".join(f"{name} {ns:g}" for name, ns in measured.items()))
+    return max(measured[f"{scene}_ns"] for scene in scenes) / measured["one_type_ns"]
+
+
 BENCHMARKS = [
     Benchmark("playback_misses", playback_misses, at_most=0),
     Benchmark("sample_ratio", sample_ratio, at_most=1.5),
+    Benchmark("types_ratio", lambda _: drawing_ratio("many_types"), at_most=5),
+    Benchmark("guessing_ratio", lambda _: drawing_ratio("extrapolated", "eased"), at_most=6),
 ]

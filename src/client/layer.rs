@@ -121,6 +121,9 @@ impl Layer {
     /// Works out this frame's states of the entities that are not plainly interpolated.
     pub fn draw_switched(&mut self, prediction: &Prediction, clock: TickTime) {
         let Self { schema, interpolated, reckoned, stepped, moments, switched, .. } = self;
+        if switched.is_empty() {
+            return;
+        }
         let config = *reckoned.config();
         switched.retain(|&id, switcher| {
             let stepped = stepped.as_deref_mut();
@@ -148,6 +151,9 @@ impl Layer {
         self.interpolated.advance(playback, elapsed_s);
         self.reckoned.advance(present, elapsed_s);
         self.switched.values_mut().for_each(|switcher| switcher.advance(elapsed_s, ease_s));
+        if self.once_despawned.is_empty() {
+            return;
+        }
         self.once_despawned.retain(|id, back_s| {
             let is_hidden = self.switched.get(id).is_some_and(|switcher| switcher.presence.is_hidden());
             *back_s = if is_hidden { 0.0 } else { *back_s + elapsed_s };

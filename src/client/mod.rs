@@ -409,7 +409,9 @@ impl Client {
                 .advance(moments.elapsed_s, |entity_type, id| self.scene.layers[entity_type].drawn(id).is_some());
             self.played = Some(moments);
         }
-        self.horizon().into_iter().for_each(|horizon| self.scene.release(horizon, self.connection.messages()));
+        if self.scene.has_unreleased() {
+            self.horizon().into_iter().for_each(|horizon| self.scene.release(horizon, self.connection.messages()));
+        }
     }
 
     /// The next tick for the game to simulate. Its input goes to `input`, which has the right size.

@@ -287,6 +287,11 @@ impl Scene {
         }
     }
 
+    /// Whether `release` could do anything.
+    pub fn has_unreleased(&mut self) -> bool {
+        !self.agenda.trailing().is_empty() || self.agenda.first_waiting().is_some()
+    }
+
     /// Makes the spawns and despawns ready whose turn has come.
     pub fn release(&mut self, horizon: Horizon, messages: &Messages) {
         let is_drawn = |layers: &[Layer], notice: &Notice| {
@@ -307,7 +312,7 @@ impl Scene {
         if horizon.playback == f64::INFINITY {
             self.agenda.trailing().iter().for_each(|notice| show(&mut self.layers, notice));
         }
-        let stuck = messages.peek().filter(|_| self.is_message_stuck && horizon.playback.is_finite());
+        let stuck = (self.is_message_stuck && horizon.playback.is_finite()).then(|| messages.peek()).flatten();
         self.agenda.review_trailing(|notice| {
             stuck.is_some_and(|message| !notice.precedes(&message))
                 || lacks_messages(notice)

@@ -30,13 +30,27 @@ impl Easing {
         Ok(Self { offsets: try_vec(DVec4::ZERO, schema.elements().len())?, remaining: 0.0, parent: None })
     }
 
+    #[inline]
     pub fn is_active(&self) -> bool {
         self.remaining > 0.0
     }
 
     /// A cubic fades like an exponential, but ends, so the drawn state comes to rest exactly.
-    fn weight(&self) -> f64 {
+    #[inline]
+    pub(super) fn weight(&self) -> f64 {
         self.remaining * self.remaining * self.remaining
+    }
+
+    /// An element's offset when the fade began.
+    #[inline]
+    pub(super) fn offset(&self, element: usize) -> [f64; 4] {
+        self.offsets[element].to_array()
+    }
+
+    /// Whether anything is left to add to a state that has this parent.
+    #[inline]
+    pub(super) fn shows_under(&self, parent: Option<Reference>) -> bool {
+        self.is_active() && parent == self.parent
     }
 
     pub fn clear(&mut self) {
@@ -70,16 +84,22 @@ impl Easing {
     }
 
     /// Lets `elapsed_s` of a fade of `duration_s` pass. A duration of 0 ends it at once.
+    #[inline]
     pub fn advance(&mut self, elapsed_s: f64, duration_s: f64) {
         self.remaining = if duration_s > 0.0 { (self.remaining - elapsed_s / duration_s).max(0.0) } else { 0.0 };
     }
 
     /// Adds what is left of the offset to a state that is about to be drawn.
+    #[inline]
     pub fn apply(&self, schema: &Schema, state: &mut [u8]) {
-        if !self.is_active() || schema.parent_in(state) != self.parent {
-            return;
+        if self.is_active() && self.shows_under(schema.parent_in(state)) {
+            self.apply_only(schema, 0..self.offsets.len(), state);
         }
-        for (element, &offset) in schema.elements().iter().zip(&self.offsets) {
+    }
+
+    /// Adds it to the elements that have these indices.
+    pub(super) fn apply_only(&self, schema: &Schema, indices: impl Iterator<Item = usize>, state: &mut [u8]) {
+        for (element, offset) in indices.map(|index| (&schema.elements()[index], self.offsets[index])) {
             if offset != DVec4::ZERO && element.is_in(state) {
                 let value = element.load(state);
                 let eased = element.displace(value, offset * self.weight());

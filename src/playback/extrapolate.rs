@@ -6,11 +6,11 @@ use glam::DVec4;
 /// How far a client carries an entity that the server leaves out of its snapshots. The server means to refresh it sooner.
 pub const CARRY_S: f64 = 1.5;
 /// A change of velocity that was measured, not sent, is trusted to go on for about this long.
-const ACCELERATION_LASTS_S: f64 = 0.2;
+pub(super) const ACCELERATION_LASTS_S: f64 = 0.2;
 /// A measured speed is believed up to this many times the one before it. Beyond that it is more likely a jump.
-const MOST_SPEED_UP: f64 = 2.0;
+pub(super) const MOST_SPEED_UP: f64 = 2.0;
 /// A stop counts as sudden if it shows between two samples that are at most this far apart.
-const SUDDEN_S: f64 = 0.125;
+pub(super) const SUDDEN_S: f64 = 0.125;
 
 /// The newest samples of one entity, newest first.
 pub struct RecentSamples<'a> {
@@ -36,9 +36,20 @@ impl RecentSamples<'_> {
 
     /// Writes the state `ahead_s` after the newest.
     pub fn project(&self, schema: &Schema, ahead_s: f64, out: &mut [u8]) {
-        let (newest, elements) = (self.states[0], schema.elements());
+        self.project_only(schema, schema.elements().iter(), ahead_s, out);
+    }
+
+    /// As `project`, with only these elements and their rates moving.
+    pub fn project_only<'e>(
+        &self,
+        schema: &Schema,
+        elements: impl Iterator<Item = &'e Element> + Clone,
+        ahead_s: f64,
+        out: &mut [u8],
+    ) {
+        let newest = self.states[0];
         out.copy_from_slice(newest);
-        for element in elements.iter().filter(|element| element.smooth && element.rate.is_none()) {
+        for element in elements.clone().filter(|element| element.smooth && element.rate.is_none()) {
             let Some(velocity) = self.measured_rate(element, 0).filter(|&rate| rate != DVec4::ZERO) else { continue };
             let between_s = self.spans_s.iter().flatten().sum::<f64>() / 2.0;
             let earlier = self.measured_rate(element, 1).unwrap_or(velocity);
@@ -50,9 +61,9 @@ impl RecentSamples<'_> {
             self.displace(element, coast(velocity, acceleration, ahead_s).0, out);
         }
         // These come second, and overwrite their rates, so that the two agree.
-        for element in elements.iter().filter(|element| element.smooth && element.is_in(newest)) {
+        for element in elements.filter(|element| element.smooth && element.is_in(newest)) {
             let (Some(link), Some(start)) = (element.rate, schema.rate(element, newest)) else { continue };
-            let rate = &elements[link.element];
+            let rate = &schema.elements()[link.element];
             let (moved, end) = match schema.rate(rate, newest) {
                 Some(acceleration) => {
                     let gained = acceleration * (link.per_second * ahead_s);

@@ -3,10 +3,14 @@
 //! Single-precision vectors and quaternions are worked out for eight tracks at once. Other kinds go one by one through
 //! the schema.
 
+use super::easing::Easing;
+use super::fading::add_offsets;
 use super::floats::{COLUMNS, Floats, Word, columns, equal_to};
-use super::plan::{Plan, Vector};
+use super::merge::{first_of, merge};
+use super::plan::{Other, Plan, Vector};
 use super::store::{Store, read_column};
 use crate::schema::Schema;
+use std::ops::Range;
 
 /// A batch has enough blocks to spread the cost of reading the plan, and few enough to stay in the fastest cache.
 pub const MAX_BATCH: usize = 16;
@@ -22,6 +26,8 @@ pub struct Positions {
     /// The columns to draw, and the index in the output of the first.
     pub wanted: u8,
     pub row: usize,
+    /// Those of them that may have an easing to add.
+    pub eased: u8,
 }
 
 impl Positions {
@@ -44,9 +50,11 @@ struct Batch<'a> {
 impl Batch<'_> {
     #[inline(always)]
     fn blocks(&mut self) -> impl Iterator<Item = (&Positions, (&[Word], &[Word]), &mut [Word])> {
-        let ends = self.from.chunks_exact(self.width).zip(self.to.chunks_exact(self.width));
-        let blocks = self.positions.iter().zip(ends).zip(self.drawn.chunks_exact_mut(self.width));
-        blocks.map(|((positions, ends), drawn)| (positions, ends, drawn))
+        // Zipped chunks would each begin with a division, which costs as much as the work does for a type with few entities.
+        let (width, mut from, mut to, mut drawn) = (self.width, self.from, self.to, &mut *self.drawn);
+        self.positions.iter().map_while(move |positions| {
+            Some((positions, (from.split_off(..width)?, to.split_off(..width)?), drawn.split_off_mut(..width)?))
+        })
     }
 
     #[inline(always)]
@@ -113,14 +121,13 @@ impl Batch<'_> {
     /// Turns columns into the caller's structs.
     #[inline(always)]
     fn write<F: Floats>(&mut self, plan: &Plan, out: &mut [u8], stride: usize) {
-        let blocks = || self.positions.iter().zip(self.drawn.chunks_exact(self.width));
-        for (positions, drawn) in blocks().filter(|(positions, _)| positions.wanted != 0) {
+        for (positions, _, drawn) in self.blocks().filter(|(positions, ..)| positions.wanted != 0) {
             F::transpose(drawn, &plan.quads, positions.wanted, &mut out[positions.row * stride..], stride);
         }
         if plan.singles.is_empty() && plan.bytes.is_empty() {
             return;
         }
-        for (positions, drawn) in blocks() {
+        for (positions, _, drawn) in self.blocks() {
             for (row, column) in (positions.row..).zip(columns(positions.wanted)) {
                 let out = &mut out[row * stride..];
                 for &word in &plan.singles {
@@ -167,7 +174,6 @@ fn gather<'a, F: Floats>(
     end: impl Fn(&Positions) -> ([u8; COLUMNS], u8),
     merged: &'a mut [Word],
 ) -> &'a [Word] {
-    let first_of = |buckets: [u8; COLUMNS], columns: u8| buckets[columns.trailing_zeros() as usize % COLUMNS];
     let common = positions
         .iter()
         .map(&end)
@@ -181,31 +187,33 @@ fn gather<'a, F: Floats>(
     }
     for ((block, positions), merged) in (first_block..).zip(positions).zip(merged.chunks_exact_mut(store.width())) {
         let (buckets, wanted) = end(positions);
-        let first = first_of(buckets, wanted);
-        merged.copy_from_slice(store.words(block, first));
-        let mut left = wanted & !equal_to(buckets, first);
-        while left != 0 {
-            let bucket = first_of(buckets, left);
-            let same = equal_to(buckets, bucket);
-            let mut chosen = Word::default();
-            for (column, chosen) in chosen.0.iter_mut().enumerate() {
-                *chosen = if u32::from(same) & 1 << column != 0 { 1f32.to_bits() } else { 0 };
-            }
-            for (merged, word) in merged.iter_mut().zip(store.words(block, bucket)) {
-                *merged = once_moving(F::load(&chosen), F::load(word), F::load(merged));
-            }
-            left &= !same;
-        }
+        merge::<F>(store, block, buckets, wanted, merged);
     }
     merged
 }
 
+/// Whether an element's curve is known to give just its earlier value, in all the columns of a mask.
+#[inline(always)]
+fn holds_still(other: &Other, (from, to): (&[Word], &[Word]), moving: &Word) -> bool {
+    let Some(words) = other.words.clone() else { return false };
+    let mut changes = 0;
+    for (a, b) in from[words.clone()].iter().zip(&to[words]) {
+        for ((&a, &b), &moving) in a.0.iter().zip(&b.0).zip(&moving.0) {
+            changes |= moving & u32::from((a != b) | (a == other.altered[0]) | (a == other.altered[1]));
+        }
+    }
+    changes == 0
+}
+
 pub struct Kernel {
+    /// Where the blocks that are to be drawn are. A batch has no more than fit here.
+    pub positions: Vec<Positions>,
     plan: Plan,
-    batch: usize,
     merged: [Vec<Word>; 2],
     drawn: Vec<Word>,
     ends: [Vec<u8>; 2],
+    /// The elements with no vector path that change in the block that is being drawn.
+    changed: Vec<usize>,
 }
 
 impl Kernel {
@@ -213,26 +221,33 @@ impl Kernel {
         let width = schema.size().div_ceil(4);
         let batch = (BATCH_WORDS / width).clamp(1, MAX_BATCH);
         let (words, state) = (|| vec![Word::default(); batch * width], || vec![0; schema.size()]);
-        Self { plan: Plan::new(schema), batch, merged: [words(), words()], drawn: words(), ends: [state(), state()] }
+        let plan = Plan::new(schema);
+        Self {
+            changed: Vec::with_capacity(plan.others.len()),
+            plan,
+            positions: vec![Positions::default(); batch],
+            merged: [words(), words()],
+            drawn: words(),
+            ends: [state(), state()],
+        }
     }
 
-    /// The most blocks that `draw` takes.
-    pub fn batch(&self) -> usize {
-        self.batch
+    pub fn plan(&self) -> &Plan {
+        &self.plan
     }
 
-    /// Writes the fields of the wanted columns of one or more neighboring blocks, `stride` bytes apart.
+    /// Writes the fields of the wanted columns of neighboring blocks, `stride` bytes apart. `easings` has every track's.
     #[inline(always)]
     pub fn draw<F: Floats>(
         &mut self,
         schema: &Schema,
-        store: &Store,
-        first_block: usize,
-        positions: &[Positions],
+        (store, easings): (&Store, &[Easing]),
+        blocks: Range<usize>,
         out: &mut [u8],
         stride: usize,
     ) {
-        let Self { plan, merged: [merged_from, merged_to], drawn, ends: [a, b], .. } = self;
+        let Self { positions, plan, merged: [merged_from, merged_to], drawn, ends: [a, b], changed } = self;
+        let (first_block, positions) = (blocks.start, &positions[..blocks.len()]);
         let from = gather::<F>(store, first_block, positions, |block| (block.from, block.wanted), merged_from);
         let to = gather::<F>(store, first_block, positions, |block| (block.to, block.moving()), merged_to);
         let mut batch = Batch { positions, from, to, drawn, width: store.width() };
@@ -244,26 +259,55 @@ impl Kernel {
                 _ => batch.curve::<F, 4>(vector),
             }
         }
-        for &first in &plan.quaternions {
-            batch.nlerp::<F>(first);
+        for quaternion in &plan.quaternions {
+            batch.nlerp::<F>(quaternion.word);
         }
         for &word in &plan.kept {
             batch.blocks().for_each(|(_, (from, _), drawn)| drawn[word] = from[word]);
+        }
+        let easings_of = |block: usize| &easings[(first_block + block) * COLUMNS..];
+        let mut eased = [0; MAX_BATCH];
+        for (block, positions) in positions.iter().enumerate().filter(|(_, positions)| positions.eased != 0) {
+            let words = block * batch.width..(block + 1) * batch.width;
+            for column in columns(positions.eased) {
+                let parent = schema.parent().and_then(|_| {
+                    read_column(&from[words.clone()], column, a);
+                    schema.parent_in(a)
+                });
+                eased[block] |= u8::from(easings_of(block)[column].shows_under(parent)) << column;
+            }
+            add_offsets(plan, easings_of(block), eased[block], &mut batch.drawn[words]);
         }
         batch.write::<F>(plan, out, stride);
         if plan.others.is_empty() {
             return;
         }
-        for (positions, (from, to), _) in batch.blocks() {
+        for (block, (positions, (from, to), _)) in batch.blocks().enumerate() {
+            let mut moving = Word::default();
+            for column in columns(positions.wanted) {
+                moving.0[column] = u32::from(f32::from_bits(positions.t.0[column]) > 0.0);
+            }
+            changed.clear();
+            for other in &plan.others {
+                if !holds_still(other, (from, to), &moving) {
+                    changed.push(other.element);
+                }
+            }
             for (row, column) in (positions.row..).zip(columns(positions.wanted)) {
-                let [t, span_s] = [positions.t, positions.span_s].map(|word| f64::from(f32::from_bits(word.0[column])));
-                if t > 0.0 {
+                let out = &mut out[row * stride..];
+                if moving.0[column] != 0 && !changed.is_empty() {
+                    let [t, span_s] =
+                        [positions.t, positions.span_s].map(|word| f64::from(f32::from_bits(word.0[column])));
                     read_column(from, column, a);
                     read_column(to, column, b);
-                    let others = plan.others.iter().map(|&index| &schema.elements()[index]);
-                    for element in others.filter(|element| element.is_in(a)) {
-                        element.store(&mut out[row * stride..], schema.curve_value(element, a, b, span_s, t));
+                    for element in
+                        changed.iter().map(|&index| &schema.elements()[index]).filter(|element| element.is_in(a))
+                    {
+                        element.store(out, schema.curve_value(element, a, b, span_s, t));
                     }
+                }
+                if eased[block] & 1 << column != 0 {
+                    easings_of(block)[column].apply_only(schema, plan.others.iter().map(|other| other.element), out);
                 }
             }
         }

@@ -1,15 +1,20 @@
 //! Drawing entities between and beyond their samples. `tracks` keeps the samples and follows them, `kernel` works out
-//! the curves for eight entities at once, and `easing` hides any jump.
+//! the curves for eight entities at once, `extrapolate` guesses past the newest sample, and `easing` hides any jump.
+//! `guessing` and `fading` do those two for eight at once.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 mod dispatch;
+mod doubles;
 pub mod easing;
 mod extrapolate;
+mod fading;
 mod floats;
+mod guessing;
 mod ids;
 mod interpolator;
 mod kernel;
+mod merge;
 mod plan;
 mod store;
 #[cfg(test)]

@@ -134,6 +134,12 @@ impl Store {
         &self.words[self.position(block, bucket) * self.width..][..self.width]
     }
 
+    #[inline]
+    pub fn words_mut(&mut self, block: usize, bucket: u8) -> &mut [Word] {
+        let position = self.position(block, bucket);
+        &mut self.words[position * self.width..][..self.width]
+    }
+
     /// The words of `count` blocks in a row.
     #[inline]
     pub fn run(&self, first_block: usize, count: usize, bucket: u8) -> &[Word] {
@@ -301,7 +307,7 @@ fn write_words(words: &mut [Word], column: usize, values: &[[u8; 4]]) {
 }
 
 #[inline(always)]
-fn write_column(words: &mut [Word], column: usize, state: &[u8]) {
+pub fn write_column(words: &mut [Word], column: usize, state: &[u8]) {
     let (whole, rest) = state.as_chunks();
     let count = whole.len();
     let words_of_whole = &mut words[..count];

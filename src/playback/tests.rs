@@ -1,3 +1,5 @@
+use super::easing::Easing;
+use super::extrapolate::RecentSamples;
 use super::{Interpolator, Marks, Tracks, TracksConfig};
 use crate::error::Outcome;
 use crate::schema::Schema;
@@ -212,6 +214,51 @@ proptest! {
             for element in schema.elements() {
                 prop_assert!(element.load(&drawn).distance(element.load(&expected)) < 2e-6, "{element:?}");
             }
+        }
+    }
+
+    /// Guesses and eases are worked out in columns, and must be the bits that one state at a time gives.
+    #[test]
+    fn it_guesses_and_eases_as_the_schemas_code_does(
+        kept: u32,
+        seed: u32,
+        scale in prop_oneof![Just(0.1), Just(1.0), Just(3e38)],
+    ) {
+        let schema = varied_schema(0, kept);
+        let mut tracks = tracks(&schema, |config| config.max_entity_delay_s = 0.0);
+        // The entities have from one to three samples, and some stand still between two.
+        let ticks = |id: u32| [0, 3, 6].into_iter().skip(id as usize % 3);
+        let state = |id: u32, tick: i64| {
+            varied_state(&schema, u64::from(seed) + u64::from(id) * 9 + tick.min((id % 5 * 3).into()) as u64, scale)
+        };
+        let guess = |id: u32, ahead_s: f64| {
+            let (states, mut out) = ([6, 3, 0].map(|tick| state(id, tick)), vec![0; schema.size()]);
+            let spans_s = [2, 3].map(|needed| (ticks(id).count() >= needed).then_some(3.0 / TICK_RATE));
+            RecentSamples { states: states.each_ref().map(Vec::as_slice), spans_s }.project(&schema, ahead_s, &mut out);
+            out
+        };
+        for (id, tick) in (0..21).flat_map(|id| ticks(id).map(move |tick| (id, tick))) {
+            tracks.push(id, tick, &state(id, tick), Marks::default()).unwrap();
+        }
+        for moment in [7.0, 9.0, 12.0] {
+            tracks.advance(moment, 1.0);
+            for (id, drawn) in drawn_states(&mut tracks).into_iter().filter(|(id, _)| moment > 7.0 && id % 3 < 2) {
+                prop_assert_eq!(drawn, guess(id, (moment - 6.0) / TICK_RATE));
+            }
+        }
+        tracks.advance(30.0, 1.0);
+        let (resting, config) = (Marks { resting: true, ..Marks::default() }, *tracks.config());
+        (0..21).step_by(2).for_each(|id| _ = tracks.push(id, 9, &state(id + 1, 0), resting).unwrap());
+        tracks.advance(31.0, 0.1);
+        for (id, drawn) in drawn_states(&mut tracks) {
+            let (mut expected, mut easing) = (guess(id, config.max_extrapolation_s), Easing::new(&schema));
+            if id % 2 == 0 {
+                let guessed = std::mem::replace(&mut expected, state(id + 1, 0));
+                easing.absorb(&schema, &guessed, &expected);
+                easing.advance(0.1, config.ease_s);
+                easing.apply(&schema, &mut expected);
+            }
+            prop_assert_eq!(drawn, expected);
         }
     }
 

@@ -25,6 +25,8 @@ pub struct Block {
     pub easing: u8,
     /// Needs looking at every frame, and not only at the end of its segment.
     pub busy: u8,
+    /// The tracks whose states are in `Tracks::rows`. A change to any of the block's empties it.
+    pub in_rows: u8,
 }
 
 impl Block {
@@ -42,6 +44,7 @@ impl Block {
         hidden: 0,
         easing: 0,
         busy: 0,
+        in_rows: 0,
     };
 
     #[inline]

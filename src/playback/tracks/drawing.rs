@@ -14,23 +14,34 @@ impl Block {
         const MOST: f32 = 1.0f32.next_down();
         let span = F::load(&self.span);
         let t = (F::since(moment, &self.shown_start) / span).clamp(F::splat(0.0), F::splat(MOST));
-        Positions { from: self.from, to: self.to, t: t.store(), span_s: (span * F::splat(tick_s)).store(), wanted, row }
+        Positions {
+            from: self.from,
+            to: self.to,
+            t: t.store(),
+            span_s: (span * F::splat(tick_s)).store(),
+            wanted,
+            row,
+            eased: wanted & self.easing,
+        }
     }
 }
 
-struct DrawOne<'a> {
+struct DrawBlock<'a> {
     tracks: &'a mut Tracks,
-    track: usize,
+    block: usize,
+    wanted: u8,
+    is_eased: bool,
     out: &'a mut [u8],
 }
 
-impl Job for DrawOne<'_> {
+impl Job for DrawBlock<'_> {
     #[inline(always)]
     fn run<F: Floats>(self) {
-        let Self { tracks, track, out } = self;
-        let (block, wanted) = place(track);
+        let Self { tracks, block, wanted, is_eased, out } = self;
         let positions = tracks.blocks[block].positions::<F>(tracks.moment, tracks.tick_s(), wanted, 0);
-        tracks.kernel.draw::<F>(&tracks.schema, &tracks.store, block, &[positions], out, 0);
+        tracks.kernel.positions[0] = Positions { eased: if is_eased { positions.eased } else { 0 }, ..positions };
+        let Tracks { kernel, schema, store, easings, .. } = tracks;
+        kernel.draw::<F>(schema, (store, easings), block..block + 1, out, schema.size());
     }
 }
 
@@ -45,14 +56,17 @@ impl<I: FnMut(usize, &[u32])> Job for DrawAll<'_, I> {
     #[inline(always)]
     fn run<F: Floats>(self) {
         let Self { tracks, out, stride, mut ids } = self;
-        let (mut row, tick_s, batch) = (0, tracks.tick_s(), tracks.kernel.batch());
-        let (mut positions, mut shown_ids) = ([Positions::default(); MAX_BATCH], [0; MAX_BATCH * COLUMNS]);
-        for (first, blocks) in (0..).step_by(batch).zip(tracks.blocks.chunks(batch)) {
-            let (first_row, mut easing) = (row, 0);
-            for (positions, block) in positions.iter_mut().zip(blocks) {
+        let (mut row, tick_s, batch) = (0, tracks.tick_s(), tracks.kernel.positions.len());
+        let mut shown_ids = [0; MAX_BATCH * COLUMNS];
+        let mut rest = &tracks.blocks[..];
+        while row < tracks.shown && !rest.is_empty() {
+            let first = tracks.blocks.len() - rest.len();
+            let blocks;
+            (blocks, rest) = rest.split_at(batch.min(rest.len()));
+            let first_row = row;
+            for (positions, block) in tracks.kernel.positions.iter_mut().zip(blocks) {
                 let (shown, shown_ids) = (block.shown(), &mut shown_ids[row - first_row..][..COLUMNS]);
                 *positions = block.positions::<F>(tracks.moment, tick_s, shown, row);
-                easing |= block.easing;
                 if shown == u8::MAX {
                     shown_ids.copy_from_slice(&block.ids);
                     row += COLUMNS;
@@ -65,12 +79,13 @@ impl<I: FnMut(usize, &[u32])> Job for DrawAll<'_, I> {
                 continue;
             }
             ids(first_row, &shown_ids[..row - first_row]);
-            tracks.kernel.draw::<F>(&tracks.schema, &tracks.store, first, &positions[..blocks.len()], out, stride);
-            for (index, positions) in (first..).zip(&positions[..blocks.len()]).filter(|_| easing != 0) {
-                for (row, column) in (positions.row..).zip(columns(positions.wanted)) {
-                    tracks.easings[index * COLUMNS + column].apply(&tracks.schema, &mut out[row * stride..]);
-                }
-            }
+            tracks.kernel.draw::<F>(
+                &tracks.schema,
+                (&tracks.store, &tracks.easings),
+                first..first + blocks.len(),
+                out,
+                stride,
+            );
         }
     }
 }
@@ -120,32 +135,43 @@ impl Tracks {
     }
 
     fn draw_eased(&mut self, track: usize, out: &mut [u8]) {
-        self.draw(track, out);
-        self.easings[track].apply(&self.schema, out);
+        let ((block, bit), size) = (place(track), self.schema.size());
+        if self.blocks[block].in_rows & bit == 0 {
+            let (mut rows, wanted) = (std::mem::take(&mut self.rows), self.blocks[block].started);
+            dispatch(DrawBlock {
+                tracks: self,
+                block,
+                wanted,
+                is_eased: true,
+                out: &mut rows[block * COLUMNS * size..],
+            });
+            (self.rows, self.blocks[block].in_rows) = (rows, wanted);
+        }
+        let row = block * COLUMNS + (self.blocks[block].in_rows & (bit - 1)).count_ones() as usize;
+        self.schema.copy_fields(&self.rows[row * size..][..size], out);
     }
 
     fn tick_s(&self) -> f32 {
         (1.0 / self.config.tick_rate) as f32
     }
 
-    fn draw(&mut self, track: usize, out: &mut [u8]) {
-        dispatch(DrawOne { tracks: self, track, out });
-    }
-
-    /// The state under any easing. Unlike `draw`, it may write bytes outside the fields.
+    /// The state under any easing. It may write bytes outside the fields.
     pub(super) fn draw_uneased(&mut self, track: usize, out: &mut [u8]) {
         let (block, column) = (&self.blocks[track / COLUMNS], track % COLUMNS);
         if block.from[column] == block.to[column] {
             self.store.read(track, block.from[column], out);
         } else {
-            self.draw(track, out);
+            let (block, wanted) = place(track);
+            dispatch(DrawBlock { tracks: self, block, wanted, is_eased: false, out });
         }
     }
 
     /// Writes the fields of `count` entities, `stride` bytes apart; `out` must hold them all. `ids` is given their
     /// ids a few at a time, with the index of the first.
     pub fn sample_all(&mut self, out: &mut [u8], stride: usize, ids: impl FnMut(usize, &[u32])) {
-        dispatch(DrawAll { tracks: self, out, stride, ids });
+        if self.shown > 0 {
+            dispatch(DrawAll { tracks: self, out, stride, ids });
+        }
     }
 
     #[cfg(test)]

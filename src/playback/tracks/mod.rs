@@ -9,6 +9,7 @@ mod peeking;
 mod playing;
 mod samples;
 
+use super::guessing::Guesser;
 use super::ids::Ids;
 use super::kernel::Kernel;
 use crate::error::{Outcome, Result, in_range, try_reserve};
@@ -144,6 +145,8 @@ struct Track {
     reusable_before: f64,
     /// How long its latest correction takes to ease out.
     ease_s: f64,
+    /// How far past its newest sample the guess in the second spare bucket is. It is NaN if that is out of date.
+    guessed_s: f64,
     /// It is not drawn until it has been released.
     is_held: bool,
     number: LifeNumber,
@@ -161,6 +164,7 @@ const VACANT: Track = Track {
     wanted_lag: 0.0,
     reusable_before: f64::MIN,
     ease_s: 0.0,
+    guessed_s: f64::NAN,
     is_held: false,
     number: 0,
     generation: 0,
@@ -190,6 +194,9 @@ pub struct Tracks {
     blocks: Vec<Block>,
     store: Store,
     kernel: Kernel,
+    guesser: Guesser,
+    /// The states of the blocks that have been drawn for one of their tracks, since the others are likely to be asked for.
+    rows: Vec<u8>,
     snapshots: Snapshots,
     moment: f64,
     /// How often the drawing has come to depend on when a sample arrived.
@@ -197,7 +204,7 @@ pub struct Tracks {
     lives_begun: LifeNumber,
     /// The number of states that `sample_all` gives.
     shown: usize,
-    /// Room for states: before and after a change, three samples and a guess from them, and a sample being copied.
+    /// Room for states: before and after a change, three samples to guess from, and two that are being copied.
     before: Vec<u8>,
     after: Vec<u8>,
     recent: [Vec<u8>; 3],
@@ -231,6 +238,8 @@ impl Tracks {
             blocks: Vec::new(),
             store: Store::new(schema.size(), config.max_samples as u8),
             kernel: Kernel::new(&schema),
+            guesser: Guesser::new(&schema),
+            rows: Vec::new(),
             snapshots: NO_SNAPSHOTS,
             moment: f64::MIN,
             revisions: 0,
@@ -341,7 +350,9 @@ impl Tracks {
         }
         try_reserve(&mut self.vacant, new - vacant)?;
         try_reserve(&mut self.blocks, blocks - old_blocks)?;
+        try_reserve(&mut self.rows, (blocks - old_blocks) * COLUMNS * self.schema.size())?;
         self.store.grow(blocks)?;
+        self.rows.resize(blocks * COLUMNS * self.schema.size(), 0);
         self.tracks.resize(new, VACANT);
         self.blocks.resize(blocks, Block::VACANT);
         self.vacant.splice(..0, (old as u32..new as u32).rev());

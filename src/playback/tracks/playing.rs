@@ -1,9 +1,8 @@
 //! Moving along the tracks: each is always on one segment, between two of the store's buckets.
 
 use super::block::Block;
-use super::{ENDLESS, GRAVE_S, LONGEST_EASE, Tracks, place};
+use super::{ENDLESS, GRAVE_S, LONGEST_EASE, Track, Tracks, place};
 use crate::playback::dispatch::dispatch;
-use crate::playback::extrapolate::RecentSamples;
 use crate::playback::floats::{COLUMNS, Floats, Job, columns};
 use crate::playback::store::{JOINED, NONE, RESTING, Sample};
 use crate::time::timeline::{STARVED_PACE, steer};
@@ -34,26 +33,50 @@ struct Advance<'a> {
     tracks: &'a mut Tracks,
     earlier: f64,
     moment: f64,
-    elapsed_s: f64,
+    /// The time that passes for an easing.
+    eased_s: f64,
     skipped: bool,
 }
 
 impl Job for Advance<'_> {
     #[inline(always)]
     fn run<F: Floats>(self) {
-        let Self { tracks, earlier, moment, elapsed_s, skipped } = self;
+        let Self { tracks, earlier, moment, eased_s, skipped } = self;
         for index in 0..tracks.blocks.len() {
             let block = &mut tracks.blocks[index];
-            let due = F::reached(moment, &block.end) & block.live & !block.busy;
-            let left =
-                if skipped { block.live } else { block.step::<F>(&tracks.store, index, due, moment) | block.busy };
+            block.in_rows = 0;
+            let waiting = block.busy & block.started & F::reached(moment, &block.start);
+            let on_time = if skipped || waiting == 0 { 0 } else { tracks.on_time(index, waiting) };
+            let block = &mut tracks.blocks[index];
+            let busy = block.busy & !on_time;
+            let due = F::reached(moment, &block.end) & block.live & !busy;
+            let left = if skipped { block.live } else { block.step::<F>(&tracks.store, index, due, moment) | busy };
+            if on_time & !left != 0 {
+                tracks.fade(index, on_time & !left, eased_s);
+            }
             for track in columns(left).map(|column| index * COLUMNS + column) {
                 // Starting one life ends the one before it, which may be in this block.
                 if tracks.is_live(track) {
-                    tracks.play(track, earlier, moment, elapsed_s, skipped);
+                    tracks.play(track, earlier, moment, eased_s, skipped);
                 }
             }
+            if tracks.guesser.has_requests() {
+                tracks.make_guesses(index);
+            }
         }
+    }
+}
+
+struct MakeGuesses<'a> {
+    tracks: &'a mut Tracks,
+    block: usize,
+}
+
+impl Job for MakeGuesses<'_> {
+    #[inline(always)]
+    fn run<F: Floats>(self) {
+        let Tracks { guesser, schema, kernel, store, .. } = self.tracks;
+        guesser.guess::<F>(schema, kernel.plan(), store, self.block);
     }
 }
 
@@ -65,7 +88,11 @@ impl Tracks {
             return;
         }
         let skipped = moment - earlier > (2.0 * elapsed_s + SKIP_S) * self.config.tick_rate;
-        dispatch(Advance { tracks: self, earlier, moment, elapsed_s, skipped });
+        if self.tracked() > 0 {
+            let played_s = if skipped { 0.0 } else { (moment - earlier) / self.config.tick_rate };
+            let eased_s = if self.config.eases_by_moment { played_s } else { elapsed_s };
+            dispatch(Advance { tracks: self, earlier, moment, eased_s, skipped });
+        }
         self.moment = moment;
         self.ids.forget_before(moment - GRAVE_S * self.config.tick_rate);
         validate!(self);
@@ -88,8 +115,38 @@ impl Tracks {
         self.blocks.iter().all(|block| block.busy == 0 && rests(block))
     }
 
+    /// Which of some busy tracks have no delay, get none in this frame, and do not end. Until such a one reaches the end of its
+    /// segment, only its easing changes.
+    #[inline]
+    fn on_time(&self, index: usize, busy: u8) -> u8 {
+        let (block, may_wait) = (&self.blocks[index], self.config.omitted_may_rest || self.most_lag() > 0.0);
+        let is_on_time = |&column: &usize| {
+            let track = index * COLUMNS + column;
+            let Track { lag, wanted_lag, end, newest, .. } = self.tracks[track];
+            let waits = || may_wait && block.current[column] == newest && self.is_omitted(track, &self.newest(track));
+            lag == 0.0 && wanted_lag == 0.0 && end == ENDLESS && !waits()
+        };
+        columns(busy).filter(is_on_time).fold(0, |mask, column| mask | 1 << column)
+    }
+
+    /// What `play` comes to for such tracks.
+    #[inline]
+    fn fade(&mut self, index: usize, on_time: u8, eased_s: f64) {
+        for column in columns(on_time) {
+            let (track, block) = (index * COLUMNS + column, &self.blocks[index]);
+            if block.easing & 1 << column == 0 && block.to[column] == self.store.spares()[1] {
+                continue;
+            }
+            self.easings[track].advance(eased_s, self.tracks[track].ease_s);
+            if !self.easings[track].is_active() {
+                self.update_masks(track);
+            }
+        }
+    }
+
+    /// Moves one track on, whatever that takes. It may leave its guesses to be made with the rest of its block's.
     #[inline(never)]
-    fn play(&mut self, track: usize, earlier: f64, moment: f64, elapsed_s: f64, skipped: bool) {
+    fn play(&mut self, track: usize, earlier: f64, moment: f64, eased_s: f64, skipped: bool) {
         let move_on = |tracks: &mut Self| {
             tracks.moment = moment;
             if tracks.is_started(track) {
@@ -101,11 +158,9 @@ impl Tracks {
             self.revise(track, move_on);
         } else {
             move_on(self);
-            self.seek(track);
+            self.find_segment(track);
         }
-        let played_s = if skipped { 0.0 } else { (moment - earlier) / self.config.tick_rate };
-        let elapsed_s = if self.config.eases_by_moment { played_s } else { elapsed_s };
-        self.easings[track].advance(elapsed_s, self.tracks[track].ease_s);
+        self.easings[track].advance(eased_s, self.tracks[track].ease_s);
         self.update_masks(track);
         if self.has_ended(track) {
             self.free(track);
@@ -191,7 +246,7 @@ impl Tracks {
             self.draw_uneased(track, &mut before);
         }
         change(self);
-        self.blocks[track / COLUMNS].end[track % COLUMNS] = f64::MIN;
+        self.drop_segment(track);
         if !self.seek(track) && was_started && self.current(track).teleports == teleports {
             self.draw_uneased(track, &mut after);
             if self.schema.elements().iter().any(|element| element.smooth && element.differs_at_all(&before, &after)) {
@@ -210,10 +265,15 @@ impl Tracks {
         let previous = self.current(track).previous;
         if previous != NONE && self.store.sample(track, previous).tick <= self.tracks[track].after as f64 {
             self.store.link(track, NONE, self.blocks[track / COLUMNS].current[track % COLUMNS]);
-            self.blocks[track / COLUMNS].end[track % COLUMNS] = f64::MIN;
+            self.drop_segment(track);
             self.easings[track].clear();
             self.seek(track);
         }
+    }
+
+    /// Has the next `seek` work a track's segment out afresh.
+    fn drop_segment(&mut self, track: usize) {
+        (self.blocks[track / COLUMNS].end[track % COLUMNS], self.tracks[track].guessed_s) = (f64::MIN, f64::NAN);
     }
 
     fn update_masks(&mut self, track: usize) {
@@ -230,6 +290,20 @@ impl Tracks {
 
     /// Finds the segment at the track's own moment. Gives whether it passed a teleport on the way.
     pub(super) fn seek(&mut self, track: usize) -> bool {
+        let jumped = self.find_segment(track);
+        if self.guesser.has_requests() {
+            self.make_guesses(track / COLUMNS);
+        }
+        jumped
+    }
+
+    #[inline(never)]
+    fn make_guesses(&mut self, block: usize) {
+        dispatch(MakeGuesses { tracks: self, block });
+    }
+
+    /// As `seek`, but any guesses are only requested.
+    fn find_segment(&mut self, track: usize) -> bool {
         let ((index, _), column, own) = (place(track), track % COLUMNS, self.own_moment(track));
         let mut jumped = false;
         let block = &self.blocks[index];
@@ -251,7 +325,7 @@ impl Tracks {
             block.span.0[column] = if holds { f32::INFINITY } else { (segment.end - segment.start) as f32 }.to_bits();
         }
         let block = &mut self.blocks[index];
-        block.shown_start[column] = block.start[column] + self.tracks[track].lag;
+        (block.shown_start[column], block.in_rows) = (block.start[column] + self.tracks[track].lag, 0);
         if jumped {
             self.easings[track].clear();
         }
@@ -288,35 +362,38 @@ impl Tracks {
 
     fn extrapolate(&mut self, track: usize, bucket: u8, sample: Sample, own: f64) -> Segment {
         let (rate, bound_s) = (self.config.tick_rate, self.config.max_extrapolation_s + self.carry_s.unwrap_or(0.0));
-        let ([first, second], guess) = (self.store.spares(), &mut self.guess);
-        let (mut spans_s, mut later) = ([None; 2], sample);
-        self.store.read(track, bucket, &mut self.recent[0]);
-        for (span_s, state) in spans_s.iter_mut().zip(&mut self.recent[1..]) {
-            let earlier = (later.previous != NONE).then(|| self.store.sample(track, later.previous));
-            let Some(earlier) = earlier.filter(|earlier| earlier.is(JOINED)) else { break };
-            self.store.read(track, later.previous, state);
-            (*span_s, later) = (Some((later.tick - earlier.tick) / rate), earlier);
+        let ([first, second], requests, column) = (self.store.spares(), &mut self.guesser.requests, track % COLUMNS);
+        let (mut later, mut later_bucket, mut is_joined) = (sample, bucket, true);
+        requests.buckets[0][column] = bucket;
+        for (span_s, buckets) in requests.spans_s.iter_mut().zip(&mut requests.buckets[1..]) {
+            let earlier = (is_joined && later.previous != NONE).then(|| self.store.sample(track, later.previous));
+            let earlier = earlier.filter(|earlier| earlier.is(JOINED));
+            (span_s.0[column], is_joined) = (0.0, earlier.is_some());
+            if let Some(earlier) = earlier {
+                (span_s.0[column], later_bucket, later) = ((later.tick - earlier.tick) / rate, later.previous, earlier);
+            }
+            buckets[column] = later_bucket;
         }
-        let recent = RecentSamples { states: self.recent.each_ref().map(Vec::as_slice), spans_s };
-        let mut guess_into = |spare: u8, ahead_s: f64| {
-            recent.project(&self.schema, ahead_s, guess);
-            self.store.write(track, spare, guess);
-            spare
-        };
         // A step no longer than the samples' own stays within a snap distance, and within half a turn.
-        let step_s = spans_s[0].map_or(GUESS_STEP_S, |span_s| span_s.min(GUESS_STEP_S));
-        let ahead_s = (own - sample.tick) / rate;
-        if ahead_s >= bound_s {
-            return Segment::hold(guess_into(second, bound_s), sample.tick + bound_s * rate, f64::INFINITY);
-        }
+        let (span_s, ahead_s) = (requests.spans_s[0].0[column], (own - sample.tick) / rate);
+        let step_s = if span_s > 0.0 { span_s.min(GUESS_STEP_S) } else { GUESS_STEP_S };
         let start_s = (ahead_s / step_s).floor() * step_s;
-        let end_s = (start_s + step_s).min(bound_s);
-        let from = if start_s == 0.0 { bucket } else { guess_into(first, start_s) };
-        Segment {
-            from,
-            to: guess_into(second, end_s),
-            start: sample.tick + start_s * rate,
-            end: sample.tick + end_s * rate,
+        let end_s = if ahead_s >= bound_s { bound_s } else { (start_s + step_s).min(bound_s) };
+        let last_end_s = std::mem::replace(&mut self.tracks[track].guessed_s, end_s);
+        let mut request = |end: usize, ahead_s: f64| {
+            requests.wanted[end] |= 1 << column;
+            requests.ahead_s[end].0[column] = ahead_s;
+        };
+        request(1, end_s);
+        if ahead_s >= bound_s {
+            return Segment::hold(second, sample.tick + bound_s * rate, f64::INFINITY);
         }
+        if start_s == last_end_s {
+            requests.carried |= 1 << column;
+        } else if start_s != 0.0 {
+            request(0, start_s);
+        }
+        let from = if start_s == 0.0 { bucket } else { first };
+        Segment { from, to: second, start: sample.tick + start_s * rate, end: sample.tick + end_s * rate }
     }
 }
