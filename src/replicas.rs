@@ -5,7 +5,7 @@ use crate::error::{Result, try_reserve};
 use crate::manifest::Manifest;
 use crate::playback::Marks;
 use crate::schema::Scope;
-use crate::snapshot::{Birth, Departure, FullState, Identity, Layout, Place, Record};
+use crate::snapshot::{Birth, Departure, FullState, Group, Identity, Layout, Place, Record};
 use rustc_hash::FxHashMap;
 
 #[derive(Default)]
@@ -19,6 +19,8 @@ pub struct Replica {
     pub resting: bool,
     /// The tick of its first state.
     began_at: i64,
+    /// The lanes that a wide state was written from, so that a delta need write only what it changes.
+    lanes: Vec<Group>,
 }
 
 /// What a record has done to a replica.
@@ -58,6 +60,23 @@ pub struct Replicas {
 }
 
 impl Replica {
+    fn set_state(&mut self, layout: &Layout, lanes: &[Group]) {
+        layout.dequantise(lanes, &mut self.state);
+        let kept = if layout.schema().is_wide() { layout.groups() } else { 0 };
+        lanes[..kept].clone_into(&mut self.lanes);
+    }
+
+    /// As `set_state`, for lanes of the layout that the last had.
+    #[inline(always)]
+    fn change_state(&mut self, layout: &Layout, lanes: &[Group]) {
+        if self.lanes.is_empty() {
+            layout.dequantise(lanes, &mut self.state);
+        } else {
+            let (before, lanes) = (self.lanes.as_flattened_mut(), lanes.as_flattened());
+            layout.schema().dequantise_changes(before, lanes, layout.audience, &mut self.state);
+        }
+    }
+
     /// What its state says as the sample of `tick`.
     #[inline]
     pub fn marks(&self, tick: i64, teleported_at: Option<i64>) -> Marks {
@@ -142,7 +161,7 @@ impl Replicas {
                 if let Some(end) = replica.rest_end(time, woke_intervals) {
                     notify(slot, replica, Update::RestedUntil(end));
                 }
-                layout.dequantise(lanes, &mut replica.state);
+                replica.change_state(layout, lanes);
                 (replica.tick, replica.resting) = (time.tick, resting);
                 notify(slot, replica, Update::Moved);
             }
@@ -152,7 +171,7 @@ impl Replicas {
                 let is_news = replica.is_live && place.tick > replica.tick;
                 let last = last.filter(|(layout, _)| is_news && layout.entity_type == replica.identity.entity_type);
                 if let Some((layout, lanes)) = last {
-                    layout.dequantise(lanes, &mut replica.state);
+                    replica.set_state(layout, lanes);
                 }
                 self.leave(slot, (place, cause), last.is_some(), notify);
             }
@@ -204,11 +223,11 @@ impl Replicas {
             replica.resting = false;
         }
         if let Some((tick, lanes)) = first {
-            layout.dequantise(lanes, &mut replica.state);
+            replica.set_state(layout, lanes);
             replica.tick = tick;
             notify(slot, replica, Update::Entered(birth.map(|birth| birth.place)));
         }
-        layout.dequantise(full.lanes, &mut replica.state);
+        replica.set_state(layout, full.lanes);
         (replica.tick, replica.resting) = (time.tick, full.resting);
         let fresh = if first.is_some() { Update::Moved } else { Update::Entered(birth.map(|birth| birth.place)) };
         notify(slot, replica, before.map_or(fresh, |before| Update::Restated { before, teleported_at }));

@@ -29,32 +29,23 @@ impl Schema {
         if self.checker.words_pass(state) { Ok(()) } else { self.check(name, &state[..self.size]) }
     }
 
-    /// As `check` for each entity's state, and then fills the owner's lanes, `width` to a state. Quantising the usual
-    /// kinds shows them valid at no extra cost.
-    pub fn check_and_quantise<'a>(
-        &self,
-        states: impl Iterator<Item = (u32, &'a [u8])>,
-        lanes: &mut [i32],
-        width: usize,
-    ) -> Result {
-        for ((id, state), lanes) in states.zip(lanes.chunks_exact_mut(width)) {
-            let is_shown_valid = state.len() == self.size()
-                && self.quantiser.quantise(state, Scope::Owner, lanes)
-                && !self.checker.has_unquantised();
-            if !is_shown_valid {
-                self.check_closely(id, state)?;
-            }
-        }
-        Ok(())
+    /// As `check` for entity `id`'s state, and then fills the owner's lanes. Quantising the usual kinds shows them valid at
+    /// no extra cost.
+    #[inline(always)]
+    pub fn check_and_quantise(&self, id: u32, state: &[u8], lanes: &mut [i32]) -> Result {
+        let is_shown_valid = state.len() == self.size()
+            && self.quantiser.quantise(state, Scope::Owner, lanes)
+            && !self.checker.has_unquantised();
+        if is_shown_valid { Ok(()) } else { self.check_closely(id, state) }
     }
 
     #[cold]
-    fn check_closely(&self, id: u32, state: &[u8]) -> Result {
+    pub(super) fn check_closely(&self, id: u32, state: &[u8]) -> Result {
         self.check("state", state).map_err(|error| error.within(format_args!("entity {id}")))
     }
 
     #[inline(never)]
-    fn check_element(&self, name: &str, element: &Element, state: &[u8]) -> Result {
+    pub(super) fn check_element(&self, name: &str, element: &Element, state: &[u8]) -> Result {
         let Some((real, components)) = element.kind.reals() else { return self.check_contents(name, element, state) };
         let (field, value) = (&self.fields[element.field], element.load(state));
         let too_large = value.abs().max_element() > largest(field, real);

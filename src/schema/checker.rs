@@ -34,9 +34,8 @@ pub fn largest(field: &Field, real: Real) -> f64 {
 
 impl Checker {
     pub(super) fn new(fields: &[Field], elements: &[Element]) -> Self {
-        let can_be_bad = |field: &Field| field.kind.reals().is_some() || field.kind.has_contents();
-        let has_unquantised = fields.iter().any(|field| field.scope == Scope::Local && can_be_bad(field))
-            || elements.iter().any(|element| element.kind.is_reference());
+        let can_be_bad = |kind: Kind| kind.reals().is_some() || kind.has_contents() || kind.is_reference();
+        let has_unquantised = fields.iter().any(|field| field.scope == Scope::Local && can_be_bad(field.kind));
         let mut checker = Self { has_unquantised, ..Self::default() };
         // A list's items are checked along with its length.
         for (index, element) in elements.iter().enumerate().filter(|(_, element)| element.length_offset.is_none()) {
@@ -71,7 +70,7 @@ impl Checker {
         &self.others
     }
 
-    /// Whether any field that can be bad is not checked by being quantised: a reference, or one that is never sent.
+    /// Whether any field that can be bad is never sent, and so is not checked by being quantised.
     pub fn has_unquantised(&self) -> bool {
         self.has_unquantised
     }

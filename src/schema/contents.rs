@@ -1,16 +1,21 @@
 //! Turning strings and lists into lanes and back. What lies past a terminator or a length is never read, and is written
 //! as zeros.
 
+use super::coded::{store_word, word};
 use super::element::{load_length, text_in};
 use super::field::{LENGTH_BYTES, Scope};
 use super::lane::Lane;
-use super::quantise::{Contents, Items, Quantiser, store_word, word};
+use super::quantise::{Contents, Items, Quantiser};
 use std::ops::Range;
 
 impl Items {
     /// The lanes of one item.
     pub fn lanes(&self) -> &[Lane] {
         self.quantiser.lanes(Scope::Everyone)
+    }
+
+    pub(super) fn length_bytes(&self) -> Range<usize> {
+        self.length_offset..self.length_offset + LENGTH_BYTES
     }
 }
 
@@ -43,7 +48,7 @@ impl Contents {
         length: usize,
     ) -> impl Iterator<Item = &'a mut [u8]> + use<'a> {
         let used = self.item_bytes(items, length);
-        state[items.length_offset..][..LENGTH_BYTES].copy_from_slice(&((used.len() / items.size) as u32).to_ne_bytes());
+        state[items.length_bytes()].copy_from_slice(&((used.len() / items.size) as u32).to_ne_bytes());
         let unused = &mut state[used.end..self.item_bytes(items, self.capacity).end];
         match &items.spans[..] {
             [span] if span.len() == items.size => unused.fill(0),
@@ -54,6 +59,33 @@ impl Contents {
             }
         }
         state[used].chunks_exact_mut(items.size)
+    }
+
+    /// Fills its lanes among a state's.
+    pub(super) fn quantise(&self, state: &[u8], lanes: &mut [i32]) {
+        let lanes = &mut lanes[self.lanes.clone()];
+        lanes.fill(0);
+        let Some(items) = &self.items else {
+            return lanes.iter_mut().zip(self.text(state).chunks(4)).for_each(|(lane, bytes)| *lane = word(bytes));
+        };
+        let used = self.items_in(items, state);
+        lanes[0] = used.len() as i32;
+        for (item, lanes) in used.zip(lanes[1..].chunks_exact_mut(items.lanes().len())) {
+            items.quantiser.quantise(item, Scope::Everyone, lanes);
+        }
+    }
+
+    pub(super) fn dequantise(&self, lanes: &[i32], state: &mut [u8]) {
+        let lanes = &lanes[self.lanes.clone()];
+        let Some(items) = &self.items else {
+            let (text, terminator) = state[self.text_bytes()].split_at_mut(self.capacity);
+            lanes.iter().zip(text.chunks_mut(4)).for_each(|(&lane, bytes)| store_word(bytes, lane));
+            return terminator.fill(0);
+        };
+        let used = self.resize(items, state, lanes[0] as usize);
+        for (item, lanes) in used.zip(lanes[1..].chunks_exact(items.lanes().len())) {
+            items.quantiser.dequantise(lanes, Scope::Everyone, item);
+        }
     }
 }
 
@@ -66,36 +98,12 @@ impl Quantiser {
 
     #[inline(never)]
     pub(super) fn quantise_contents(&self, state: &[u8], audience: Scope, lanes: &mut [i32]) {
-        for contents in self.contents(audience) {
-            let lanes = &mut lanes[contents.lanes.clone()];
-            lanes.fill(0);
-            let Some(items) = &contents.items else {
-                lanes.iter_mut().zip(contents.text(state).chunks(4)).for_each(|(lane, bytes)| *lane = word(bytes));
-                continue;
-            };
-            let used = contents.items_in(items, state);
-            lanes[0] = used.len() as i32;
-            for (item, lanes) in used.zip(lanes[1..].chunks_exact_mut(items.lanes().len())) {
-                items.quantiser.quantise(item, Scope::Everyone, lanes);
-            }
-        }
+        self.contents(audience).iter().for_each(|contents| contents.quantise(state, lanes));
     }
 
     #[inline(never)]
     pub(super) fn dequantise_contents(&self, lanes: &[i32], audience: Scope, state: &mut [u8]) {
-        for contents in self.contents(audience) {
-            let lanes = &lanes[contents.lanes.clone()];
-            let Some(items) = &contents.items else {
-                let (text, terminator) = state[contents.text_bytes()].split_at_mut(contents.capacity);
-                lanes.iter().zip(text.chunks_mut(4)).for_each(|(&lane, bytes)| store_word(bytes, lane));
-                terminator.fill(0);
-                continue;
-            };
-            let used = contents.resize(items, state, lanes[0] as usize);
-            for (item, lanes) in used.zip(lanes[1..].chunks_exact(items.lanes().len())) {
-                items.quantiser.dequantise(lanes, Scope::Everyone, item);
-            }
-        }
+        self.contents(audience).iter().for_each(|contents| contents.dequantise(lanes, state));
     }
 
     /// Clears what the strings and lists that are sent are not using, and gives `round` each item that is in use.

@@ -84,8 +84,7 @@ impl FloatGrid {
 
     /// Gives false if any component was at or beyond an end, or not a number.
     #[inline(always)]
-    pub fn quantise<const N: usize>(&self, bytes: &[u8], lanes: &mut [i32]) -> bool {
-        let (bytes, lanes) = (&bytes.as_chunks().0[..N], &mut lanes[..N]);
+    pub fn quantise<const N: usize>(&self, bytes: &[[u8; 4]; N], lanes: &mut [i32; N]) -> bool {
         let values: [f32; N] = std::array::from_fn(|i| f32::from_ne_bytes(bytes[i]));
         let (low, high) = (f32x4::splat(self.inner.0), f32x4::splat(self.inner.1));
         let padded = f32x4::from_array(std::array::from_fn(|i| values[i.min(N - 1)]));
@@ -108,9 +107,8 @@ impl FloatGrid {
     }
 
     #[inline(always)]
-    pub fn dequantise<const N: usize>(&self, lanes: &[i32], bytes: &mut [u8]) {
-        let (bytes, lanes) = (&mut bytes.as_chunks_mut().0[..N], &lanes[..N]);
-        let steps: [i32; N] = std::array::from_fn(|i| lanes[i]);
+    pub fn dequantise<const N: usize>(&self, lanes: &[i32; N], bytes: &mut [[u8; 4]; N]) {
+        let steps = *lanes;
         let (first, last) = (i32x4::splat(self.grid.first as i32), i32x4::splat(self.grid.last as i32));
         let padded = i32x4::from_array(std::array::from_fn(|i| steps[i.min(N - 1)]));
         if !(padded.simd_gt(first) & padded.simd_lt(last)).all() {

@@ -1,8 +1,10 @@
 //! A game's struct, described once, so that the library can blend, compare, quantise and send it.
 
 mod blend;
+mod changes;
 mod check;
 mod checker;
+mod coded;
 mod compare;
 mod contents;
 pub mod conversion;
@@ -22,6 +24,7 @@ mod tests;
 mod unit;
 mod words;
 
+pub use changes::changed_lanes;
 pub use element::{Element, Rate, load_length, rotation, text_in};
 pub use field::{Field, InputRole, Kind, List, MAX_NAME_BYTES, Real, Scope, check_name};
 pub use lane::{Lane, LaneFormat, UnitLanes, order_float_bits};
@@ -30,6 +33,7 @@ pub use reference::Reference;
 
 use crate::error::{Error, Result};
 use crate::hash::StableHash;
+use changes::ChangeIndex;
 use checker::Checker;
 use field::LENGTH_BYTES;
 use std::ops::Range;
@@ -59,6 +63,7 @@ pub struct Schema {
     checker: Checker,
     mixer: mixer::Mixer,
     quantiser: Quantiser,
+    changes: ChangeIndex,
 }
 
 impl Schema {
@@ -107,6 +112,7 @@ impl Schema {
             element.store(&mut neutral, element.neutral());
         }
         let item_quantisers = items.iter().map(|(field, item)| (*field, &item.quantiser, &item.spans[..]));
+        let quantiser = Quantiser::new(&fields, &elements, item_quantisers);
         Ok(Self {
             name: name.into(),
             size,
@@ -117,7 +123,8 @@ impl Schema {
             neutral,
             checker: Checker::new(&fields, &elements),
             mixer: mixer::Mixer::new(&elements),
-            quantiser: Quantiser::new(&fields, &elements, item_quantisers),
+            changes: ChangeIndex::new(size, &quantiser),
+            quantiser,
             fields,
             elements,
             items,

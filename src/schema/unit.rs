@@ -34,15 +34,14 @@ impl UnitLanes {
 
     /// As `quantise`, for a single-precision quaternion. Gives false, and no lanes, if it is not a rotation.
     #[inline(always)]
-    pub fn quantise_floats(&self, bytes: &[u8], lanes: &mut [i32]) -> bool {
-        let bytes = &bytes.as_chunks().0[..4];
+    pub fn quantise_floats(&self, bytes: &[[u8; 4]; 4], lanes: &mut [i32; 4]) -> bool {
         let value = DVec4::from_array(std::array::from_fn(|i| f32::from_ne_bytes(bytes[i]).into()));
         let length_squared = value.length_squared();
         if is_unit_enough(length_squared) {
             let (largest, left_out, sent) = split_largest(value);
             let [x, y, z] = sent
                 .map(|component| nearest(component * (self.scale / length_squared.sqrt()).copysign(left_out)) as i32);
-            lanes[..4].copy_from_slice(&[largest, x, y, z]);
+            *lanes = [largest, x, y, z];
         }
         is_unit_enough(length_squared)
     }
@@ -75,11 +74,10 @@ impl UnitLanes {
 
     /// As `dequantise`, for a single-precision quaternion.
     #[inline(always)]
-    pub fn dequantise_floats(&self, lanes: &[i32], bytes: &mut [u8]) {
-        let lanes = &lanes[..4];
+    pub fn dequantise_floats(&self, lanes: &[i32; 4], bytes: &mut [[u8; 4]; 4]) {
         let (left_out, sent) = self.complete([lanes[1], lanes[2], lanes[3]]);
         let value = join(lanes[0], left_out as f32, sent.map(|component| component as f32));
-        bytes[..16].copy_from_slice(value.map(f32::to_ne_bytes).as_flattened());
+        *bytes = value.map(f32::to_ne_bytes);
     }
 
     /// The size of the component that was left out, and the others.

@@ -22,7 +22,7 @@ mod usage;
 pub mod verdict;
 mod writer;
 
-pub use delta::{Baseline, GROUP_LANES, Group, Layout, PastRecord};
+pub use delta::{Baseline, Group, Layout, PastRecord};
 pub use format::Format;
 pub use head::{END_BITS, MAX_HEAD_BYTES};
 pub use identity::{Departure, FullState, Identity, Mode, NO_CLIENT};

@@ -105,7 +105,7 @@ impl World {
                 moved.copy_from_slice(state);
                 entity_type.reparent(moved, None, [last, Transform::IDENTITY]);
                 let lanes = self.batch_groups[row * groups..][..groups].as_flattened_mut();
-                entity_type.schema.check_and_quantise(std::iter::once((id, &*moved)), lanes, lanes.len())?;
+                entity_type.schema.check_and_quantise(id, moved, lanes)?;
                 parent = None;
             }
             let parent = parent.map(|parent| self.find_parent(entity_type, parent)).transpose();
@@ -128,7 +128,7 @@ impl World {
     pub(super) fn store_with_references<'a>(
         &mut self,
         type_index: usize,
-        states: impl ExactSizeIterator<Item = (u32, &'a [u8])>,
+        states: impl ExactSizeIterator<Item = (u32, &'a [u8])> + Clone,
         mut changed: impl FnMut(u32),
     ) {
         let (manifest, batch) = (self.manifest.clone(), std::mem::take(&mut self.batch));

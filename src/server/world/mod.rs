@@ -47,6 +47,8 @@ pub struct WorldEntity {
     pub entity_type: u16,
     pub teleports: u8,
     pub is_alive: bool,
+    /// The state that its lanes were made from is stored after them.
+    has_last_state: bool,
     /// Where its lanes start.
     pub first_group: u32,
     pub teleport_tick: i64,
@@ -91,6 +93,9 @@ pub struct World {
     batch: Vec<u32>,
     batch_groups: Vec<Group>,
     room: Vec<u8>,
+    /// The type of that batch, and the last batch of each other type.
+    batch_type: usize,
+    last_batches: Vec<Vec<u32>>,
     carriers: Vec<u32>,
 }
 
@@ -168,6 +173,8 @@ impl World {
             memberships: Journal::new(),
             riders_placed: 0,
             batch: vec![0],
+            batch_type: 0,
+            last_batches: vec![vec![0]; manifest.types.len()],
             batch_groups: manifest.format.room_for_lanes(),
             room: manifest.room_for_state(),
             carriers: Vec::new(),
@@ -254,7 +261,7 @@ impl World {
         let parent =
             self.first_parent(entity_type, state).map_err(|error| error.within(format_args!("entity {id}")))?;
         ensure!(self.len() < self.max_entities, Limit, "{} entities exist, which is max_entities", self.len());
-        let count = self.manifest.format.layout(type_index, Scope::Owner).groups();
+        let count = states::groups_to_store(self.manifest.format.layout(type_index, Scope::Owner));
         try_reserve(&mut self.entities, 1)?;
         self.activities.iter_mut().try_for_each(|activities| try_reserve(activities, 1))?;
         try_reserve(&mut self.groups, count)?;
@@ -278,6 +285,7 @@ impl World {
             entity_type: type_index as u16,
             teleports: 0,
             is_alive: true,
+            has_last_state: false,
             first_group: self.groups.len() as u32,
             teleport_tick: self.tick,
             woke_ticks: [self.tick; 3],
