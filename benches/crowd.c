@@ -1,4 +1,5 @@
-/* What a replicated world costs in bytes: `crowd MOTION.csv moving|idle|join`. Everything is decoded and checked. */
+/* What a replicated world costs in bytes: `crowd MOTION.csv moving|idle|join fast|compact`. All is decoded and checked. */
+#include "support/coder.h"
 #include "support/match.h"
 #include "support/must.h"
 #include "support/recordings.h"
@@ -14,6 +15,7 @@
 
 enum { ACK_TICKS = 6, RESTING_BODIES = 1000, JOINS = 50 };
 
+static nr_server_config server_config;
 static Match match;
 static int64_t frame;
 
@@ -28,7 +30,7 @@ static void start(const Motion *motion, double send_rate) {
     MUST(nr_manifest_create((nr_schema){0}, &config, &manifest));
     MUST(nr_manifest_add_type(manifest, schema, NULL, NULL, 0, NULL));
     MUST(nr_schema_destroy(schema));
-    match_create(&match, manifest, NULL);
+    match_create(&match, manifest, &server_config);
     frame = 0;
 }
 
@@ -157,7 +159,8 @@ static void join(const Motion *motion) {
 }
 
 int main(int argc, char **argv) {
-    if (argc != 3) die("usage: crowd MOTION.csv moving|idle|join");
+    if (argc != 4) die("usage: crowd MOTION.csv moving|idle|join fast|compact");
+    server_config = config_with_coder(argv[3]);
     Motion motion = motion_load(argv[1]);
     (!strcmp(argv[2], "moving") ? moving : !strcmp(argv[2], "idle") ? idle : join)(&motion);
     match_destroy(&match);

@@ -9,6 +9,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 LINKS = ("wired", "wifi-stalls", "wifi-noisy", "starlink", "lte")
+CODERS = ("fast", "compact")
 
 
 class MissingRecordingError(Exception):

@@ -1,15 +1,17 @@
 /*
- * Two scenes for which other libraries' bandwidth is published: `scenes wander|asteroids`. Both are rebuilt from their
- * descriptions, so the motion is like the original's and not the same. The link is perfect, as theirs was local.
+ * Two scenes for which other libraries' bandwidth is published: `scenes wander|asteroids fast|compact ROUND_TRIP_MS`.
+ * Both are rebuilt from their descriptions, so the motion is like the original's and not the same. Nothing is lost.
  *
  * wander     StinkySteak's Unity netcode benchmark: 500 objects that steer at random, and face the way they go.
  * asteroids  KinematicSoup's transform benchmark: 250 spinning bodies that collide inside a sphere.
  */
+#include "support/coder.h"
 #include "support/match.h"
 #include "support/must.h"
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_OBJECTS = 500, WARM_UP_S = 5, UDP_AND_IP_BYTES = 28 };
@@ -214,7 +216,9 @@ static void check_received(const Scene *scene, nr_client client, nr_schema schem
     }
 }
 
-static void start(Match *match, const Scene *scene, nr_schema schema) {
+/* The whole round trip is on the way up, so that each snapshot can be checked as soon as it is sent. */
+static void start(Match *match, const Scene *scene, nr_schema schema, const nr_server_config *config, double round_trip_s) {
+    nr_link_config late;
     nr_manifest_config rates;
     nr_manifest manifest;
     MUST(nr_manifest_config_init(&rates, sizeof rates));
@@ -222,8 +226,11 @@ static void start(Match *match, const Scene *scene, nr_schema schema) {
     rates.send_rate = scene->send_rate;
     MUST(nr_manifest_create((nr_schema){0}, &rates, &manifest));
     MUST(nr_manifest_add_type(manifest, schema, NULL, NULL, 0, NULL));
-    match_create(match, manifest, NULL);
-    match_join(match, NULL, NULL);
+    match_create(match, manifest, config);
+    MUST(nr_link_config_init(&late, sizeof late));
+    /* An answer that comes just as a snapshot is due is too late for it. */
+    late.delay_s = round_trip_s + 1e-6;
+    MUST(nr_link_configure(match_join(match, NULL, NULL)->up, &late));
     for (int id = 0; id < scene->count; id++) {
         scene->place(id);
         const Transform state = transform_of(&objects[id]);
@@ -248,7 +255,7 @@ static void run_tick(Match *match, const Scene *scene, double now) {
     seat_send(seat, now);
 }
 
-static void measure(const Scene *scene) {
+static void measure(const Scene *scene, nr_server_config config, double round_trip_s) {
     const nr_field fields[] = {
         {NR_FIELD(Transform, position, NR_KIND_VEC3), .precision = scene->position_precision},
         {NR_FIELD(Transform, rotation, NR_KIND_QUAT), .precision = ROTATION_PRECISION},
@@ -258,7 +265,7 @@ static void measure(const Scene *scene) {
     nr_schema schema;
     nr_connection_stats before = {0}, after;
     MUST(nr_schema_create("Transform", sizeof(Transform), fields, 2, &schema));
-    start(&match, scene, schema);
+    start(&match, scene, schema, &config, round_trip_s);
     for (int tick = 0; tick < end; tick++) {
         if (tick == first_counted) MUST(nr_server_get_connection_stats(match.server, 0, &before, sizeof before));
         run_tick(&match, scene, (double)tick / scene->tick_rate);
@@ -266,6 +273,7 @@ static void measure(const Scene *scene) {
         if (tick >= first_counted && has_snapshot) check_received(scene, match.seats[0].client, schema);
     }
     MUST(nr_server_get_connection_stats(match.server, 0, &after, sizeof after));
+    if (after.deferred_updates != before.deferred_updates) die("updates were withheld");
     const double payload = (double)(after.bytes_sent - before.bytes_sent);
     const double headers = (double)(after.packets_sent - before.packets_sent) * UDP_AND_IP_BYTES;
     printf("payload_kb_s %.2f\n", payload / 1000 / scene->seconds);
@@ -275,10 +283,10 @@ static void measure(const Scene *scene) {
 }
 
 int main(int argc, char **argv) {
-    for (size_t i = 0; argc == 2 && i < sizeof scenes / sizeof *scenes; i++) {
+    for (size_t i = 0; argc == 4 && i < sizeof scenes / sizeof *scenes; i++) {
         if (strcmp(scenes[i].name, argv[1]) != 0) continue;
-        measure(&scenes[i]);
+        measure(&scenes[i], config_with_coder(argv[2]), atof(argv[3]) / 1000);
         return 0;
     }
-    die("usage: scenes wander|asteroids");
+    die("usage: scenes wander|asteroids fast|compact ROUND_TRIP_MS");
 }

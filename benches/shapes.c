@@ -1,9 +1,10 @@
 /*
- * What a record costs by the shape of its state: `shapes MOTION.csv pose|mover|hero`.
+ * What a record costs by the shape of its state: `shapes MOTION.csv pose|mover|hero fast|compact`.
  *
  * The recorded bodies go to one client at the default rates and a 100 ms round trip. A pose is a position and a
  * rotation. A mover adds a velocity and two integers. A hero adds 52 more fields, of which one changes each second.
  */
+#include "support/coder.h"
 #include "support/match.h"
 #include "support/must.h"
 #include "support/recordings.h"
@@ -113,7 +114,7 @@ static void check_received(nr_client client, nr_schema schema, size_t size, uint
 }
 
 int main(int argc, char **argv) {
-    if (argc != 3) die("usage: shapes MOTION.csv pose|mover|hero");
+    if (argc != 4) die("usage: shapes MOTION.csv pose|mover|hero fast|compact");
     const Shape *shape = shape_named(argv[2]);
     const nr_schema schema = schema_of(shape);
     Motion motion = motion_load(argv[1]);
@@ -129,7 +130,8 @@ int main(int argc, char **argv) {
     MUST(nr_link_config_init(&link, sizeof link));
     /* Just under three ticks, so that a datagram is there when the third looks for it. */
     link.delay_s = 0.049;
-    match_create(&match, manifest, NULL);
+    const nr_server_config config = config_with_coder(argv[3]);
+    match_create(&match, manifest, &config);
     Seat *seat = match_join(&match, NULL, &link);
     for (uint32_t id = 0; id < count; id++) {
         ids[id] = id;

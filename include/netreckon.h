@@ -2196,8 +2196,8 @@ typedef struct {
    * that follows a player then shows that player's view less exactly. Default 0.
    */
   uint32_t stagger_snapshots;
-  /** Must be 0. */
-  uint32_t reserved_2;
+  /** 1 codes snapshots in fewer bytes, and takes more time at both ends to do it. Clients need no setting. Default 0. */
+  uint32_t compact_snapshots;
 } nr_server_config;
 
 /**

@@ -5,7 +5,7 @@ use crate::error::{Result, try_reserve};
 use crate::manifest::Manifest;
 use crate::playback::Marks;
 use crate::schema::Scope;
-use crate::snapshot::{Birth, Departure, FullState, Group, Identity, Layout, Place, Record};
+use crate::snapshot::{Birth, Delta, Departure, FullState, Group, Identity, Layout, Place, Record};
 use rustc_hash::FxHashMap;
 
 #[derive(Default)]
@@ -70,7 +70,7 @@ impl Replica {
     #[inline(always)]
     fn change_state(&mut self, layout: &Layout, lanes: &[Group]) {
         if self.lanes.is_empty() {
-            layout.dequantise(lanes, &mut self.state);
+            layout.schema().quantiser().dequantise_inline(lanes.as_flattened(), layout.audience, &mut self.state);
         } else {
             let (before, lanes) = (self.lanes.as_flattened_mut(), lanes.as_flattened());
             layout.schema().dequantise_changes(before, lanes, layout.audience, &mut self.state);
@@ -155,19 +155,13 @@ impl Replicas {
         time: RecordTime,
         notify: &mut impl FnMut(usize, &Replica, Update),
     ) {
-        let replica = &mut self.slots[slot];
         match record {
-            Record::Delta { layout, lanes, resting, woke_intervals } if replica.is_live => {
-                if let Some(end) = replica.rest_end(time, woke_intervals) {
-                    notify(slot, replica, Update::RestedUntil(end));
-                }
-                replica.change_state(layout, lanes);
-                (replica.tick, replica.resting) = (time.tick, resting);
-                notify(slot, replica, Update::Moved);
+            Record::Delta { layout, lanes, resting, woke_intervals } => {
+                self.apply_delta(slot, Delta { layout, lanes, resting, woke_intervals }, time, notify)
             }
-            Record::Delta { .. } => {}
             Record::Full { layout, state, birth } => self.restate(slot, layout, state, birth, time, notify),
             Record::Leave { place, last, cause } => {
+                let replica = &mut self.slots[slot];
                 let is_news = replica.is_live && place.tick > replica.tick;
                 let last = last.filter(|(layout, _)| is_news && layout.entity_type == replica.identity.entity_type);
                 if let Some((layout, lanes)) = last {
@@ -176,6 +170,27 @@ impl Replicas {
                 self.leave(slot, (place, cause), last.is_some(), notify);
             }
         }
+    }
+
+    /// As `apply`, for the usual kind of record.
+    #[inline(always)]
+    pub fn apply_delta(
+        &mut self,
+        slot: usize,
+        delta: Delta,
+        time: RecordTime,
+        mut notify: impl FnMut(usize, &Replica, Update),
+    ) {
+        let replica = &mut self.slots[slot];
+        if !replica.is_live {
+            return;
+        }
+        if let Some(end) = replica.rest_end(time, delta.woke_intervals) {
+            notify(slot, replica, Update::RestedUntil(end));
+        }
+        replica.change_state(delta.layout, delta.lanes);
+        (replica.tick, replica.resting) = (time.tick, delta.resting);
+        notify(slot, replica, Update::Moved);
     }
 
     fn restate(

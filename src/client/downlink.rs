@@ -2,9 +2,7 @@
 
 use super::Client;
 use super::arrival::SnapshotPacket;
-use super::prediction::Prediction;
-use super::scene::Scene;
-use super::watch::Watch;
+use super::listeners::Listeners;
 use crate::connection::acks::WINDOW;
 use crate::connection::frame::{Frame, NO_SESSION, PacketKind, Side};
 use crate::connection::handshake::Revision;
@@ -15,13 +13,12 @@ use crate::connection::traffic::Traffic;
 use crate::connection::{Reason, State};
 use crate::error::{ErrorKind, Outcome, Result};
 use crate::input::coder::Report;
-use crate::manifest::Manifest;
-use crate::replicas::{RecordTime, Replica, Update};
+use crate::replicas::{RecordTime, Update};
 use crate::snapshot::lateness::{LateFrame, MAX_LATE_FRAMES};
 use crate::snapshot::level::LevelNotice;
 use crate::snapshot::tempo::Tempo;
 use crate::snapshot::verdict::{FIRST_PROVISIONAL_ID, Verdicts};
-use crate::snapshot::{Place, Progress};
+use crate::snapshot::{Coder, Place, Progress};
 use crate::time::check_time;
 use crate::wire::bits::BitReader;
 
@@ -63,6 +60,7 @@ impl Client {
         };
         self.id = welcome.client;
         self.records.set_client(welcome.client);
+        self.records.set_coder(if self.connection.peer_terms().is_compact { Coder::Compact } else { Coder::Fast });
         self.scene.set_carrying(self.connection.revision() == Revision::Second);
         self.input_sender.set_sends_leads(self.connection.revision() == Revision::Second);
         self.send_early_messages(welcome.tick);
@@ -208,88 +206,32 @@ impl Client {
         let Self { records, replicas, scene, riders, watch, prediction, manifest, dropped_samples, connection, .. } =
             self;
         let time = RecordTime { tick, interval: self.host.is_none().then_some(manifest.send_interval) };
-        let mut notify = |slot: usize, replica: &Replica, update: Update| {
-            // The baselines must follow the server's even if there is no room to draw, so a failure is only counted.
-            if watch.is_watching(replica.identity.entity_type) {
-                let told = tell(scene, watch, manifest, (slot, replica), update);
-                scene.agenda.dropped += u64::from(told.is_err());
-            }
-            let is_predictable = manifest.types[replica.identity.entity_type].predict_spawns;
-            let is_watched = || is_predictable || watch.watches_lives(replica.identity.entity_type);
-            let shown = match update {
-                Update::Entered(birth) => {
-                    let born_tick = birth.map_or(replica.tick, |place| place.tick);
-                    let provisional = is_predictable.then(|| prediction.join(replica.identity, born_tick)).flatten();
-                    provisional.into_iter().for_each(|provisional| riders.rename(provisional, replica.identity));
-                    scene.enter(replica, birth, provisional, is_watched())
-                }
-                Update::Left { place, cause, .. } => {
-                    let pushed = show(scene, replica, update);
-                    let messages = (connection.messages(), connection.messages().peek());
-                    scene.leave(replica, place, is_watched().then_some(cause), messages).and(pushed)
-                }
-                _ => show(scene, replica, update),
-            };
-            *dropped_samples += u64::from(shown.is_err());
-            *dropped_samples += u64::from(predict(prediction, manifest, slot, replica, update).is_err());
-        };
-        let recording = &mut self.recording;
-        records.commit(&manifest.format, |slot, record| {
+        let (recording, messages) = (&mut self.recording, connection.messages());
+        let mut listeners =
+            Listeners { manifest, scene, riders, watch, prediction, recording, messages, dropped_samples };
+        records.commit_others(&manifest.format, |slot, record| {
             replicas.apply(slot, record, time, &mut |slot, replica, update| {
-                recording.feed(|tap| tap.note(slot, replica, update, Some(record)));
-                notify(slot, replica, update);
+                listeners.take_unusual(slot, replica, update, Some(record));
             });
         });
+        records.commit_changes(&manifest.format, |slot, delta| {
+            replicas.apply_delta(
+                slot,
+                delta,
+                time,
+                #[inline(always)]
+                |slot, replica, update| match update {
+                    Update::Moved => listeners.take(slot, replica, Update::Moved, Some(delta.into())),
+                    _ => listeners.take_unusual(slot, replica, update, Some(delta.into())),
+                },
+            );
+        });
         if let Some(place) = cleared_at {
-            replicas.leave_all(place, &mut |slot, replica, update| {
-                recording.feed(|tap| tap.note(slot, replica, update, None));
-                notify(slot, replica, update);
-            });
+            replicas.leave_all(place, &mut |slot, replica, update| listeners.take_unusual(slot, replica, update, None));
             records.clear();
             prediction.abandon_spawns();
         }
         validate!(replicas, manifest);
         self.are_switched_drawn = false;
     }
-}
-
-/// Makes events of the watched changes in an update.
-pub(super) fn tell(
-    scene: &mut Scene,
-    watch: &mut Watch,
-    manifest: &Manifest,
-    (slot, replica): (usize, &Replica),
-    update: Update,
-) -> Result {
-    let (identity, tick) = (replica.identity, replica.sample_for(update).map_or(replica.tick, |(tick, _)| tick));
-    let schema = &manifest.types[identity.entity_type].schema;
-    watch.review(schema, (slot, replica), update, |news, states| scene.tell(identity, tick, news, states))
-}
-
-/// Passes the sample and the mode in an update on to the drawing.
-#[inline]
-pub(super) fn show(scene: &mut Scene, replica: &Replica, update: Update) -> Result {
-    let pushed = replica.sample_for(update).map_or(Ok(()), |(tick, marks)| scene.push(replica, tick, marks));
-    if matches!(update, Update::Restated { before, .. } if before.mode != replica.identity.mode) {
-        scene.set_mode(replica, true);
-    }
-    pushed
-}
-
-/// Passes an update on to the prediction.
-#[inline]
-fn predict(prediction: &mut Prediction, manifest: &Manifest, slot: usize, replica: &Replica, update: Update) -> Result {
-    let identity = replica.identity;
-    match update {
-        Update::RestedUntil(_) => {}
-        Update::Left { .. } => prediction.remove(identity.id),
-        _ if identity.mode.is_simulated() => {
-            let has_teleported = matches!(update, Update::Restated { teleported_at: Some(_), .. });
-            return prediction.confirm(&manifest.types[identity.entity_type].schema, slot, replica, has_teleported);
-        }
-        // A predicted spawn may turn out to be of another mode.
-        Update::Restated { .. } | Update::Entered(_) => prediction.remove(identity.id),
-        Update::Moved => {}
-    }
-    Ok(())
 }

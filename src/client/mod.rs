@@ -10,6 +10,7 @@ mod game_time;
 mod input_delay;
 mod layer;
 mod levels;
+mod listeners;
 mod loading;
 mod messages;
 mod payloads;

@@ -118,7 +118,7 @@ impl Scene {
     }
 
     /// Adds a replica's state as the sample of `tick`.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, replica: &Replica, tick: i64, marks: Marks) -> Result {
         let Identity { id, entity_type, mode, .. } = replica.identity;
         let layer = &mut self.layers[entity_type];

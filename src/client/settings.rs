@@ -129,6 +129,7 @@ impl ClientSettings {
                 .map(|seconds| (seconds * 1000.0).round() as u16),
             rewinds: false,
             forwards_inputs: false,
+            is_compact: false,
         };
         Ok(Hello::room(manifest.mtu(), &manifest.digest).map_or(Terms::default(), |_| terms))
     }

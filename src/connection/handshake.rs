@@ -46,6 +46,8 @@ pub struct Terms {
     pub rewinds: bool,
     /// A server's packets have a place for other players' inputs.
     pub forwards_inputs: bool,
+    /// A server's deltas are the compact coder's.
+    pub is_compact: bool,
 }
 
 impl Terms {
@@ -155,7 +157,8 @@ impl Welcome {
         if self.terms.revision == Revision::Second {
             self.terms.write_shared(&mut writer);
             writer.flag(self.terms.rewinds);
-            writer.bits(self.terms.forwards_inputs.into(), 7);
+            writer.flag(self.terms.forwards_inputs);
+            writer.bits(self.terms.is_compact.into(), 6);
         }
         let length = writer.finish()?.min(asked_bytes - CHECKSUM_BYTES);
         Ok(frame::seal(buffer, length, Side::Server, NO_SESSION))
@@ -174,7 +177,8 @@ impl Welcome {
         let agreement = digest.compare(reader, "server")?;
         let mut read_terms = || -> Result<Terms> {
             let shared = Terms::read_shared(reader)?;
-            Ok(Terms { rewinds: reader.flag()?, forwards_inputs: reader.bits(7)? & 1 == 1, ..shared })
+            let (rewinds, forwards_inputs) = (reader.flag()?, reader.flag()?);
+            Ok(Terms { rewinds, forwards_inputs, is_compact: reader.bits(6)? & 1 == 1, ..shared })
         };
         let terms = read_terms().ok().filter(|terms| terms.revision == Revision::Second).unwrap_or_default();
         Ok((Self { nonce, sent_ms, session, client, tick, terms }, agreement))

@@ -7,7 +7,7 @@ use super::room::{GROUP_BYTES, check_room};
 use super::tape::{Budget, has_item, read_choice, read_tick};
 use crate::error::{Result, try_reserve};
 use crate::manifest::ALL_CLIENTS;
-use crate::snapshot::{Departure, Format, FullState, Identity, Layout, Place, Record, RecordReader};
+use crate::snapshot::{Coder, Departure, Format, FullState, Identity, Layout, Place, Record, RecordReader};
 use crate::wire::bits::BitReader;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -116,6 +116,7 @@ impl EntityReader {
         let mut records = RecordReader::new(&format);
         // No entity has this owner, so each record alone says which fields it has.
         records.set_client(ALL_CLIENTS);
+        records.set_coder(Coder::Compact);
         let (entities, most_groups) = (Entities::default(), format.room_for_lanes().len());
         Self {
             format,

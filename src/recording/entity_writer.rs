@@ -7,7 +7,7 @@ use super::tape::{MAX_NUMBER_BYTES, Tape, write_signed};
 use crate::memory::Grow;
 use crate::schema::Scope;
 use crate::snapshot::{
-    Baseline, Departure, Format, FullState, Identity, Life, MAX_HEAD_BYTES, Place, RecordWriter, Workspace,
+    Baseline, Coder, Departure, Format, FullState, Identity, Life, MAX_HEAD_BYTES, Place, RecordWriter, Workspace,
 };
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -50,7 +50,7 @@ impl EntityWriter {
         let most_bytes = |index| format.layout(index, Scope::Owner).max_bits(None).div_ceil(8) + 2 * MAX_HEAD_BYTES;
         Self {
             record_bytes: (0..format.type_count()).map(most_bytes).collect(),
-            workspace: Workspace::new(&format),
+            workspace: Workspace::new(&format, Coder::Compact),
             format,
             slots: Vec::new(),
             by_id: FxHashMap::default(),
@@ -88,8 +88,9 @@ impl EntityWriter {
             }
             known.lanes.reserve_exact(layout.groups() - known.lanes.len());
             baseline.reset(layout);
+            baseline.reserve_for_compact();
         }
-        self.by_id.grow(1)
+        self.by_id.grow(1) && self.workspace.reserve(self.pending.len() + 1, self.pending_groups + layout.groups())
     }
 
     pub fn known(&self, slot: usize) -> Option<&Known> {

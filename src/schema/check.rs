@@ -1,7 +1,7 @@
 //! Refusing a state that cannot be blended or sent, before anything is changed.
 
 use super::checker::largest;
-use super::{Element, Kind, Reference, Schema, Scope, load_length, text_in};
+use super::{Element, Kind, Reference, Schema, load_length, text_in};
 use crate::error::Result;
 
 impl Schema {
@@ -29,14 +29,30 @@ impl Schema {
         if self.checker.words_pass(state) { Ok(()) } else { self.check(name, &state[..self.size]) }
     }
 
-    /// As `check` for entity `id`'s state, and then fills the owner's lanes. Quantising the usual kinds shows them valid at
-    /// no extra cost.
-    #[inline(always)]
-    pub fn check_and_quantise(&self, id: u32, state: &[u8], lanes: &mut [i32]) -> Result {
-        let is_shown_valid = state.len() == self.size()
-            && self.quantiser.quantise(state, Scope::Owner, lanes)
-            && !self.checker.has_unquantised();
-        if is_shown_valid { Ok(()) } else { self.check_closely(id, state) }
+    /// As `check` for each entity's state, and then fills the owner's lanes, `width` to a state. Quantising the usual
+    /// kinds shows them valid at no extra cost.
+    #[inline(never)]
+    pub fn check_and_quantise<'a>(
+        &self,
+        mut states: impl Iterator<Item = (u32, &'a [u8])> + Clone,
+        lanes: &mut [i32],
+        width: usize,
+    ) -> Result {
+        states
+            .clone()
+            .filter(|(_, state)| state.len() != self.size)
+            .try_for_each(|(id, state)| self.check_closely(id, state))?;
+        let (contents, only_states) = (&self.quantiser.contents, states.clone().map(|(_, state)| state));
+        let mut is_valid = contents.is_empty() && !self.checker.has_unquantised();
+        for coded in &self.quantiser.coded {
+            coded.quantise_rows(only_states.clone().zip(rows(lanes, width)), |state| {
+                is_valid = is_valid && self.check_element("state", &coded.element, state).is_ok();
+            });
+        }
+        for contents in contents {
+            only_states.clone().zip(rows(lanes, width)).for_each(|(state, lanes)| contents.quantise(state, lanes));
+        }
+        if is_valid { Ok(()) } else { states.try_for_each(|(id, state)| self.check_closely(id, state)) }
     }
 
     #[cold]
@@ -80,4 +96,10 @@ impl Schema {
         }
         Ok(())
     }
+}
+
+/// As `chunks_exact_mut`, with no division, which would be much of the cost of a batch of one.
+#[inline(always)]
+fn rows(mut lanes: &mut [i32], width: usize) -> impl Iterator<Item = &mut [i32]> {
+    std::iter::from_fn(move || lanes.split_off_mut(..width))
 }

@@ -113,24 +113,59 @@ impl Coded {
     /// As `quantise`, into the lanes from `first`.
     #[inline(always)]
     pub fn quantise_at(&self, state: &[u8], lanes: &mut [i32], first: u32) -> bool {
+        let mut is_valid = true;
+        self.quantise_rows_at(std::iter::once((state, lanes)), first, |_| is_valid = false);
+        is_valid
+    }
+
+    /// As `quantise` for many states, so that its kind is looked at once. `doubt` gets those that are not shown valid.
+    #[inline(always)]
+    pub fn quantise_rows<'a, 'b>(
+        &self,
+        rows: impl Iterator<Item = (&'a [u8], &'b mut [i32])>,
+        doubt: impl FnMut(&[u8]),
+    ) {
+        self.quantise_rows_at(rows, self.first_lane, doubt);
+    }
+
+    #[inline(always)]
+    fn quantise_rows_at<'a, 'b>(
+        &self,
+        rows: impl Iterator<Item = (&'a [u8], &'b mut [i32])>,
+        first: u32,
+        mut doubt: impl FnMut(&[u8]),
+    ) {
         let (offset, at) = (self.offset, first as usize);
+        macro_rules! each {
+            (|$state:ident, $lanes:ident| $is_valid:expr) => {
+                for ($state, $lanes) in rows {
+                    if !$is_valid {
+                        doubt($state);
+                    }
+                }
+            };
+        }
         match &self.codec {
-            Codec::Float(grid) => grid.quantise::<1>(words(state, offset), part_mut(lanes, first)),
-            Codec::Float2(grid) => grid.quantise::<2>(words(state, offset), part_mut(lanes, first)),
-            Codec::Float3(grid) => grid.quantise::<3>(words(state, offset), part_mut(lanes, first)),
-            Codec::FloatQuaternion(unit) => unit.quantise_floats(words(state, offset), part_mut(lanes, first)),
-            &Codec::Int32 { min, max } => {
-                lanes[at] = i32::from_ne_bytes(words::<1>(state, offset)[0]).max(min).min(max);
-                true
+            Codec::Float(grid) => {
+                each!(|state, lanes| grid.quantise::<1>(words(state, offset), part_mut(lanes, first)))
             }
-            Codec::Bool => {
-                lanes[at] = (state[offset as usize] != 0).into();
-                true
+            Codec::Float2(grid) => {
+                each!(|state, lanes| grid.quantise::<2>(words(state, offset), part_mut(lanes, first)))
             }
-            codec => {
+            Codec::Float3(grid) => {
+                each!(|state, lanes| grid.quantise::<3>(words(state, offset), part_mut(lanes, first)))
+            }
+            Codec::FloatQuaternion(unit) => {
+                each!(|state, lanes| unit.quantise_floats(words(state, offset), part_mut(lanes, first)))
+            }
+            &Codec::Int32 { min, max } => rows.for_each(|(state, lanes)| {
+                lanes[at] = i32::from_ne_bytes(words::<1>(state, offset)[0]).max(min).min(max)
+            }),
+            Codec::Bool => rows.for_each(|(state, lanes)| lanes[at] = (state[offset as usize] != 0).into()),
+            codec => each!(|state, lanes| {
                 self.quantise_general(state, &mut lanes[at..][..self.lanes().len()]);
                 matches!(codec, Codec::Integer { .. } | Codec::Bytes)
-            }
+            }),
         }
     }
 

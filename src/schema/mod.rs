@@ -1,6 +1,7 @@
 //! A game's struct, described once, so that the library can blend, compare, quantise and send it.
 
 mod blend;
+mod change_index;
 mod changes;
 mod check;
 mod checker;
@@ -24,7 +25,7 @@ mod tests;
 mod unit;
 mod words;
 
-pub use changes::changed_lanes;
+pub use change_index::changed_lanes;
 pub use element::{Element, Rate, load_length, rotation, text_in};
 pub use field::{Field, InputRole, Kind, List, MAX_NAME_BYTES, Real, Scope, check_name};
 pub use lane::{Lane, LaneFormat, UnitLanes, order_float_bits};
@@ -33,7 +34,7 @@ pub use reference::Reference;
 
 use crate::error::{Error, Result};
 use crate::hash::StableHash;
-use changes::ChangeIndex;
+use change_index::ChangeIndex;
 use checker::Checker;
 use field::LENGTH_BYTES;
 use std::ops::Range;

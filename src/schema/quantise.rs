@@ -208,8 +208,13 @@ impl Quantiser {
     }
 
     /// Writes the fields that `audience` receives. Lanes within their bounds give a valid state.
-    #[inline]
     pub fn dequantise(&self, lanes: &[i32], audience: Scope, state: &mut [u8]) {
+        self.dequantise_inline(lanes, audience, state);
+    }
+
+    /// As `dequantise`, for the one caller that has it do most of its work.
+    #[inline(always)]
+    pub fn dequantise_inline(&self, lanes: &[i32], audience: Scope, state: &mut [u8]) {
         for coded in self.coded(audience) {
             coded.dequantise(lanes, state);
         }

@@ -100,6 +100,16 @@ impl UnitLanes {
         lanes[0] = first_lane;
         self.project(left_out, sent, 1.0, lanes);
     }
+
+    /// As `rebase`, for the steps of the lanes after the first, which need not be whole. No result is beyond the scale.
+    pub fn restate(&self, steps: [f64; 3], from_first_lane: i32, to_first_lane: i32) -> [f64; 3] {
+        let steps @ [a, b, c] = steps.map(|steps| steps.clamp(-self.scale, self.scale));
+        let left_out = (self.scale * self.scale - a * a - b * b - c * c).max(0.0).sqrt();
+        let is_negative = !self.is_quaternion() && from_first_lane & 1 == 1;
+        let whole = join(self.left_out(from_first_lane), if is_negative { -left_out } else { left_out }, steps);
+        let (left_out, sent) = split(self.left_out(to_first_lane), DVec4::from_array(whole));
+        if self.is_quaternion() && left_out < 0.0 { sent.map(|steps| -steps) } else { sent }
+    }
 }
 
 /// One component, and the others in order.

@@ -58,7 +58,7 @@ impl Coast {
             let (layout, mut lanes) = (slot.layout(&world.manifest), world.manifest.format.room_for_lanes());
             let parent_of = |state: &[u8]| schema.parent_in(state).map(|parent| parent.id);
             let parent = parent_of(&left);
-            for record in (0..SAMPLES).rev().filter_map(|back| slot.baseline.latest(layout).nth(back)) {
+            for record in (0..SAMPLES).rev().filter_map(|back| slot.baseline.latest().nth(back)) {
                 (0..layout.groups()).for_each(|group| lanes[group] = *record.group(group));
                 layout.dequantise(&lanes, &mut left);
                 if parent_of(&left) != parent {

@@ -74,7 +74,7 @@ impl DrawnError {
             state[..size].copy_from_slice(schema.neutral());
             layout.dequantise(&self.lanes, &mut state[..size]);
         };
-        let mut records = slot.baseline.latest(layout).filter(|record| !record.stamp.is_lost);
+        let mut records = slot.baseline.latest().filter(|record| !record.stamp.is_lost);
         let newest = records.next()?;
         if newest.stamp.resting {
             load(&newest, &mut self.guess);

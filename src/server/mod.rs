@@ -125,6 +125,7 @@ impl Server {
             max_message_bytes: settings.max_message_bytes as u32,
             rewinds: manifest.keeps_any_history(),
             forwards_inputs: manifest.forwards_inputs(),
+            is_compact: settings.compact_snapshots,
             ..Terms::default()
         };
         Ok(Self {

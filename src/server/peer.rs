@@ -120,7 +120,7 @@ impl Peer {
         Ok(Self {
             view: View::new(world, Interest::new(client, settings.view_hysteresis), connection.revision()),
             claims: Claims::default(),
-            sender: SnapshotSender::new(manifest, &connection),
+            sender: SnapshotSender::new(manifest, &connection, settings.compact_snapshots),
             loading: Loading::default(),
             message_rate: MessageRate::new(settings.max_message_rate, now),
             connection,

@@ -24,7 +24,7 @@ use crate::input::queue::InputQueue;
 use crate::manifest::Manifest;
 use crate::snapshot::level::LevelNotice;
 use crate::snapshot::tempo::Tempo;
-use crate::snapshot::{END_BITS, PROGRESS_BITS, Progress, RecordWriter, Usage, Workspace};
+use crate::snapshot::{Coder, PROGRESS_BITS, Progress, RecordWriter, Usage, Workspace, empty_list_bits};
 
 /// One round never takes more packets, so it cannot fill the window alone.
 const MAX_PACKETS_A_ROUND: usize = 64;
@@ -38,8 +38,8 @@ const BARE_HEADER_INTERVAL_S: f64 = 0.1;
 const MOST_SLOWED_INTERVALS: f64 = 2.0;
 /// A change of time scale waits this share of a tick after the last round, so that a ramp sends few packets.
 const SCALE_NEWS_TICKS: f64 = 0.5;
-/// Room for the ends of the lists of messages, and of records.
-const TAIL_BITS: usize = 2 + END_BITS;
+/// Room for the ends of the lists of messages.
+const MESSAGE_END_BITS: usize = 2;
 /// The verdicts on predicted spawns take at most one part in this many of a packet.
 const VERDICT_PARTS: usize = 3;
 /// The sizes of records are guesses until they are written, so a plan may overdraw by this share of a round's earnings.
@@ -125,7 +125,9 @@ fn most_packet_bytes(connection: &Connection) -> usize {
 }
 
 impl SnapshotSender {
-    pub fn new(manifest: &Manifest, connection: &Connection) -> Self {
+    pub fn new(manifest: &Manifest, connection: &Connection, wants_compact: bool) -> Self {
+        let coder =
+            if wants_compact && connection.revision() == Revision::Second { Coder::Compact } else { Coder::Fast };
         let (terms, least) = (connection.peer_terms(), manifest.send_interval);
         let longest = least + manifest.ticks(2.0);
         Self {
@@ -141,7 +143,7 @@ impl SnapshotSender {
             was_short: false,
             scheduler: Scheduler::new(manifest, terms.carries_entities),
             forwarder: Forwarder::new(manifest, connection.revision()),
-            workspace: Workspace::new(&manifest.format),
+            workspace: Workspace::new(&manifest.format, coder),
             pacer: Pacer::new(manifest.tick_s()),
         }
     }
@@ -402,11 +404,12 @@ impl SnapshotSender {
         if to.connection.peer_terms().loads_levels {
             LevelNotice::write(to.level, &mut writer, tick);
         }
+        let end_bits = empty_list_bits(self.workspace.coder());
         let verdict_bits = usize::from(world.manifest.predicts_spawns);
         // Records have a right to half of each packet, so that the predicted entities are in the first.
         let unclaimed = size.saturating_sub(self.scheduler.pending_bits() * 5 / 4 + self.forwarder.pending_bits());
         let [whole_room, urgent, bulk] = [whole, unclaimed.max(size / 2), unclaimed]
-            .map(|bits| bits.saturating_sub(TAIL_BITS + self.forwarder.least_bits() + verdict_bits));
+            .map(|bits| bits.saturating_sub(MESSAGE_END_BITS + end_bits + self.forwarder.least_bits() + verdict_bits));
         let room = PacketRoom { sequence, tick, is_last_tick, whole: whole_room, urgent, bulk };
         let (before, mut nothing) = (round.messages, Allowance::default());
         let messages_at = writer.position();
@@ -416,11 +419,11 @@ impl SnapshotSender {
         let affordable = affordable + 8 * (before.urgent.min(0) - round.messages.urgent).max(0) as usize;
 
         let inputs_at = writer.position();
-        let has_inputs = self.forwarder.write(&mut writer, world, tick, size.saturating_sub(END_BITS + verdict_bits));
+        let has_inputs = self.forwarder.write(&mut writer, world, tick, size.saturating_sub(end_bits + verdict_bits));
         let input_bits = writer.position() - inputs_at;
         if world.manifest.predicts_spawns {
             let (origin, limit) =
-                (report.predicted_tick(), size.saturating_sub(END_BITS).min(writer.position() + size / VERDICT_PARTS));
+                (report.predicted_tick(), size.saturating_sub(end_bits).min(writer.position() + size / VERDICT_PARTS));
             to.view.ledger.write(
                 &mut writer,
                 &world.manifest.format,

@@ -11,7 +11,7 @@ use crate::connection::handshake::Revision;
 use crate::connection::messages::Allowance;
 use crate::connection::send_window::SendWindow;
 use crate::error::ErrorKind;
-use crate::snapshot::{NO_CLIENT, Record, RecordReader, RecordWriter, Workspace};
+use crate::snapshot::{Coder, NO_CLIENT, Record, RecordReader, RecordWriter, Workspace};
 use crate::testing::{bytes_of, manifest};
 use crate::wire::FIRST_SEQUENCE;
 use crate::wire::bits::{BitReader, BitWriter};
@@ -45,7 +45,7 @@ fn snapshot(scheduler: &mut Scheduler, view: &mut View, world: &World, bits: usi
     let (tick, sequence) = (world.tick, FIRST_SEQUENCE + world.tick);
     scheduler.gather(view, world, &SendWindow::new(), tick, MessageLoad::None);
     scheduler.plan(view, world, Ration { tick, interval_s: 0.05, bits, reserve_bits: 0 }, 9000);
-    let (mut writer, mut workspace) = (BitWriter::new(&mut bytes), Workspace::new(format));
+    let (mut writer, mut workspace) = (BitWriter::new(&mut bytes), Workspace::new(format, Coder::Fast));
     scheduler.write(
         view,
         world,

@@ -1,6 +1,6 @@
 //! What the two ends of the codec must agree on.
 
-use super::delta::{Group, Layout};
+use super::delta::{Cadence, Group, Layout};
 use crate::error::Result;
 use crate::schema::{Schema, Scope};
 use crate::wire::bits::{BitReader, BitWriter, bit_length};
@@ -10,6 +10,22 @@ use std::sync::Arc;
 const TREND_S: f64 = 1.0;
 /// The round trip that a baseline has room for before it grows.
 const USUAL_ROUND_TRIP_S: f64 = 0.25;
+
+/// Finds a layout with less arithmetic than its type and audience do. The default finds none.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct LayoutIndex(u32);
+
+impl LayoutIndex {
+    pub fn of(entity_type: usize, audience: Scope) -> Self {
+        Self((entity_type * Scope::AUDIENCES.len() + audience as usize) as u32)
+    }
+}
+
+impl Default for LayoutIndex {
+    fn default() -> Self {
+        Self(u32::MAX)
+    }
+}
 
 /// Every type's layouts, and the codec's limits.
 #[derive(Clone)]
@@ -64,13 +80,15 @@ impl Format {
 
     /// The most bytes that the lanes of one record of this schema can take, while its strings and lists are empty.
     pub fn max_lane_bytes(schema: &Arc<Schema>) -> usize {
-        Layout::new(schema.clone(), Scope::Owner, 0, 0, 0).max_bits(Some(schema.neutral())).div_ceil(8)
+        Layout::new(schema.clone(), Scope::Owner, 0, 0, Cadence::default()).max_bits(Some(schema.neutral())).div_ceil(8)
     }
 
     /// Types are numbered in the order that they are added.
     pub fn add_type(&mut self, schema: &Arc<Schema>) {
+        let cadence =
+            Cadence { interval: self.send_interval as u32, usual_records_in_flight: self.usual_records_in_flight };
         let layout = |audience| {
-            Layout::new(schema.clone(), audience, self.layouts.len(), self.total_groups, self.usual_records_in_flight)
+            Layout::new(schema.clone(), audience, self.layouts.len(), self.total_groups, cadence)
                 .within(self.max_lane_bits)
         };
         let [everyone, team, owner] = Scope::AUDIENCES.map(layout);
@@ -90,6 +108,11 @@ impl Format {
     #[inline]
     pub fn layout(&self, entity_type: usize, audience: Scope) -> &Layout {
         &self.layouts[entity_type][audience as usize]
+    }
+
+    #[inline]
+    pub(super) fn layout_at(&self, index: LayoutIndex) -> Option<&Layout> {
+        self.layouts.as_flattened().get(index.0 as usize)
     }
 
     /// A buffer that fits the lanes of any type.

@@ -1,15 +1,17 @@
 //! The heads of the records in a snapshot: which slot each is for, and what kind of news follows.
 
+use super::delta::Coder;
 use super::format::Format;
 use super::identity::{Departure, Identity, Mode, NO_CLIENT};
 use super::place::{Place, PlaceCoder, read_age};
 use crate::error::Result;
 use crate::schema::Scope;
 use crate::wire::bits::{BitReader, BitWriter, unzigzag_wide, zigzag_wide};
+use crate::wire::range::{RangeReader, RangeWriter};
 
 /// The most that a record adds to its lanes, with the end of the list.
 pub const MAX_HEAD_BYTES: usize = 48;
-/// What the end of the list of records takes.
+/// What the plain end of the list of records takes.
 pub const END_BITS: usize = 5;
 
 /// The head of a record whose lanes follow in full. Ages count ticks before the snapshot's.
@@ -63,13 +65,20 @@ pub struct Lineage {
     pub audience: Scope,
 }
 
+/// How a head begins.
+#[derive(Clone, Copy)]
+pub enum Lead {
+    /// Lanes against the baseline follow. In a `calm` record, every lane that usually moves as predicted has.
+    Delta { resting: bool, calm: bool },
+    /// The rest of a `Head` of this kind follows.
+    Other(u64),
+    /// No record follows. `confirms` is set if every entity that the client predicts is in this packet or unchanged.
+    End { confirms: bool },
+}
+
+/// The head of any record but a delta.
 #[derive(Clone, Copy)]
 pub enum Head {
-    /// Lanes against the baseline follow. In a `calm` record, every lane that usually moves as predicted has.
-    Delta {
-        resting: bool,
-        calm: bool,
-    },
     Full(FullHead),
     Leave(LeaveHead),
     /// Only revision 2 has these four.
@@ -84,14 +93,11 @@ pub enum Head {
         first: u32,
         length: u32,
     },
-    /// No record follows. `confirms` is set if every entity that the client predicts is in this packet or unchanged.
-    End {
-        confirms: bool,
-    },
 }
 
 /// A head starts with one of these many zeros, and then a one unless it is the last. The first three are the deltas
-/// of moving entities: calm and not calm in the next slot, and further on.
+/// of moving entities: calm and not calm in the next slot, and further on. With the compact coder the first zero, or the one of
+/// `CALM`, is a flag of the range coder's, since a bit is far more than the usual head is worth.
 const CALM: u32 = 0;
 const NOT_CALM: u32 = 1;
 const SKIP: u32 = 2;
@@ -119,9 +125,25 @@ pub struct HeadCoder {
     lineage: Lineage,
 }
 
-#[inline]
-fn write_lead(writer: &mut BitWriter, zeros: u32) {
-    writer.bits(1 << zeros, (zeros + 1).min(END));
+/// Both parts of a packet's records.
+pub struct Output<'a, 'b> {
+    pub writer: &'a mut BitWriter<'b>,
+    pub classes: RangeWriter<'a>,
+    pub coder: Coder,
+}
+
+impl Output<'_, '_> {
+    #[inline(always)]
+    fn write_lead(&mut self, coder: Coder, zeros: u32) {
+        let (bits, count) = (1 << zeros, (zeros + 1).min(END));
+        if coder == Coder::Fast {
+            return self.writer.bits(bits, count);
+        }
+        self.classes.flag(zeros == CALM);
+        if zeros != CALM {
+            self.writer.bits(bits >> 1, count - 1);
+        }
+    }
 }
 
 impl HeadCoder {
@@ -137,12 +159,13 @@ impl HeadCoder {
         }
     }
 
-    /// Writes the head of a delta. Most are of a moving entity in the next slot, and take a bit or two.
+    /// Writes the head of a delta. Most are of a moving entity in the next slot, and take a bit or two. `coder` is the
+    /// output's, as a constant.
     #[inline(always)]
-    pub fn write_delta(&mut self, writer: &mut BitWriter, slot: usize, resting: bool, calm: bool) {
+    pub fn write_delta(&mut self, out: &mut Output, coder: Coder, slot: usize, resting: bool, calm: bool) {
         match self.step_to(slot) {
-            0 if !resting => write_lead(writer, if calm { CALM } else { NOT_CALM }),
-            step => write_long_delta(writer, step, resting, calm),
+            0 if !resting => out.write_lead(coder, if calm { CALM } else { NOT_CALM }),
+            step => write_long_delta(out, step, resting, calm),
         }
     }
 
@@ -152,18 +175,18 @@ impl HeadCoder {
         slot as i64 - std::mem::replace(&mut self.next_slot, slot + 1) as i64
     }
 
-    pub fn write_full(&mut self, writer: &mut BitWriter, format: &Format, slot: usize, head: FullHead) {
-        write_other(writer, self.step_to(slot), FULL);
-        self.write_identity(writer, format, head);
+    pub fn write_full(&mut self, out: &mut Output, format: &Format, slot: usize, head: FullHead) {
+        write_other(out, self.step_to(slot), FULL);
+        self.write_identity(out.writer, format, head);
     }
 
-    pub fn write_birth(&mut self, writer: &mut BitWriter, format: &Format, slot: usize, head: BirthHead) {
-        write_other(writer, self.step_to(slot), BIRTH);
-        self.write_identity(writer, format, head.full);
-        self.places.write(writer, head.birth);
-        writer.flag(head.has_first);
-        writer.flag(head.end.is_some());
-        head.end.into_iter().for_each(|end| self.places.write(writer, end));
+    pub fn write_birth(&mut self, out: &mut Output, format: &Format, slot: usize, head: BirthHead) {
+        write_other(out, self.step_to(slot), BIRTH);
+        self.write_identity(out.writer, format, head.full);
+        self.places.write(out.writer, head.birth);
+        out.writer.flag(head.has_first);
+        out.writer.flag(head.end.is_some());
+        head.end.into_iter().for_each(|end| self.places.write(out.writer, end));
     }
 
     fn write_identity(&mut self, writer: &mut BitWriter, format: &Format, head: FullHead) {
@@ -187,78 +210,85 @@ impl HeadCoder {
     }
 
     /// Unless it `is_placed`, it says only the tick of its place, as revision 1 does.
-    pub fn write_leave(
-        &mut self,
-        writer: &mut BitWriter,
-        format: &Format,
-        slot: usize,
-        head: LeaveHead,
-        is_placed: bool,
-    ) {
-        write_other(writer, self.step_to(slot), if is_placed { PLACED_LEAVE } else { LEAVE });
+    pub fn write_leave(&mut self, out: &mut Output, format: &Format, slot: usize, head: LeaveHead, is_placed: bool) {
+        write_other(out, self.step_to(slot), if is_placed { PLACED_LEAVE } else { LEAVE });
         if is_placed {
-            self.places.write(writer, head.place);
+            self.places.write(out.writer, head.place);
         } else {
-            writer.gamma((self.tick - head.place.tick) as u64);
+            out.writer.gamma((self.tick - head.place.tick) as u64);
         }
-        writer.flag(head.last.is_some());
+        out.writer.flag(head.last.is_some());
         if let Some((entity_type, audience)) = head.last {
-            write_layout(writer, format, entity_type, audience);
+            write_layout(out.writer, format, entity_type, audience);
         } else if is_placed {
-            writer.flag(head.cause == Departure::Despawned);
+            out.writer.flag(head.cause == Departure::Despawned);
         }
     }
 
-    pub fn write_follow_up(
-        &mut self,
-        writer: &mut BitWriter,
-        format: &Format,
-        slot: usize,
-        lineage: Lineage,
-        resting: bool,
-    ) {
-        write_other(writer, self.step_to(slot), FOLLOW_UP);
-        writer.flag(resting);
-        writer.flag(lineage != self.lineage);
+    pub fn write_follow_up(&mut self, out: &mut Output, format: &Format, slot: usize, lineage: Lineage, resting: bool) {
+        write_other(out, self.step_to(slot), FOLLOW_UP);
+        out.writer.flag(resting);
+        out.writer.flag(lineage != self.lineage);
         if std::mem::replace(&mut self.lineage, lineage) != lineage {
-            writer.gamma(lineage.ticks.into());
-            write_layout(writer, format, lineage.entity_type, lineage.audience);
+            out.writer.gamma(lineage.ticks.into());
+            write_layout(out.writer, format, lineage.entity_type, lineage.audience);
         }
     }
 
-    pub fn write_last_delta(&mut self, writer: &mut BitWriter, slot: usize, head: LastDeltaHead) {
-        write_other(writer, self.step_to(slot), LAST_DELTA);
-        self.places.write(writer, head.place);
-        writer.flag(head.is_older);
-        writer.flag(head.calm);
+    pub fn write_last_delta(&mut self, out: &mut Output, slot: usize, head: LastDeltaHead) {
+        write_other(out, self.step_to(slot), LAST_DELTA);
+        self.places.write(out.writer, head.place);
+        out.writer.flag(head.is_older);
+        out.writer.flag(head.calm);
     }
 
-    pub fn write_pieces(&mut self, writer: &mut BitWriter, slot: usize, first: usize, length: usize) {
-        write_other(writer, self.step_to(slot), PIECES);
-        writer.gamma(first as u64);
-        writer.gamma(length as u64);
+    pub fn write_pieces(&mut self, out: &mut Output, slot: usize, first: usize, length: usize) {
+        write_other(out, self.step_to(slot), PIECES);
+        out.writer.gamma(first as u64);
+        out.writer.gamma(length as u64);
     }
 
-    pub fn write_end(writer: &mut BitWriter, confirms: bool) {
-        write_lead(writer, END);
-        writer.flag(confirms);
+    pub fn write_end(out: &mut Output, confirms: bool) {
+        out.write_lead(out.coder, END);
+        out.writer.flag(confirms);
     }
 
-    /// Reads any head, and gives its slot, which may be beyond the last.
+    /// Reads how a head begins, and gives its slot, which may be beyond the last.
     #[inline(always)]
-    pub fn read(&mut self, reader: &mut BitReader, format: &Format) -> Result<(usize, Head)> {
-        let zeros = reader.peek().trailing_zeros().min(END);
-        reader.skip((zeros + 1).min(END) as usize)?;
-        let (step, head) = match zeros {
-            CALM | NOT_CALM => (0, Head::Delta { resting: false, calm: zeros == CALM }),
-            SKIP => (reader.gamma()? as i64 + 1, Head::Delta { resting: false, calm: reader.flag()? }),
-            END => (0, Head::End { confirms: reader.flag()? }),
-            _ => (-unzigzag_wide(reader.gamma()?), self.read_other(reader, format)?),
+    pub fn read_lead(
+        &mut self,
+        reader: &mut BitReader,
+        classes: &mut RangeReader,
+        coder: Coder,
+    ) -> Result<(usize, Lead)> {
+        let is_usual = match coder {
+            Coder::Fast => reader.flag()?,
+            Coder::Compact => classes.flag(),
+        };
+        if is_usual {
+            self.next_slot += 1;
+            return Ok((self.next_slot - 1, Lead::Delta { resting: false, calm: true }));
+        }
+        self.read_unusual_lead(reader)
+    }
+
+    #[inline(never)]
+    fn read_unusual_lead(&mut self, reader: &mut BitReader) -> Result<(usize, Lead)> {
+        let zeros = (1 + reader.peek().trailing_zeros()).min(END);
+        reader.skip(((zeros + 1).min(END) - 1) as usize)?;
+        let (step, lead) = match zeros {
+            NOT_CALM => (0, Lead::Delta { resting: false, calm: false }),
+            SKIP => (reader.gamma()? as i64 + 1, Lead::Delta { resting: false, calm: reader.flag()? }),
+            END => (0, Lead::End { confirms: reader.flag()? }),
+            _ => match (-unzigzag_wide(reader.gamma()?), reader.gamma()?) {
+                (step, DELTA) => (step, Lead::Delta { resting: reader.flag()?, calm: reader.flag()? }),
+                (step, kind) => (step, Lead::Other(kind)),
+            },
         };
         let slot = (self.next_slot as i64).saturating_add(step);
         ensure!((0..1 << 30).contains(&slot), BadPacket, "the packet names slot {slot}");
         self.next_slot = slot as usize + 1;
-        Ok((slot as usize, head))
+        Ok((slot as usize, lead))
     }
 
     fn read_identity(&mut self, reader: &mut BitReader, format: &Format) -> Result<FullHead> {
@@ -280,9 +310,9 @@ impl HeadCoder {
         Ok(FullHead { identity, resting, teleport_age })
     }
 
-    fn read_other(&mut self, reader: &mut BitReader, format: &Format) -> Result<Head> {
-        Ok(match reader.gamma()? {
-            DELTA => Head::Delta { resting: reader.flag()?, calm: reader.flag()? },
+    /// Reads what follows `Lead::Other`.
+    pub fn read_other(&mut self, reader: &mut BitReader, format: &Format, kind: u64) -> Result<Head> {
+        Ok(match kind {
             FULL => Head::Full(self.read_identity(reader, format)?),
             BIRTH => {
                 let (full, birth, has_first) =
@@ -346,19 +376,19 @@ fn read_layout(reader: &mut BitReader, format: &Format) -> Result<(usize, Scope)
     Ok((entity_type, Scope::AUDIENCES[2 * usize::from(is_owner) + usize::from(is_team)]))
 }
 
-fn write_long_delta(writer: &mut BitWriter, step: i64, resting: bool, calm: bool) {
+fn write_long_delta(out: &mut Output, step: i64, resting: bool, calm: bool) {
     if step > 0 && !resting {
-        write_lead(writer, SKIP);
-        writer.gamma(step as u64 - 1);
+        out.write_lead(out.coder, SKIP);
+        out.writer.gamma(step as u64 - 1);
     } else {
-        write_other(writer, step, DELTA);
-        writer.flag(resting);
+        write_other(out, step, DELTA);
+        out.writer.flag(resting);
     }
-    writer.flag(calm);
+    out.writer.flag(calm);
 }
 
-fn write_other(writer: &mut BitWriter, step: i64, kind: u64) {
-    write_lead(writer, OTHER);
-    writer.gamma(zigzag_wide(-step));
-    writer.gamma(kind);
+fn write_other(out: &mut Output, step: i64, kind: u64) {
+    out.write_lead(out.coder, OTHER);
+    out.writer.gamma(zigzag_wide(-step));
+    out.writer.gamma(kind);
 }

@@ -6,6 +6,7 @@
 //! reads them. Neither knows which entities are worth sending, or how packets get across.
 
 pub mod claim;
+mod classes;
 mod delta;
 mod format;
 mod head;
@@ -22,12 +23,13 @@ mod usage;
 pub mod verdict;
 mod writer;
 
-pub use delta::{Baseline, Group, Layout, PastRecord};
+pub use classes::empty_list_bits;
+pub use delta::{Baseline, Coder, GROUP_LANES, Group, Layout, PastRecord};
 pub use format::Format;
-pub use head::{END_BITS, MAX_HEAD_BYTES};
+pub use head::MAX_HEAD_BYTES;
 pub use identity::{Departure, FullState, Identity, Mode, NO_CLIENT};
 pub use parcel::Parcel;
 pub use place::{PROGRESS_BITS, Place, Progress};
-pub use reader::{Birth, Record, RecordReader};
+pub use reader::{Birth, Delta, Record, RecordReader};
 pub use usage::Usage;
 pub use writer::{Life, NoRoom, RecordWriter, Workspace};

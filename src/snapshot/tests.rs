@@ -22,13 +22,15 @@ struct Codec {
 }
 
 const SLOT: usize = 3;
+const CODERS: [Coder; 2] = [Coder::Fast, Coder::Compact];
 
 impl Codec {
-    fn new(lanes: usize) -> Self {
+    fn new(coder: Coder, lanes: usize) -> Self {
         let (mut format, mut baseline) = (Format::new(60.0, 3, 8, 1000), Baseline::default());
         format.add_type(&floats(lanes));
         baseline.reset(format.layout(0, Scope::Everyone));
-        let (workspace, reader) = (Workspace::new(&format), RecordReader::new(&format));
+        let (workspace, mut reader) = (Workspace::new(&format, coder), RecordReader::new(&format));
+        reader.set_coder(coder);
         Self { format, workspace, baseline, reader, arrived: Vec::new(), follows_up: false, took_last: false }
     }
 
@@ -87,8 +89,7 @@ impl Codec {
     fn send(&mut self, lanes: &[Group], in_flight: usize, arrives: bool) -> u32 {
         let (bytes, bits) = self.write(lanes, in_flight, usize::MAX);
         if arrives {
-            let layout = self.format.layout(0, Scope::Everyone);
-            let follows = self.baseline.latest(layout).next().is_some_and(|record| record.stamp.follows);
+            let follows = self.baseline.latest().next().is_some_and(|record| record.stamp.follows);
             let is_void = follows && !self.took_last;
             assert_eq!(self.read(&bytes, in_flight).unwrap().as_deref(), (!is_void).then_some(lanes));
             self.took_last = !is_void;
@@ -109,12 +110,13 @@ proptest! {
 
     #[test]
     fn every_record_that_arrives_with_those_that_it_follows_is_read_as_written(
+        coder in prop::sample::select(&CODERS),
         lanes in 2..20usize,
         in_flight in 0..12usize,
         follows_up: bool,
         packets in prop::collection::vec((any::<[i16; 20]>(), 0..16, prop::bool::weighted(0.7)), 1..40),
     ) {
-        let (mut codec, mut values) = (Codec { follows_up, ..Codec::new(lanes) }, vec![0; lanes]);
+        let (mut codec, mut values) = (Codec { follows_up, ..Codec::new(coder, lanes) }, vec![0; lanes]);
         for (steps, shift, arrives) in packets {
             values.iter_mut().zip(steps).for_each(|(value, step)| *value += i32::from(step) / (1 << shift));
             codec.send(&groups(&values), in_flight, arrives);
@@ -124,7 +126,7 @@ proptest! {
 
 #[test]
 fn steady_motion_costs_only_its_head() {
-    let mut codec = Codec::new(3);
+    let mut codec = Codec::new(Coder::Fast, 3);
     let bits: Vec<_> = (0..12).map(|step| codec.send(&groups(&[300 * step, -6 * step, 5]), 0, true)).collect();
     // The head skips three slots: its lead, the step, and the calm flag.
     assert_eq!(bits[8..], [3 + 3 + 1; 4]);
@@ -132,32 +134,64 @@ fn steady_motion_costs_only_its_head() {
 
 #[test]
 fn a_record_that_does_not_fit_leaves_no_trace() {
-    let mut codec = Codec::new(3);
-    codec.send(&groups(&[1, 2, 3]), 0, true);
-    let counted = |codec: &Codec| codec.workspace.usage().bytes(&codec.format, 0, None).unwrap();
-    let before = counted(&codec);
-    let (bytes, bits) = codec.write(&groups(&[9000, 9000, 9000]), 0, 40);
-    assert!(bits.unwrap_err().0 > 40);
-    assert_eq!((codec.read(&bytes, 0).unwrap(), counted(&codec)), (None, before));
-    codec.arrived.push(true);
-    codec.send(&groups(&[4, 5, 6]), 0, true);
+    for coder in CODERS {
+        let mut codec = Codec::new(coder, 3);
+        codec.send(&groups(&[1, 2, 3]), 0, true);
+        let counted = |codec: &Codec| codec.workspace.usage().bytes(&codec.format, 0, None).unwrap();
+        let before = counted(&codec);
+        let (bytes, bits) = codec.write(&groups(&[9000, 9000, 9000]), 0, 40);
+        assert!(bits.unwrap_err().0 > 40);
+        assert_eq!((codec.read(&bytes, 0).unwrap(), counted(&codec)), (None, before));
+        codec.arrived.push(true);
+        codec.send(&groups(&[4, 5, 6]), 0, true);
+    }
 }
 
 #[test]
 fn a_packet_that_is_cut_short_changes_no_baseline() {
-    let mut codec = Codec::new(12);
-    codec.send(&groups(&[7; 12]), 0, true);
-    let (bytes, _) = codec.write(&groups(&[5000; 12]), 0, usize::MAX);
-    assert!(codec.read(&bytes[..bytes.len() - 2], 0).unwrap_err().message().contains("short"));
-    codec.arrived.push(false);
-    codec.send(&groups(&[8; 12]), 0, true);
+    for coder in CODERS {
+        let mut codec = Codec::new(coder, 12);
+        codec.send(&groups(&[7; 12]), 0, true);
+        let (bytes, _) = codec.write(&groups(&[5000; 12]), 0, usize::MAX);
+        assert!(codec.read(&bytes[..bytes.len() - 2], 0).unwrap_err().message().contains("short"));
+        codec.arrived.push(false);
+        codec.send(&groups(&[8; 12]), 0, true);
+    }
 }
 
 #[test]
 fn a_delta_for_a_slot_that_has_had_no_full_record_is_refused() {
-    let mut codec = Codec::new(2);
+    let mut codec = Codec::new(Coder::Fast, 2);
     codec.send(&groups(&[1, 1]), 0, true);
     codec.reader = RecordReader::new(&codec.format);
     let (bytes, _) = codec.write(&groups(&[2, 2]), 0, usize::MAX);
     assert!(codec.read(&bytes, 0).unwrap_err().message().contains("it is empty"));
+}
+
+#[test]
+fn the_compact_coder_spends_less_than_a_bit_on_a_lane_that_moves_between_steps() {
+    let bits_a_lane = |coder| {
+        let mut codec = Codec::new(coder, 8);
+        let at = |step: i32| {
+            groups(&[3.3, -7.1, 0.6, 11.8, 2.4, -0.3, 5.7, 40.2].map(|speed| (speed * f64::from(step)).round() as i32))
+        };
+        let bits: Vec<_> = (0..300).map(|step| codec.send(&at(step), 0, true)).collect();
+        // Seven bits of each record are its head.
+        f64::from(bits[100..].iter().sum::<u32>() - 7 * 200) / (200.0 * 8.0)
+    };
+    assert!(bits_a_lane(Coder::Compact) < 0.5 && bits_a_lane(Coder::Fast) > 2.0);
+}
+
+#[test]
+fn the_wildest_lanes_are_read_as_written_within_their_bound() {
+    for coder in CODERS {
+        let mut codec = Codec::new(coder, 9);
+        let most = codec.format.layout(0, Scope::Everyone).lanes[0].max;
+        let bound = codec.format.layout(0, Scope::Everyone).max_bits(None) + 8 * MAX_HEAD_BYTES;
+        for step in 0..600i32 {
+            // Long losses and short ones, so that a trend is stretched both ways.
+            let lanes: Vec<_> = (1..=9).map(|period| if step / period % 2 == 0 { most } else { -most }).collect();
+            assert!(codec.send(&groups(&lanes), 1, step % 50 > 30 || step < 5) as usize <= bound);
+        }
+    }
 }

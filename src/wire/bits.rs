@@ -127,6 +127,28 @@ impl<'a> BitWriter<'a> {
         self.bits(0, 0);
     }
 
+    /// Changes bits that were written as zeros.
+    pub fn fill_in(&mut self, position: usize, value: u64, count: u32) {
+        for bit in (0..count as usize).filter(|bit| value >> bit & 1 == 1).map(|bit| position + bit) {
+            self.bytes.get_mut(bit / 8).into_iter().for_each(|byte| *byte |= 1 << (bit % 8));
+        }
+    }
+
+    /// Puts whole bytes in at `position`, and moves on what was written after that.
+    pub fn insert(&mut self, position: usize, bytes: &[u8]) {
+        let (first, used) = (position / 8, position % 8);
+        self.position += 8 * bytes.len();
+        let Some(room) = self.bytes.get_mut(first..self.position.div_ceil(8)) else { return };
+        let Some((&last, &start)) = bytes.last().zip(bytes.first()) else { return };
+        room.copy_within(..room.len() - bytes.len(), bytes.len());
+        let (earlier, shifted) = (!(u8::MAX << used), |pair| (u16::from_le_bytes(pair) << used >> 8) as u8);
+        room[0] = room[0] & earlier | start << used;
+        for ((place, &before), &byte) in room[1..].iter_mut().zip(bytes).zip(&bytes[1..]) {
+            *place = shifted([before, byte]);
+        }
+        room.get_mut(bytes.len()).into_iter().for_each(|next| *next = *next & !earlier | shifted([last, 0]));
+    }
+
     /// The length in bytes, if it all fitted.
     pub fn finish(self) -> Result<usize> {
         let (needed, capacity) = (self.byte_length(), self.bytes.len());
@@ -208,8 +230,16 @@ impl<'a> BitReader<'a> {
 
     /// Fills `out`, or fails and leaves it alone.
     pub fn bytes(&mut self, out: &mut [u8]) -> Result {
-        self.require(out.len().saturating_mul(8))?;
-        out.iter_mut().try_for_each(|byte| self.bits(8).map(|value| *byte = value as u8))
+        let (from, used) = (&self.bytes[self.position / 8..], self.position % 8);
+        self.skip(out.len().saturating_mul(8))?;
+        if used == 0 {
+            out.copy_from_slice(&from[..out.len()]);
+        } else {
+            for ((place, &byte), &next) in out.iter_mut().zip(from).zip(&from[1..]) {
+                *place = (u16::from_le_bytes([byte, next]) >> used) as u8;
+            }
+        }
+        Ok(())
     }
 
     /// Passes over `count` bytes, and gives them to be read later.
@@ -260,6 +290,22 @@ mod tests {
 
     proptest! {
         #![proptest_config(seeded(256))]
+
+        #[test]
+        fn inserted_bytes_are_read_between_their_neighbours(
+            around in prop::array::uniform2((any::<u64>(), 0..=64u32)),
+            inserted in prop::collection::vec(any::<u8>(), 0..20),
+        ) {
+            let (mut bytes, mut read) = ([0xff; 64], vec![0; inserted.len()]);
+            let mut writer = BitWriter::new(&mut bytes);
+            around.iter().for_each(|&(value, count)| writer.bits(value, count));
+            writer.insert(around[0].1 as usize, &inserted);
+            let length = writer.finish().unwrap();
+            let mut reader = BitReader::new(&bytes[..length]);
+            prop_assert_eq!(reader.bits(around[0].1).unwrap(), low_bits(around[0].0, around[0].1));
+            reader.bytes(&mut read).unwrap();
+            prop_assert_eq!((read, reader.bits(around[1].1).unwrap()), (inserted, low_bits(around[1].0, around[1].1)));
+        }
 
         #[test]
         fn what_is_written_is_read(values in prop::collection::vec((any::<u64>(), 0..=64u32), 0..20)) {

@@ -3,6 +3,7 @@
 pub mod bits;
 pub mod contents;
 pub mod packet;
+pub mod range;
 pub mod state;
 
 /// Every sequence starts just short of wrapping, at each width that it is kept in, so no fault can hide for weeks.

@@ -4,8 +4,8 @@
 use super::reel::Reel;
 use super::{Viewer, lock};
 use crate::client::Client;
-use crate::client::downlink::{show, tell};
 use crate::client::layer::Moments;
+use crate::client::listeners::{show, tell};
 use crate::client::riders::Riders;
 use crate::client::scene::Scene;
 use crate::connection::messages::Message;

@@ -74,8 +74,8 @@ pub struct nr_server_config {
     /// 1 spreads the clients' snapshots over the ticks of a send interval, so that no one tick writes them all. A recording
     /// that follows a player then shows that player's view less exactly. Default 0.
     pub stagger_snapshots: u32,
-    /// Must be 0.
-    pub reserved_2: u32,
+    /// 1 codes snapshots in fewer bytes, and takes more time at both ends to do it. Clients need no setting. Default 0.
+    pub compact_snapshots: u32,
 }
 growable!(nr_server_config, 80);
 
@@ -102,7 +102,7 @@ impl Default for nr_server_config {
             max_loading_s: settings.max_loading_s,
             max_message_rate: settings.max_message_rate,
             stagger_snapshots: settings.stagger_snapshots.into(),
-            reserved_2: 0,
+            compact_snapshots: settings.compact_snapshots.into(),
         }
     }
 }
@@ -125,7 +125,6 @@ pub unsafe extern "C" fn nr_server_create(
         // SAFETY: the caller's contract.
         let (config, server) = unsafe { (args::config(config)?, Out::required("server", server)?) };
         in_range("reserved", config.reserved, 0, 0)?;
-        in_range("reserved_2", config.reserved_2, 0, 0)?;
         let settings = ServerSettings {
             max_clients: config.max_clients as usize,
             max_entities: config.max_entities as usize,
@@ -139,6 +138,7 @@ pub unsafe extern "C" fn nr_server_create(
             max_loading_s: config.max_loading_s,
             max_message_rate: config.max_message_rate,
             stagger_snapshots: args::switch("stagger_snapshots", config.stagger_snapshots)?,
+            compact_snapshots: args::switch("compact_snapshots", config.compact_snapshots)?,
             max_catch_up_s: config.max_catch_up_s,
             view_hysteresis: config.view_hysteresis,
             inputs: QueueConfig {

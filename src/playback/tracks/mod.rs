@@ -361,7 +361,7 @@ impl Tracks {
 
     /// Adds a sample, which `Schema::check` has passed. The first one, and the first after a despawn, starts a life.
     /// Fails only if a new life does not fit.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, id: u32, tick: i64, state: &[u8], marks: Marks) -> Result<Outcome> {
         let marks = self.with_parent(marks, state);
         if self.append(id, tick, state, marks) {

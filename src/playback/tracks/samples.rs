@@ -30,7 +30,7 @@ impl Marks {
 impl Tracks {
     /// The usual case: an entity that is in every snapshot moves on, and nothing drawn depends on that yet. Gives
     /// false, and adds nothing, in any other.
-    #[inline]
+    #[inline(always)]
     pub(super) fn append(&mut self, id: u32, tick: i64, state: &[u8], marks: Marks) -> bool {
         let Some(index) = self.ids.track(id).map(|index| index as usize) else { return false };
         let (track, block) = (&mut self.tracks[index], &self.blocks[index / COLUMNS]);

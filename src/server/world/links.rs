@@ -105,7 +105,7 @@ impl World {
                 moved.copy_from_slice(state);
                 entity_type.reparent(moved, None, [last, Transform::IDENTITY]);
                 let lanes = self.batch_groups[row * groups..][..groups].as_flattened_mut();
-                entity_type.schema.check_and_quantise(id, moved, lanes)?;
+                entity_type.schema.check_and_quantise(std::iter::once((id, &*moved)), lanes, lanes.len())?;
                 parent = None;
             }
             let parent = parent.map(|parent| self.find_parent(entity_type, parent)).transpose();

@@ -43,6 +43,8 @@ impl World {
             std::mem::swap(&mut self.batch, &mut self.last_batches[self.batch_type]);
             std::mem::swap(&mut self.batch, &mut self.last_batches[type_index]);
             self.batch_type = type_index;
+            // The spare lanes of each state's last group are compared too, and must be zeros.
+            self.batch_groups.clear();
         }
         let groups = self.manifest.format.layout(type_index, Scope::Owner).groups();
         let (more, more_groups) = (
@@ -61,27 +63,49 @@ impl World {
     }
 
     /// Looks up, checks and quantises a batch, which changes no entity.
-    #[inline(never)]
-    fn stage<'a>(&mut self, type_index: usize, states: impl Iterator<Item = (u32, &'a [u8])>) -> Result {
+    fn stage<'a>(
+        &mut self,
+        type_index: usize,
+        states: impl ExactSizeIterator<Item = (u32, &'a [u8])> + Clone,
+    ) -> Result {
+        self.look_up(type_index, states.clone().map(|(id, _)| id))?;
         let layout = self.manifest.format.layout(type_index, Scope::Owner);
-        let (schema, groups, entities) = (&**layout.schema(), layout.groups(), &self.entities[..]);
-        let rows = self.batch.iter_mut().zip(self.batch_groups.chunks_exact_mut(groups));
-        for ((id, state), (index, lanes)) in states.zip(rows) {
-            let is_it = |entity: &&WorldEntity| entity.id == id && entity.is_alive && usize::from(entity.entity_type) == type_index;
-            // A game usually sets a type's entities in the same order as last time, which spares looking them up.
-            let entity = entities.get(*index as usize).filter(is_it).or_else(|| {
-                *index = *self.by_id.get(&id)?;
-                entities.get(*index as usize).filter(is_it)
-            });
-            let Some(entity) = entity else { return self.refuse(id, type_index) };
+        let (schema, groups) = (&**layout.schema(), layout.groups());
+        if !schema.is_wide() {
+            return schema.check_and_quantise(states, self.batch_groups.as_flattened_mut(), groups * GROUP_LANES);
+        }
+        for ((id, state), (&index, lanes)) in
+            states.zip(self.batch.iter().zip(self.batch_groups.chunks_exact_mut(groups)))
+        {
+            let entity = &self.entities[index as usize];
+            let (old, last) = self.groups[entity.first_group as usize..].split_at(groups);
+            lanes.copy_from_slice(old);
             if entity.has_last_state {
-                let (old, last) = self.groups[entity.first_group as usize..].split_at(groups);
-                lanes.copy_from_slice(old);
                 schema.check_and_quantise_changes(id, cast_slice(last), state, lanes.as_flattened_mut())?;
             } else {
-                // The last group's spare lanes are compared too.
-                lanes[groups - 1] = Group::default();
-                schema.check_and_quantise(id, state, lanes.as_flattened_mut())?;
+                schema.check_and_quantise(
+                    std::iter::once((id, state)),
+                    lanes.as_flattened_mut(),
+                    groups * GROUP_LANES,
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn look_up(&mut self, type_index: usize, ids: impl Iterator<Item = u32>) -> Result {
+        let entities = &self.entities[..];
+        for (index, id) in self.batch.iter_mut().zip(ids) {
+            let is_it = |entity: &WorldEntity| {
+                entity.id == id && entity.is_alive && usize::from(entity.entity_type) == type_index
+            };
+            // A game usually sets a type's entities in the same order as last time, which spares the search.
+            if !entities.get(*index as usize).is_some_and(is_it) {
+                match self.by_id.get(&id).filter(|&&found| is_it(&entities[found as usize])) {
+                    Some(&found) => *index = found,
+                    None => return self.refuse(id, type_index),
+                }
             }
         }
         Ok(())
@@ -98,18 +122,29 @@ impl World {
         &mut self,
         type_index: usize,
         states: impl ExactSizeIterator<Item = (u32, &'a [u8])> + Clone,
-        mut changed: impl FnMut(u32),
+        changed: impl FnMut(u32),
     ) {
+        match self.manifest.format.layout(type_index, Scope::Owner).groups() {
+            1 => self.store_lanes(type_index, states.len(), 1, changed),
+            groups => self.store_lanes(type_index, states.len(), groups, changed),
+        }
+        if self.manifest.types[type_index].schema.is_wide() {
+            self.keep_last_states(type_index, states.clone());
+        }
+        self.place_batch(type_index, states);
+    }
+
+    /// It is inlined, so that a state of one group has no loop.
+    #[inline(always)]
+    fn store_lanes(&mut self, type_index: usize, count: usize, groups: usize, mut changed: impl FnMut(u32)) {
         let (rest_ticks, tick) = (self.manifest.rest_ticks, self.tick);
         let format = &self.manifest.format;
-        let [public, shared] = [Scope::Everyone, Scope::Team].map(|audience| format.layout(type_index, audience).lane_count());
-        let (groups, batch) = (format.layout(type_index, Scope::Owner).groups(), &self.batch[..states.len()]);
+        let [public, shared] =
+            [Scope::Everyone, Scope::Team].map(|audience| format.layout(type_index, audience).lane_count());
         let (entities, stored) = (&mut self.entities[..], &mut self.groups[..]);
         let [everyone, team, owner] = self.activities.each_mut().map(|activities| &mut activities[..entities.len()]);
-        let mut rows = &self.batch_groups[..];
-        for &index in batch {
-            let (entity, new);
-            (entity, (new, rows)) = (&mut entities[index as usize], rows.split_at(groups));
+        for (&index, new) in self.batch[..count].iter().zip(self.batch_groups.chunks_exact(groups)) {
+            let entity = &mut entities[index as usize];
             let old = &mut stored[entity.first_group as usize..entity.first_group as usize + groups];
             let Some(first_change) = replace(old, new) else { continue };
             owner[index as usize].note_change(rest_ticks, tick, &mut entity.woke_ticks[2]);
@@ -123,10 +158,6 @@ impl World {
             self.changes.note(index);
             changed(index);
         }
-        if self.manifest.types[type_index].schema.is_wide() {
-            self.keep_last_states(type_index, states.clone());
-        }
-        self.place_batch(type_index, states);
     }
 
     fn keep_last_states<'a>(&mut self, type_index: usize, states: impl Iterator<Item = (u32, &'a [u8])>) {
@@ -137,7 +168,8 @@ impl World {
             let (lanes, last) = self.groups[entity.first_group as usize..].split_at_mut(layout.groups());
             cast_slice_mut(last)[..state.len()].copy_from_slice(state);
             // A state whose parent has gone was moved into the world before it was quantised.
-            entity.has_last_state = !has_parent || schema.parent_in(state) == schema.quantiser().parent_in(lanes.as_flattened());
+            entity.has_last_state =
+                !has_parent || schema.parent_in(state) == schema.quantiser().parent_in(lanes.as_flattened());
         }
     }
 }

@@ -1,38 +1,15 @@
 //! One entity's records between one server and one client. Each end keeps the records that are in flight, and
 //! folds those that arrived into a baseline once the base passes them. The two baselines are always equal.
 
-use super::layout::{CodedGroup, Draft, Group, Layout};
+use super::compact::Filters;
+use super::dispatch::{Coder, DeltaJob, Variant};
+use super::layout::{Draft, Layout, RingEntry};
+use super::stamp::Stamp;
 use super::trend::Trend;
+use super::vector::{Group, Vector};
 use crate::cpu::prefetch;
 use crate::wire::FIRST_SEQUENCE;
-
-/// What a record says of itself. Counters keep their low bits, since only differences are used.
-#[derive(Clone, Copy, Default)]
-pub struct Stamp {
-    pub sequence: u32,
-    pub tick: u32,
-    /// Coded with no baseline, so it starts a new one.
-    pub full: bool,
-    pub resting: bool,
-    /// Coded against the record before it, so it is void unless that one arrived.
-    pub follows: bool,
-    /// It is known not to have arrived.
-    pub is_lost: bool,
-}
-
-impl Stamp {
-    #[inline]
-    pub fn is_after(&self, sequence: u32) -> bool {
-        self.sequence.wrapping_sub(sequence) as i32 > 0
-    }
-
-    /// How many ticks to predict over for a record of `tick`. A trend older than `horizon` is no guide.
-    #[inline]
-    pub fn ticks_until(&self, tick: i64, horizon: u32) -> u32 {
-        let ticks = (tick as u32).wrapping_sub(self.tick);
-        if ticks <= horizon { ticks } else { 0 }
-    }
-}
+use std::ops::Range;
 
 #[derive(Default)]
 pub struct Baseline {
@@ -44,10 +21,15 @@ pub struct Baseline {
     has_lost_last: bool,
     /// The ring has had to be longer than usual since the last reset.
     has_grown: bool,
+    /// That of its records.
+    coder: Coder,
+    /// There is one for each group of lanes.
     pub(in crate::snapshot) trends: Vec<Trend>,
-    /// The records in flight, an entry for each group of lanes, from `head` up to `tail`. Its length is a power of two,
-    /// and grows as far as the window needs. A `VecDeque` takes twice the instructions.
-    ring: Vec<(Stamp, CodedGroup)>,
+    pub(in crate::snapshot) filters: Filters,
+    /// The records in flight, from `head` up to `tail`, with an entry for each group. It has room for `mask` + 1, which is a
+    /// power of two, and grows as far as the window needs. A `VecDeque` takes twice the instructions.
+    ring: Vec<RingEntry>,
+    mask: u32,
     head: u32,
     tail: u32,
 }
@@ -56,34 +38,46 @@ pub struct Baseline {
 #[derive(Clone, Copy)]
 pub struct PastRecord<'a> {
     pub stamp: Stamp,
-    ring: &'a [(Stamp, CodedGroup)],
-    position: u32,
+    entries: &'a [RingEntry],
 }
 
 impl<'a> PastRecord<'a> {
     pub fn group(&self, group: usize) -> &'a Group {
-        &entry(self.ring, self.position.wrapping_add(group as u32)).1.values
+        &self.entries[group].coded.values
     }
-}
-
-#[inline(always)]
-fn entry(ring: &[(Stamp, CodedGroup)], position: u32) -> &(Stamp, CodedGroup) {
-    &ring[position as usize & ring.len().wrapping_sub(1)]
 }
 
 impl Baseline {
     /// Starts again, as both ends do when an entity's identity changes.
     pub fn reset(&mut self, layout: &Layout) {
-        let records = layout.usual_records_in_flight;
+        let records = layout.cadence.usual_records_in_flight.next_power_of_two();
         self.trends.reserve_exact(layout.groups().saturating_sub(self.trends.len()));
         self.trends.resize(layout.groups(), Trend::default());
         // Otherwise every slot would come to keep the ring of the longest stall that it had ever met.
         if std::mem::take(&mut self.has_grown) {
             self.ring = Vec::new();
         }
-        self.ring.resize(self.ring.len().max((layout.groups() * records).next_power_of_two()), Default::default());
+        self.ring.resize(self.ring.len().max(layout.groups() * records), Default::default());
         (self.is_set, self.head, self.tail) = (false, FIRST_SEQUENCE as u32, FIRST_SEQUENCE as u32);
-        self.has_lost_last = false;
+        (self.has_lost_last, self.mask) = (false, records as u32 - 1);
+    }
+
+    /// Takes now the memory that the compact coder would take once a record has arrived.
+    pub fn reserve_for_compact(&mut self) {
+        self.filters.reserve(self.trends.len());
+    }
+
+    /// Where a record's entries are in the ring.
+    #[inline(always)]
+    fn place(&self, record: u32) -> Range<usize> {
+        self.place_of(usize::from(self.trends.len() as u16), record)
+    }
+
+    /// As `place`, for a caller that may know the number of groups as a constant.
+    #[inline(always)]
+    fn place_of(&self, groups: usize, record: u32) -> Range<usize> {
+        let first = (record & self.mask) as usize * groups;
+        first..first + groups
     }
 
     /// Whether any record is known to have arrived, so that a delta can be coded.
@@ -103,40 +97,57 @@ impl Baseline {
         self.is_set && self.stamp.is_after((sequence - 1) as u32)
     }
 
+    /// Whether the newest record that is known to have arrived says that its entity rests.
     #[inline]
-    pub(in crate::snapshot) fn stamp(&self) -> Option<Stamp> {
-        self.is_set.then_some(self.stamp)
+    pub(in crate::snapshot) fn is_resting(&self) -> bool {
+        self.stamp.resting
     }
 
-    /// Adds a record, from the first of `drafts`.
+    /// How many ticks to predict over for a record of `tick`. A trend older than `horizon` is no guide.
+    #[inline]
+    pub(in crate::snapshot) fn ticks_until(&self, tick: i64, horizon: u32) -> u32 {
+        debug_assert!(self.is_set, "a delta needs a baseline");
+        let ticks = (tick as u32).wrapping_sub(self.stamp.tick);
+        if ticks <= horizon { ticks } else { 0 }
+    }
+
+    /// Adds a record, with a draft for each of its groups. `also` gets each with its index, which spares it a loop of its own.
     #[inline(always)]
-    pub(in crate::snapshot) fn push<const ONE: bool>(&mut self, stamp: Stamp, layout: &Layout, drafts: &[Draft]) {
-        for draft in &drafts[..layout.count::<ONE>()] {
-            if self.tail.wrapping_sub(self.head) as usize == self.ring.len() {
-                self.grow();
-            }
-            let index = self.tail as usize & self.ring.len().wrapping_sub(1);
-            let entry = &mut self.ring[index];
-            entry.0 = stamp;
-            entry.1 = draft.coded;
-            self.tail = self.tail.wrapping_add(1);
+    pub(in crate::snapshot) fn push(
+        &mut self,
+        coder: Coder,
+        stamp: Stamp,
+        drafts: &[Draft],
+        mut also: impl FnMut(usize, &Draft),
+    ) {
+        if self.tail.wrapping_sub(self.head) > self.mask {
+            self.grow();
         }
+        let place = self.place_of(drafts.len(), self.tail);
+        let entries = &mut self.ring[place][..drafts.len()];
+        entries[0].stamp = stamp;
+        for (group, draft) in drafts.iter().enumerate() {
+            entries[group].coded = draft.coded;
+            also(group, draft);
+        }
+        (self.tail, self.coder) = (self.tail.wrapping_add(1), coder);
     }
 
     /// Starts loading what the next `settle` and `push` will use.
     pub fn prefetch(&self) {
         prefetch(&self.trends[..]);
-        prefetch(entry(&self.ring, self.head));
+        prefetch(&self.ring[self.place(self.head)]);
         // `settle` stops at the first record that is still in flight, which is usually this one.
-        prefetch(&entry(&self.ring, self.head.wrapping_add(self.trends.len() as u32)).0);
-        prefetch(entry(&self.ring, self.tail));
+        prefetch(&self.ring[self.place(self.head.wrapping_add(1)).start].stamp);
+        prefetch(&self.ring[self.place(self.tail)]);
     }
 
-    /// Two copies of a full ring hold every entry where the longer mask looks for it.
+    /// Two copies of a ring hold every record where the longer mask looks for it.
     #[cold]
     fn grow(&mut self) {
+        self.ring.truncate(self.place(self.mask).end);
         self.ring.extend_from_within(..);
-        self.has_grown = true;
+        (self.mask, self.has_grown) = (2 * self.mask + 1, true);
     }
 
     #[inline]
@@ -156,13 +167,11 @@ impl Baseline {
     }
 
     /// The latest records, newest first: those in flight, and then as many earlier ones as the ring still holds.
-    pub fn latest(&self, layout: &Layout) -> impl Iterator<Item = PastRecord<'_>> + use<'_> {
-        let (ring, groups) = (&self.ring[..], layout.groups() as u32);
-        let held = self.tail.wrapping_sub(FIRST_SEQUENCE as u32).min(ring.len() as u32) / groups;
+    pub fn latest(&self) -> impl Iterator<Item = PastRecord<'_>> {
         let mut later: Option<Stamp> = None;
-        (1..=held)
-            .map(move |back| self.tail.wrapping_sub(back * groups))
-            .map(move |position| PastRecord { stamp: entry(ring, position).0, ring, position })
+        (1..=self.tail.wrapping_sub(FIRST_SEQUENCE as u32).min(self.mask + 1))
+            .map(|back| &self.ring[self.place(self.tail.wrapping_sub(back))])
+            .map(|entries| PastRecord { stamp: entries[0].stamp, entries })
             // A ring that has just grown holds its records twice, and a birth that is repeated goes back in time.
             .take_while(move |record| {
                 later.replace(record.stamp).is_none_or(|later| later.tick.wrapping_sub(record.stamp.tick) as i32 > 0)
@@ -170,62 +179,72 @@ impl Baseline {
     }
 
     /// Whether a full record is in flight, with nothing but its follow-ups after it.
-    pub fn can_follow_up(&self, layout: &Layout) -> bool {
-        let in_flight = self.tail.wrapping_sub(self.head) as usize / layout.groups();
-        self.latest(layout).take(in_flight).find(|record| !record.stamp.follows).is_some_and(|record| record.stamp.full)
+    pub fn can_follow_up(&self) -> bool {
+        let in_flight = self.tail.wrapping_sub(self.head) as usize;
+        self.latest().take(in_flight).find(|record| !record.stamp.follows).is_some_and(|record| record.stamp.full)
     }
 
     /// Folds the records up to `base` that `arrived` into the baseline, and forgets those that did not.
     /// `arrived` takes a sequence number's low bits.
     #[inline]
     pub fn settle(&mut self, layout: &Layout, base: i64, arrived: impl Fn(u32) -> bool) {
-        match layout.groups() {
-            1 => self.fold::<true>(layout, base, arrived),
-            _ => self.fold::<false>(layout, base, arrived),
+        if self.has_any_in_flight() {
+            let variant = Variant::of(layout, self.coder);
+            variant.dispatch(Settle { baseline: self, layout, base, arrived });
         }
     }
 
     /// Panics unless the ring holds whole records of this layout.
     pub fn validate(&self, layout: &Layout) {
-        let (held, groups) = (self.tail.wrapping_sub(self.head), layout.groups());
-        assert!(self.ring.len().is_power_of_two() && held as usize <= self.ring.len());
-        assert!(self.trends.len() == groups && (held as usize).is_multiple_of(groups));
-        let sequence_at = |offset: u32| entry(&self.ring, self.head.wrapping_add(offset)).0.sequence;
-        assert!((0..held).all(|offset| sequence_at(offset) == sequence_at(offset - offset % groups as u32)));
+        assert!((self.mask + 1).is_power_of_two() && self.tail.wrapping_sub(self.head) <= self.mask + 1);
+        assert!(self.trends.len() == layout.groups() && self.place(self.mask).end <= self.ring.len());
     }
 
-    /// `settle`, for a caller that knows whether the layout has `ONE` group.
+    /// `settle`, for a job that already has its kind of `Vector`, and knows the number of `groups`.
     #[inline(always)]
-    pub(in crate::snapshot) fn fold<const ONE: bool>(
+    pub(in crate::snapshot) fn fold<V: Vector>(
         &mut self,
-        layout: &Layout,
+        (layout, groups): (&Layout, usize),
+        coder: Coder,
         base: i64,
         arrived: impl Fn(u32) -> bool,
     ) {
         while self.has_any_in_flight() {
-            let (ring, first) = (&self.ring[..], self.head);
-            let (stamp, coded) = entry(ring, first);
+            let place = self.place_of(groups, self.head);
+            let (record, trends) = (&mut self.ring[place], &mut self.trends[..groups]);
+            let stamp = &mut record[0].stamp;
             if stamp.is_after(base as u32) {
                 break;
             }
-            self.head = first.wrapping_add(layout.count::<ONE>() as u32);
+            self.head = self.head.wrapping_add(1);
             self.has_lost_last = !arrived(stamp.sequence) || (stamp.follows && self.has_lost_last);
             if self.has_lost_last {
-                let index = first as usize & ring.len().wrapping_sub(1);
-                self.ring[index].0.is_lost = true;
-            } else {
-                let coded_groups = move |group: usize| &entry(ring, first.wrapping_add(group as u32)).1;
-                let (ticks, trends) = (stamp.tick.wrapping_sub(self.stamp.tick), &mut self.trends[..]);
-                if !self.is_set || stamp.full {
-                    self.is_set = true;
-                    if ONE { layout.restart(trends, move |_| coded) } else { layout.restart(trends, coded_groups) }
-                } else if ONE {
-                    layout.advance::<ONE>(trends, move |_| coded, ticks, stamp.resting);
-                } else {
-                    layout.advance::<ONE>(trends, coded_groups, ticks, stamp.resting);
-                }
-                self.stamp = *stamp;
+                stamp.is_lost = true;
+                continue;
             }
+            match (coder, self.is_set && !stamp.full) {
+                (Coder::Fast, true) => layout.advance::<V>(trends, &self.stamp, record),
+                (Coder::Fast, false) => layout.restart(trends, record),
+                (Coder::Compact, true) => self.filters.advance::<V>(layout, trends, &self.stamp, record),
+                (Coder::Compact, false) => self.filters.restart(layout, trends, record),
+            }
+            (self.stamp, self.is_set) = (record[0].stamp, true);
         }
+    }
+}
+
+struct Settle<'a, A> {
+    baseline: &'a mut Baseline,
+    layout: &'a Layout,
+    base: i64,
+    arrived: A,
+}
+
+impl<A: Fn(u32) -> bool> DeltaJob for Settle<'_, A> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Vector>(self, variant: Variant) {
+        self.baseline.fold::<V>((self.layout, variant.groups(self.layout)), variant.coder(), self.base, self.arrived);
     }
 }

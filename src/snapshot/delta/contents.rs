@@ -1,17 +1,18 @@
 //! The strings and lists of a record, which follow its other lanes. They have no trend: each is as it was, or is sent.
 
 use super::edits::{Row, measure, read_change, read_whole, write_change, write_whole};
-use super::layout::{Draft, GROUP_LANES, Group, Layout};
+use super::layout::{Draft, Layout};
 use super::trend::Trend;
+use super::vector::{GROUP_LANES, Group};
 use crate::error::Result;
 use crate::schema::Contents;
 use crate::wire::bits::{BitReader, BitWriter};
 use crate::wire::state::blame;
 
-/// A slot's parcel as its reader has it, with room for its lanes.
+/// A slot's parcel as its reader has it, with room for its lanes. Few records look into it, so it is not even sliced.
 pub struct ReceivedParcel<'a> {
-    pub bytes: &'a [u8],
-    pub lanes: &'a mut [Group],
+    pub bytes: &'a Vec<u8>,
+    pub lanes: &'a mut Vec<Group>,
 }
 
 fn row(groups: &[Group]) -> impl Row {

@@ -3,7 +3,8 @@
 //! A reader that lacks that record must still get past the follow-up, so its misses are coded with no context.
 
 use super::baseline::{Baseline, PastRecord};
-use super::layout::{Draft, GROUP_LANES, Group, Layout};
+use super::layout::{Draft, Layout};
+use super::vector::{GROUP_LANES, Group};
 use crate::error::Result;
 use crate::schema::LaneFormat;
 use crate::wire::bits::{BitReader, BitWriter, gamma_bits, unzigzag, zigzag};
@@ -17,8 +18,8 @@ pub struct Predecessors<'a> {
 }
 
 impl<'a> Predecessors<'a> {
-    pub fn of(baseline: &'a Baseline, layout: &Layout) -> Option<Self> {
-        let mut records = baseline.latest(layout);
+    pub fn of(baseline: &'a Baseline) -> Option<Self> {
+        let mut records = baseline.latest();
         let newest = records.next()?;
         Some(Self { newest, earlier: records.next().filter(|_| newest.stamp.follows && !newest.stamp.resting) })
     }

@@ -1,28 +1,48 @@
 //! One type's lanes, in groups of eight, and the forms that a record's lanes take while they are coded.
 
-use super::residual::MAX_EXTRA_BITS;
+use super::stamp::Stamp;
+use super::vector::{GROUP_LANES, Group, Portable, Vector};
 use crate::error::Result;
 use crate::schema::{Contents, Lane, LaneFormat, Schema, Scope, UnitLanes};
 use crate::wire::state::{check_lane, max_contents_bits};
 use std::array::from_fn;
 use std::sync::Arc;
-use wide::i32x8;
 
-pub const GROUP_LANES: usize = 8;
-pub type Group = [i32; GROUP_LANES];
+/// The most that a miss takes beyond the bits of its size, with either coder.
+pub const MAX_EXTRA_BITS: usize = 14;
 
 /// What kinds of lane a group has. A mask has a bit for each lane, or as a vector all the bits of each lane.
 #[derive(Clone)]
 pub(super) struct GroupMasks {
     /// Adding `shift` takes each lane's least value to `i32::MIN`, so that one comparison checks both bounds.
-    shift: i32x8,
-    shifted_max: i32x8,
-    pub used: i32x8,
-    pub continuous: i32x8,
-    /// These two leave out the lanes of strings and lists, which are in `contents_bits`.
+    shift: Group,
+    shifted_max: Group,
+    pub used: Group,
+    pub continuous: Group,
+    /// These two leave out the lanes of strings and lists.
     pub used_bits: u8,
     pub discrete_bits: u8,
-    pub contents_bits: u8,
+    /// The lanes that name the component which a quaternion or direction leaves out.
+    pub unit_bits: u8,
+    /// In a record of several groups that is not calm, each says whether it is, unless it has only strings and lists.
+    pub has_calm_flag: bool,
+}
+
+impl GroupMasks {
+    /// A bit for each lane that is outside its bounds.
+    #[inline(always)]
+    pub fn outside<V: Vector>(&self, values: V) -> u8 {
+        values.add_ints(V::from_ints(self.shift)).exceeds_ints(V::from_ints(self.shifted_max)).bits()
+    }
+}
+
+/// How often records come.
+#[derive(Clone, Copy, Default)]
+pub struct Cadence {
+    /// Ticks from one snapshot to the next.
+    pub interval: u32,
+    /// How many records a baseline has room for before it grows.
+    pub usual_records_in_flight: usize,
 }
 
 /// One type's lanes, as one audience receives them.
@@ -33,50 +53,49 @@ pub struct Layout {
     pub audience: Scope,
     /// Where its groups start, if those of all types are counted in a row.
     pub(in crate::snapshot) first_group: usize,
-    /// How many records a baseline has room for before it grows.
-    pub(super) usual_records_in_flight: usize,
+    pub(super) cadence: Cadence,
     pub(in crate::snapshot) lanes: Vec<Lane>,
     pub(super) has_contents: bool,
     /// The bits that a record has for its strings and lists, if they can take more than that.
     pub(super) contents_room: Option<usize>,
-    /// It has one group, and no string or list, so the code for `ONE` serves it.
-    pub(in crate::snapshot) is_one: bool,
     /// At least one, even for no lanes.
     pub(super) masks: Vec<GroupMasks>,
-    /// A copy of the first, which needs no looking up.
-    first_masks: GroupMasks,
-    units: Vec<UnitLanes>,
+    /// How many those are. A short number spares the checks for overflow wherever it is multiplied.
+    groups: u16,
+    pub(super) units: Vec<UnitLanes>,
+    /// The groups up to the last in which one of those begins.
+    pub(super) unit_groups: usize,
 }
 
-/// What a baseline takes from one group of a record: its lanes, and the sizes of their misses.
+/// What a baseline takes from one group of a record: its lanes, and for the fast coder the sizes of their misses.
 #[derive(Clone, Copy, Default)]
 pub struct CodedGroup {
     pub values: Group,
     pub(super) sizes: [u8; GROUP_LANES],
 }
 
+/// The bits that each lane of a group took.
+pub type Costs = [u8; GROUP_LANES];
+
 /// One group of a record that is being coded.
 #[derive(Clone, Copy, Default)]
 pub struct Draft {
     pub coded: CodedGroup,
-    /// The bits that each lane took.
-    pub costs: [u8; GROUP_LANES],
+    pub costs: Costs,
     pub(super) misses: Group,
 }
 
-#[inline(always)]
-pub(super) fn vector(lanes: Group) -> i32x8 {
-    i32x8::from_array(lanes)
+/// One group of a record that a baseline holds. Only the first of each record has its stamp.
+#[derive(Clone, Copy, Default)]
+pub struct RingEntry {
+    pub stamp: Stamp,
+    pub coded: CodedGroup,
 }
 
+/// The lowest lane in a mask that is not empty.
 #[inline(always)]
-fn bits_of(mask: i32x8) -> u8 {
-    mask.to_bitmask() as u8
-}
-
-#[inline(always)]
-pub(super) fn zeros(lanes: i32x8) -> u8 {
-    bits_of(lanes.simd_eq(i32x8::splat(0)))
+pub(super) fn lowest(lanes: u32) -> usize {
+    lanes.trailing_zeros() as usize % GROUP_LANES
 }
 
 impl Layout {
@@ -85,27 +104,34 @@ impl Layout {
         audience: Scope,
         entity_type: usize,
         first_group: usize,
-        usual_records_in_flight: usize,
+        cadence: Cadence,
     ) -> Self {
         let quantiser = schema.quantiser();
         let lanes = quantiser.lanes(audience).to_vec();
-        let masks_of = |lanes: &[Lane]| {
-            let gather = |value: fn(&Lane) -> i32| vector(from_fn(|i| lanes.get(i).map_or(0, value)));
+        let units: Vec<_> = quantiser.units().iter().filter(|unit| unit.first < lanes.len()).copied().collect();
+        let masks_of = |first: usize| {
+            let gather = |value: fn(&Lane) -> i32| from_fn(|i| lanes.get(first + i).map_or(0, value));
+            let bits_of = |mask: Group| Portable::from_ints(mask).bits();
             let (used, continuous) = (gather(|_| -1), gather(|lane| -i32::from(lane.continuous)));
-            let shift = i32x8::splat(i32::MIN) - gather(|lane| lane.min);
             let contents_bits = bits_of(gather(|lane| -i32::from(lane.format == LaneFormat::Contents)));
-            let (shifted_max, used_bits) = (gather(|lane| lane.max) + shift, bits_of(used) & !contents_bits);
-            let discrete_bits = used_bits & !bits_of(continuous);
-            GroupMasks { shift, shifted_max, used, continuous, used_bits, discrete_bits, contents_bits }
+            let used_bits = bits_of(used) & !contents_bits;
+            GroupMasks {
+                shift: gather(|lane| i32::MIN.wrapping_sub(lane.min)),
+                shifted_max: gather(|lane| i32::MIN.wrapping_sub(lane.min).wrapping_add(lane.max)),
+                used,
+                continuous,
+                used_bits,
+                has_calm_flag: lanes.len() > GROUP_LANES && used_bits != 0,
+                discrete_bits: used_bits & !bits_of(continuous),
+                unit_bits: bits_of(from_fn(|i| -i32::from(units.iter().any(|unit| unit.first == first + i)))),
+            }
         };
-        let mut masks: Vec<_> = lanes.chunks(GROUP_LANES).map(masks_of).collect();
+        let masks: Vec<_> = (0..lanes.len().max(1)).step_by(GROUP_LANES).map(masks_of).collect();
         let has_contents = !quantiser.contents(audience).is_empty();
-        masks.resize(masks.len().max(1), masks_of(&[]));
-        let units = quantiser.units().iter().filter(|unit| unit.first < lanes.len()).copied().collect();
         Self {
-            first_masks: masks[0].clone(),
-            is_one: masks.len() == 1 && !has_contents,
+            groups: masks.len() as u16,
             masks,
+            unit_groups: units.last().map_or(0, |unit| unit.first / GROUP_LANES + 1),
             units,
             lanes,
             has_contents,
@@ -114,7 +140,7 @@ impl Layout {
             entity_type,
             audience,
             first_group,
-            usual_records_in_flight,
+            cadence,
         }
     }
 
@@ -154,18 +180,7 @@ impl Layout {
 
     #[inline(always)]
     pub fn groups(&self) -> usize {
-        self.masks.len()
-    }
-
-    /// As `groups`, where `ONE` says that it is 1.
-    #[inline(always)]
-    pub(in crate::snapshot) fn count<const ONE: bool>(&self) -> usize {
-        if ONE { 1 } else { self.groups() }
-    }
-
-    #[inline(always)]
-    pub(super) fn masks<const ONE: bool>(&self, group: usize) -> &GroupMasks {
-        if ONE { &self.first_masks } else { &self.masks[group] }
+        self.groups.into()
     }
 
     /// The most bits that a record's lanes can take, with strings and lists as long as in `state`, or else full.
@@ -187,14 +202,10 @@ impl Layout {
     }
 
     /// Refuses a decoded record with a lane outside its bounds.
-    #[inline(always)]
-    pub(super) fn check<const ONE: bool>(&self, drafts: &[Draft]) -> Result {
-        let mut outside = 0;
-        for (group, draft) in drafts[..self.count::<ONE>()].iter().enumerate() {
-            let masks = self.masks::<ONE>(group);
-            outside |= bits_of((vector(draft.coded.values) + masks.shift).simd_gt(masks.shifted_max));
-        }
-        if outside == 0 { Ok(()) } else { self.check_each(drafts) }
+    pub(super) fn check(&self, drafts: &[Draft]) -> Result {
+        let is_outside =
+            |(masks, draft): (&GroupMasks, &Draft)| masks.outside(Portable::from_ints(draft.coded.values)) != 0;
+        if self.masks.iter().zip(drafts).any(is_outside) { self.check_each(drafts) } else { Ok(()) }
     }
 
     /// As `check`, a lane at a time, so that the error can name the field.
@@ -202,37 +213,5 @@ impl Layout {
     pub(super) fn check_each(&self, drafts: &[Draft]) -> Result {
         let values = drafts.iter().flat_map(|draft| draft.coded.values);
         self.lanes.iter().zip(values).try_for_each(|(lane, value)| check_lane(&self.schema, lane, value))
-    }
-
-    /// Where a quaternion or direction now leaves out another component, restates its other lanes in `groups` to match.
-    /// Without this, every quarter turn would look like a jump.
-    #[inline(always)]
-    pub(super) fn follow_switches<T>(
-        &self,
-        groups: &mut [T],
-        lanes: impl Fn(&mut T) -> &mut Group,
-        left_out: impl Fn(&[T], usize) -> i32,
-    ) {
-        for unit in &self.units {
-            let now = left_out(groups, unit.first);
-            let from_first = &mut lanes(&mut groups[unit.first / GROUP_LANES])[unit.first % GROUP_LANES..];
-            let before = from_first[0];
-            if before == now {
-                continue;
-            }
-            if let Some(values) = from_first.first_chunk_mut::<4>() {
-                unit.rebase(values, now);
-                values[0] = before;
-            } else {
-                let places = (unit.first..unit.first + unit.components).map(|i| (i / GROUP_LANES, i % GROUP_LANES));
-                let mut values = [0; 4];
-                places
-                    .clone()
-                    .zip(&mut values)
-                    .for_each(|((group, lane), value)| *value = lanes(&mut groups[group])[lane]);
-                unit.rebase(&mut values, now);
-                places.zip(values).skip(1).for_each(|((group, lane), value)| lanes(&mut groups[group])[lane] = value);
-            }
-        }
     }
 }

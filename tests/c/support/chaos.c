@@ -375,6 +375,7 @@ void chaos_start(uint64_t first_seed, int clients, int64_t first_tick) {
     setup.server.first_tick = first_tick, setup.server.missing_input = below(3);
     setup.server.timeout_s = setup.client.timeout_s = 120;
     setup.server.max_loading_s = 300, setup.server.stagger_snapshots = first_seed % 3 != 0;
+    setup.server.compact_snapshots = first_seed / 2 % 2;
     setup.server.approve_clients = below(2), client_config = setup.client;
     for (int i = 0; i < WATCH_TICKS; i++) watched[i].tick = INT64_MIN;
     steps_start(first_seed, &setup);

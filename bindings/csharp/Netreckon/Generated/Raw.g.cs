@@ -461,7 +461,7 @@ namespace Netreckon.Interop
         public double max_loading_s;
         public double max_message_rate;
         public uint stagger_snapshots;
-        public uint reserved_2;
+        public uint compact_snapshots;
     }
 
     [StructLayout(LayoutKind.Sequential)]

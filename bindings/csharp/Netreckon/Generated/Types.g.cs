@@ -1644,6 +1644,12 @@ namespace Netreckon
         /// all. A recording that follows a player then shows that player's view less exactly. Default false.
         /// </summary>
         public bool StaggerSnapshots { get { return Raw.stagger_snapshots != 0; } set { Raw.stagger_snapshots = value ? 1u : 0u; } }
+
+        /// <summary>
+        /// True codes snapshots in fewer bytes, and takes more time at both ends to do it. Clients need no setting.
+        /// Default false.
+        /// </summary>
+        public bool CompactSnapshots { get { return Raw.compact_snapshots != 0; } set { Raw.compact_snapshots = value ? 1u : 0u; } }
     }
 
     /// <summary>An entity as a client saw it.</summary>

@@ -402,7 +402,7 @@ pub struct ServerConfig {
     pub max_loading_s: f64,
     pub max_message_rate: f64,
     pub stagger_snapshots: u32,
-    pub reserved_2: u32,
+    pub compact_snapshots: u32,
 }
 
 impl Default for ServerConfig {
@@ -432,6 +432,7 @@ impl super::Settings for ServerConfig {
             "max_loading_s" => &mut self.max_loading_s,
             "max_message_rate" => &mut self.max_message_rate,
             "stagger_snapshots" => &mut self.stagger_snapshots,
+            "compact_snapshots" => &mut self.compact_snapshots,
             _ => return None,
         })
     }

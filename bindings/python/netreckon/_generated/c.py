@@ -698,7 +698,7 @@ class nr_server_config(ctypes.Structure):
         ("max_loading_s", ctypes.c_double),
         ("max_message_rate", ctypes.c_double),
         ("stagger_snapshots", ctypes.c_uint32),
-        ("reserved_2", ctypes.c_uint32),
+        ("compact_snapshots", ctypes.c_uint32),
     ]
 
 

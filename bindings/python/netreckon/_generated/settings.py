@@ -278,6 +278,9 @@ class ServerConfig(TypedDict, total=False):
     stagger_snapshots: bool
     """True spreads the clients' snapshots over the ticks of a send interval, so that no one tick writes them all. A
     recording that follows a player then shows that player's view less exactly. Default False."""
+    compact_snapshots: bool
+    """True codes snapshots in fewer bytes, and takes more time at both ends to do it. Clients need no setting. Default
+    False."""
 
 
 class ClientConfig(TypedDict, total=False):

@@ -4,6 +4,8 @@
 //! A miss is folded to 0, 1, 2, 3, 4... for 0, -1, 1, -2, 2... Its size is the position of the leading one of that
 //! number plus one.
 
+use crate::snapshot::delta::layout::MAX_EXTRA_BITS;
+
 const SIZES: usize = 33;
 /// Contexts after those that are an earlier size: for a lane with no earlier miss, and for one that should have none.
 pub const NO_HISTORY: u8 = SIZES as u8;
@@ -14,8 +16,7 @@ const ROOM: usize = 64;
 /// A code is at most this long. The last of that length is an escape, which the size follows.
 const CODE_BITS: u32 = 8;
 const ESCAPED_SIZE_BITS: u32 = 6;
-/// The most that a miss takes beyond its size.
-pub const MAX_EXTRA_BITS: usize = (CODE_BITS + ESCAPED_SIZE_BITS) as usize;
+const _: () = assert!((CODE_BITS + ESCAPED_SIZE_BITS) as usize == MAX_EXTRA_BITS);
 
 /// The code lengths of a context's likeliest sizes, likeliest first.
 const LENGTHS: [u32; 10] = [2, 2, 3, 3, 3, 4, 5, 6, 7, 8];
