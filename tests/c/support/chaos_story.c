@@ -205,7 +205,11 @@ void story_hear_life(uint32_t client, const nr_event *event) {
     role->is_announced = is_spawn, role->type = event->entity_type, role->announced_tick = event->tick;
     const uint32_t number = find_deed(index, is_spawn ? SPAWN : DESPAWN, event->tick);
     if (!number) return;
-    const Deed *done = deed(number);
+    Deed *done = deed(number);
+    /* A life that is first told of as it ends has that tick too, so a spawn may be its and not its successor's. */
+    const Deed *earlier = deed(done->earlier);
+    if (is_spawn && earlier && earlier->tick == done->tick && !(earlier->heard_by >> client & 1)) return;
+    done->heard_by |= 1u << client;
     const uint32_t latest = later_of(players[client].last_life, players[client].last_message);
     /* The game does not choose the order in which a change of level despawns. */
     check_turn(client, number, latest, !is_spawn && (players[client].is_delayed || done->tick == level_tick));
