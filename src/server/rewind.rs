@@ -173,7 +173,7 @@ fn drawn_sphere(manifest: &Manifest, life: &mut SentLife, sight: Sight, room: &m
     let bounds = life.bounds(&manifest.types[life.entity_type], manifest.tick_s(), room);
     // Its latest mode may be one that the client has yet to hear of, so it is taken to be drawn as late as any is.
     let guessed =
-        (sight.present.max(sight.playback) - bounds.newest_tick as f64).max(bounds.longest_gap as f64).max(1.0);
+        (sight.present.max(sight.playback) - bounds.guessed_from as f64).max(bounds.longest_gap as f64).max(1.0);
     (bounds.centre, bounds.radius + STRAYING * bounds.speed * guessed)
 }
 

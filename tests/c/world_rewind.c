@@ -338,6 +338,36 @@ static void a_client_that_denies_its_records_is_believed_only_for_a_while(void) 
     }
 }
 
+static void take_orders(void) {
+    Order order;
+    while (MORE(nr_server_take_input(SERVER, 0, &order, sizeof order, NULL, 0))) {}
+}
+
+/* The one record that ends its rest is lost. Once that is no longer excused, the drawing is a guess from it. */
+static void a_query_finds_a_guess_from_a_record_that_never_came(void) {
+    const Setup setup = game_setup();
+    Unit unit = unit_at(0), seen;
+    nr_hit hit;
+    float furthest = 0;
+    game_start(&setup, 1);
+    game.on_tick = take_orders;
+    unit.velocity[0] = 8;
+    spawn(1, NR_NO_CLIENT, unit);
+    game_run(1);
+    game_set_loss(game.match.seats[0].down, 1);
+    unit.position[0] = 0.125f;
+    set_unit(1, unit);
+    game_run(0.05);
+    OK(nr_server_set_send_rate(SERVER, 0, 0.5));
+    for (int frames = 0; frames < 100; frames++) {
+        game_frame();
+        OK(nr_server_get_rewound_state(SERVER, 0, 1, &seen, sizeof seen));
+        OK(shoot_at(seen.position, &hit));
+        furthest = fmaxf(furthest, seen.position[0]);
+    }
+    CHECK(furthest > 1);
+}
+
 static void a_sighting_checks_its_arguments(void) {
     nr_sighting sighting;
     start(game_setup(), 60);
@@ -363,6 +393,7 @@ int main(void) {
     RUN(shapes_change_when_the_pose_is_drawn);
     RUN(a_hit_says_that_its_target_has_respawned_since);
     RUN(a_client_that_denies_its_records_is_believed_only_for_a_while);
+    RUN(a_query_finds_a_guess_from_a_record_that_never_came);
     RUN(a_sighting_checks_its_arguments);
     game_stop();
     return finish("world_rewind");

@@ -14,6 +14,8 @@ use glam::{DVec3, Vec3};
 use std::collections::VecDeque;
 use std::num::NonZeroU32;
 
+/// A tick that no server reaches, and that can be subtracted from any.
+const NEVER: i64 = i64::MAX / 2;
 /// The most that one life keeps. A track holds a little more.
 const MAX_SAMPLES: usize = 200;
 const KEPT_PACKETS: usize = 2 * WINDOW as usize;
@@ -48,9 +50,9 @@ pub struct Bounds {
     pub radius: f64,
     /// In units a tick.
     pub speed: f64,
-    /// The longest time between two samples that arrived, and the tick of the newest.
+    /// The longest that it may have been guessed for between two samples, and the tick that it may be guessed from now.
     pub longest_gap: i64,
-    pub newest_tick: i64,
+    pub guessed_from: i64,
 }
 
 /// `Bounds` in half the room, and no tighter.
@@ -60,7 +62,7 @@ struct SmallBounds {
     radius: f32,
     speed: f32,
     longest_gap: NonZeroU32,
-    newest_tick: i64,
+    guessed_from: i64,
 }
 
 impl From<Bounds> for SmallBounds {
@@ -73,7 +75,7 @@ impl From<Bounds> for SmallBounds {
             speed: if bounds.speed > 0.0 { (bounds.speed as f32).next_up() } else { 0.0 },
             longest_gap: NonZeroU32::new(bounds.longest_gap.clamp(0, u32::MAX.into()) as u32)
                 .unwrap_or(NonZeroU32::MIN),
-            newest_tick: bounds.newest_tick,
+            guessed_from: bounds.guessed_from,
         }
     }
 }
@@ -169,15 +171,16 @@ impl SentLife {
     pub fn bounds(&mut self, entity_type: &EntityType, tick_s: f64, room: &mut [Group]) -> Bounds {
         let small = self.bounds.unwrap_or_else(|| self.measure(entity_type, tick_s, room).into());
         self.bounds = Some(small);
-        let SmallBounds { centre, radius, speed, longest_gap, newest_tick } = small;
+        let SmallBounds { centre, radius, speed, longest_gap, guessed_from } = small;
         let longest_gap = longest_gap.get().into();
-        Bounds { centre: centre.into(), radius: radius.into(), speed: speed.into(), longest_gap, newest_tick }
+        Bounds { centre: centre.into(), radius: radius.into(), speed: speed.into(), longest_gap, guessed_from }
     }
 
     fn measure(&self, entity_type: &EntityType, tick_s: f64, room: &mut [Group]) -> Bounds {
         let (mut low, mut high, mut speed, mut longest_gap) = (DVec3::INFINITY, DVec3::NEG_INFINITY, 0.0f64, 0);
         let mut last: Option<(i64, DVec3, bool)> = None;
-        let mut arrived: Option<Sample> = None;
+        // Any sample since the last that arrived may be guessed from, since a client is not excused for lacking it for long.
+        let (mut has_arrived, mut guessed_from) = (false, NEVER);
         self.samples.rewind_lanes(room);
         for entry in self.samples.entries() {
             self.samples.advance_lanes(&entry, room);
@@ -195,18 +198,17 @@ impl SentLife {
                 );
             }
             if sample.fate == Fate::Arrived {
-                let earlier = arrived.replace(sample).filter(|earlier| !earlier.resting);
                 let lateness = sample.lateness.into_iter().flatten().fold(0.0, f32::max);
-                longest_gap = longest_gap.max(
-                    earlier
-                        .map_or(0, |earlier| sample.tick - earlier.tick)
-                        .saturating_add(lateness.min(1e6).ceil() as i64),
-                );
+                let gap = (sample.tick - guessed_from).max(0);
+                longest_gap = longest_gap.max(gap.saturating_add(lateness.min(1e6).ceil() as i64));
+                (has_arrived, guessed_from) = (true, NEVER);
+            }
+            if !sample.resting {
+                guessed_from = guessed_from.min(sample.tick);
             }
         }
-        let newest_tick =
-            arrived.map_or(i64::MIN / 2, |newest| if newest.resting { i64::MAX / 2 } else { newest.tick });
-        Bounds { centre: low.midpoint(high), radius: low.distance(high) / 2.0, speed, longest_gap, newest_tick }
+        let guessed_from = if has_arrived { guessed_from } else { -NEVER };
+        Bounds { centre: low.midpoint(high), radius: low.distance(high) / 2.0, speed, longest_gap, guessed_from }
     }
 }
 
