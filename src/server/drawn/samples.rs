@@ -85,7 +85,8 @@ pub struct Entry {
     end: usize,
 }
 
-/// The room that each list of one kind is given. They all grow together, and then seldom again.
+/// The room that each list of one kind is given. They all grow together, and then seldom again. A list that is longer than
+/// expected grows alone, so that one entity's stall does not cost memory for all.
 #[derive(Clone, Copy, Default)]
 pub struct Width {
     bytes: usize,
@@ -298,14 +299,16 @@ impl Samples {
     /// Makes room for `total` bytes, and for all of its `width`. A refusal ends the attempt.
     #[inline]
     fn need(&mut self, total: usize, width: &mut Width) -> bool {
-        if total > width.bytes {
+        if total > width.bytes && self.len() <= width.samples {
             // A list that is most of the way there shows what a full one takes.
             let is_telling = 3 * self.len() > 2 * width.samples;
             let full = if is_telling { self.row() + (total - self.row()) * width.samples / self.len() } else { 0 };
             (width.bytes, width.has_grown) = (full.max(total + total / 8), true);
         }
-        let is_granted = width.bytes <= self.bytes.capacity()
-            || ask(|| self.bytes.try_reserve_exact(width.bytes - self.bytes.len()));
+        let is_granted = total.max(width.bytes) <= self.bytes.capacity() || {
+            let room = if total > width.bytes { total + total / 4 } else { width.bytes };
+            ask(|| self.bytes.try_reserve_exact(room - self.bytes.len()))
+        };
         if !is_granted {
             note_shortage();
         }
