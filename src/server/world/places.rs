@@ -3,6 +3,7 @@
 use super::{World, is_placed};
 use crate::error::Result;
 use crate::memory::Grow;
+use crate::schema::Scope;
 use crate::server::octree::Octree;
 use glam::DVec3;
 
@@ -81,7 +82,14 @@ impl World {
         let (family, mut carriers) = (std::mem::take(&mut self.family), std::mem::take(&mut self.carriers));
         let changed = self.changes.since(self.riders_placed, family.len()).filter(|_| carriers.grow(family.len()));
         if changed.map(|changed| carriers.extend(changed)).is_none() {
-            family.riders().for_each(|rider| self.place_rider(rider));
+            for rider in family.riders() {
+                // One that is not in the octree would be noted though it had not moved, and cost its views a whole survey.
+                // A change of an ancestor's parent leaves no stamp, but has noted all below it already.
+                let has_changed = |above| self.activity(above, Scope::Owner).changed_tick == self.tick;
+                if is_placed(self.type_of(rider)) || family.ancestors(rider).any(has_changed) {
+                    self.place_rider(rider);
+                }
+            }
         }
         carriers.sort_unstable();
         carriers.dedup();
