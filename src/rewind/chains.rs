@@ -54,6 +54,11 @@ impl<T: Default> Chains<T> {
         Ok(most)
     }
 
+    /// The node that the next `push` will use again, if any is free.
+    pub fn next_free(&self) -> Option<NodeId> {
+        self.free
+    }
+
     /// Adds a node after `newest`. Its value is whatever an earlier user of the node left there.
     #[inline]
     pub fn push(&mut self, newest: Option<NodeId>, tick: i64) -> NodeId {

@@ -223,7 +223,7 @@ impl Server {
         }
         // When ticks run in a burst, the snapshot is of the last, so the history needs that one too.
         if std::mem::take(&mut self.snapshot_is_due) {
-            self.pasts.note_riders(&self.world);
+            self.pasts.note_riders(&self.world)?;
             self.pasts.record(&self.world, self.ticker.tick, &mut self.room)?;
         }
         Ok(None)
@@ -254,20 +254,20 @@ impl Server {
         let tick = self.ticker.tick;
         self.ticker.is_running = false;
         self.world.end_tick(!self.peers.is_empty());
-        if self.manifest().types.iter().any(|each| each.keep_history && each.schema.parent().is_some()) {
-            self.pasts.note_riders(&self.world);
-        }
+        let is_snapshot = tick % self.manifest().send_interval == 0;
+        self.snapshot_is_due |= is_snapshot;
+        let has_riders = self.manifest().types.iter().any(|each| each.keep_history && each.schema.parent().is_some());
+        let riders_noted = if has_riders { self.pasts.note_riders(&self.world) } else { Ok(()) };
         for peer in self.peers.values_mut().map(unlocked) {
             peer.end_tick(game_time, &self.world, tick, self.settings.inputs.max_rewind_s)?;
         }
         self.world
             .outlooks
             .renew(tick, self.peers.iter_mut().map(|(&client, peer)| (client, unlocked(peer).players.queues())));
+        riders_noted?;
         let stepped = self.peers.values_mut().flat_map(|peer| unlocked(peer).stepped(&self.world));
         self.pasts.record_stepped(&self.world, tick, stepped, &mut self.room)?;
         validate!(self.world);
-        let is_snapshot = tick % self.manifest().send_interval == 0;
-        self.snapshot_is_due |= is_snapshot;
         if is_snapshot { self.pasts.record(&self.world, tick, &mut self.room) } else { Ok(()) }
     }
 }

@@ -4,6 +4,7 @@ use super::riders::{Extents, Riders};
 use super::world::World;
 use crate::error::{Error, ErrorKind, Result, try_reserve};
 use crate::manifest::{EntityType, Manifest};
+use crate::memory::Grow;
 use crate::rewind::aabb::Aabb;
 use crate::rewind::history::{History, HistoryConfig};
 use crate::rewind::shape::Shape;
@@ -124,10 +125,12 @@ impl Pasts {
         world.index_of(id).is_some_and(|entity| moment < world.births.origin(entity).tick as f64)
     }
 
-    /// Call at the end of each tick, and before any later record.
-    pub fn note_riders(&mut self, world: &World) {
-        self.riders.review(world, &self.histories);
+    /// Call at the end of each tick, and before any later record. Nothing may be recorded if it fails.
+    pub fn note_riders(&mut self, world: &World) -> Result {
+        let has_room = self.riders.review(world, &self.histories);
         validate!(self.riders);
+        ensure!(has_room, OutOfMemory, "could not allocate room for the history of a rider");
+        Ok(())
     }
 
     /// The entities that a query cannot find by their own positions.
@@ -155,15 +158,10 @@ impl Pasts {
     pub fn note_despawn(&mut self, world: &World, entity: u32) {
         self.riders.note_despawn(world.entities[entity as usize].id, world.tick);
         if let Some(Stepped { id, entity_type, .. }) = self.stepped.remove(&entity) {
-            // Without memory for this, the entity is only seen for longer.
-            _ = self.histories[entity_type].each_tick.despawn(world.tick, id);
+            self.histories[entity_type].each_tick.despawn_or_defer(world.tick, id);
         }
         if let Some(history) = &mut self.histories[world.type_of(entity).index].at_snapshots {
-            let id = world.entities[entity as usize].id;
-            // It fails only for an entity that came and went between two records, which nobody saw.
-            if history.despawn(world.tick, id).is_err() {
-                history.forget_unseen_shapes(id);
-            }
+            history.despawn_or_defer(world.tick, world.entities[entity as usize].id);
         }
     }
 
@@ -171,6 +169,7 @@ impl Pasts {
         let (entity_type, id) = (world.type_of(entity), world.entities[entity as usize].id);
         let Histories { at_snapshots, each_tick } = &mut self.histories[entity_type.index];
         let history = at_snapshots.as_mut().ok_or_else(|| no_history(entity_type))?;
+        history.finish_despawns()?;
         let reach = history.reach_of(id);
         history.set_shapes(world.tick, id, shapes)?;
         if history.reach_of(id) > reach {
@@ -185,22 +184,33 @@ impl Pasts {
         if self.recorded_tick.replace(tick) == Some(tick) {
             return Ok(());
         }
-        self.histories
-            .iter_mut()
-            .flat_map(|each| &mut each.at_snapshots)
-            .try_for_each(|history| history.advance(tick))?;
-        // A pause records its last tick late. What has spawned since waits, since its id may have despawned in the next.
-        let is_due = |index: &mut u32| world.births.origin(*index).tick <= tick;
-        for index in self.changed.extract_if(.., is_due) {
-            let (entity, entity_type) = (&world.entities[index as usize], world.type_of(index));
-            let jumped = std::mem::take(&mut self.changes[index as usize]) == Motion::Jumped;
-            if let Some(history) = self.histories[entity_type.index].at_snapshots.as_mut().filter(|_| entity.is_alive)
-                && history.record(tick, entity.id, world.state_in(index, room), jumped)?
-            {
-                self.riders.note_growth(world, &self.histories, entity.id);
-            }
+        for history in self.histories.iter_mut().flat_map(|each| &mut each.at_snapshots) {
+            history.finish_despawns()?;
+            history.advance(tick)?;
         }
-        Ok(())
+        let mut outcome = Ok(());
+        // A change stays noted until it has been recorded, since the entity may never change again.
+        self.changed.retain(|&index| {
+            // A pause records its last tick late. What has spawned since waits, since its id may have despawned in the next.
+            if outcome.is_err() || world.births.origin(index).tick > tick {
+                return true;
+            }
+            let (entity, entity_type) = (&world.entities[index as usize], world.type_of(index));
+            let jumped = self.changes[index as usize] == Motion::Jumped;
+            if let Some(history) = self.histories[entity_type.index].at_snapshots.as_mut().filter(|_| entity.is_alive) {
+                match history.record(tick, entity.id, world.state_in(index, room), jumped) {
+                    Ok(true) => self.riders.note_growth(world, &self.histories, entity.id),
+                    Ok(false) => {}
+                    Err(error) => {
+                        outcome = Err(error);
+                        return true;
+                    }
+                }
+            }
+            self.changes[index as usize] = Motion::None;
+            false
+        });
+        outcome
     }
 
     /// Records the `stepped` entities as those of `tick`, and ends the records of any others. It may name one twice.
@@ -211,6 +221,7 @@ impl Pasts {
         stepped: impl Iterator<Item = u32>,
         room: &mut [u8],
     ) -> Result {
+        self.histories.iter_mut().try_for_each(|each| each.each_tick.finish_despawns())?;
         for index in stepped.filter(|&index| world.entities[index as usize].is_alive) {
             let (entity, entity_type, revision) =
                 (&world.entities[index as usize], world.type_of(index), world.activity(index, Scope::Owner).revision);
@@ -219,14 +230,13 @@ impl Pasts {
                 Stepped { tick, revision, id: entity.id, entity_type: entity_type.index },
             );
             history.advance(tick)?;
-            let before = self.stepped.insert(index, now);
+            ensure!(self.stepped.grow(1), OutOfMemory, "could not allocate room for entity {}'s history", entity.id);
+            let before = self.stepped.get(&index).copied();
+            // It may have jumped in an earlier tick, whose record found no memory.
+            let jumped = before.is_none_or(|before| entity.teleport_tick > before.tick);
             // A change of reference leaves the revision as it is.
-            if entity_type.schema.has_references()
-                || before.is_none_or(|before| {
-                    before.revision != revision || (before.tick < tick && entity.teleport_tick == tick)
-                })
+            if jumped || entity_type.schema.has_references() || before.is_some_and(|before| before.revision != revision)
             {
-                let jumped = before.is_none() || entity.teleport_tick == tick;
                 let has_grown = history.record(tick, entity.id, world.state_in(index, room), jumped)?;
                 if let Some(shaped) = at_snapshots.as_ref().filter(|_| before.is_none()) {
                     history.allow_reach(entity.id, shaped.reach_of(entity.id));
@@ -235,9 +245,10 @@ impl Pasts {
                     self.riders.note_growth(world, &self.histories, entity.id);
                 }
             }
+            self.stepped.insert(index, now);
         }
         for (_, Stepped { id, entity_type, .. }) in self.stepped.extract_if(|_, stepped| stepped.tick < tick) {
-            self.histories[entity_type].each_tick.despawn(tick, id)?;
+            self.histories[entity_type].each_tick.despawn_or_defer(tick, id);
         }
         Ok(())
     }

@@ -121,7 +121,8 @@ pub struct Shortlist {
 pub struct Riders {
     /// By id: those whose histories may be relative to a parent.
     riders: FxHashMap<u32, Rider>,
-    loose: FxHashSet<u32>,
+    /// Those with no tether. It has room for every rider, so that a despawn needs no memory.
+    loose: Vec<u32>,
     /// Each member of a settled lineage, with its rider; and those members alone, which are quicker to look up.
     links: BTreeSet<(u32, u32)>,
     members: FxHashSet<u32>,
@@ -150,18 +151,33 @@ impl Riders {
         self.links.range((member, 0)..=(member, u32::MAX)).map(|&(_, id)| id)
     }
 
+    /// Adds a loose rider, and says whether there was memory for it.
+    fn add(&mut self, id: u32, lineage: Lineage, tick: i64) -> bool {
+        let has_room = self.riders.grow(1) && self.loose.grow_to(self.riders.len() + 1);
+        if has_room {
+            self.riders.insert(id, Rider { lineage, rode_at: tick, changed_at: tick, tether: None });
+            self.loose.push(id);
+        }
+        has_room
+    }
+
     /// Makes a rider loose, with this lineage from now on.
     fn change(&mut self, id: u32, lineage: Lineage, tick: i64) {
-        let rider = self.riders.entry(id).or_insert(Rider { lineage, rode_at: tick, changed_at: tick, tether: None });
-        rider.changed_at = tick;
         self.loosen(id);
-        self.riders.entry(id).and_modify(|rider| rider.lineage = lineage);
+        let rider = self.riders.get_mut(&id).expect("only a rider changes");
+        (rider.lineage, rider.changed_at) = (lineage, tick);
     }
 
     fn loosen(&mut self, id: u32) {
-        self.loose.insert(id);
+        if self.untie(id) {
+            self.loose.push(id);
+        }
+    }
+
+    /// Takes away a rider's boxes and links, and says whether it had any.
+    fn untie(&mut self, id: u32) -> bool {
         let rider = self.riders.get_mut(&id).expect("only a rider is made loose");
-        let (lineage, Some(tether)) = (rider.lineage, rider.tether.take()) else { return };
+        let (lineage, Some(tether)) = (rider.lineage, rider.tether.take()) else { return false };
         tether.items().for_each(|(item, _)| self.tree.remove(item));
         for &member in lineage.members() {
             self.links.remove(&(member, id));
@@ -169,27 +185,32 @@ impl Riders {
                 self.members.remove(&member);
             }
         }
+        true
     }
 
-    /// Catches up with who rides what. Call it before any states are recorded.
-    pub fn review(&mut self, world: &World, extents: &impl Extents) {
-        let tick = world.tick;
+    /// Catches up with who rides what, and says whether there was memory for all. Call it before any states are recorded.
+    pub fn review(&mut self, world: &World, extents: &impl Extents) -> bool {
+        let (tick, mut has_room) = (world.tick, true);
         for entity in world.family.riders().filter(|&entity| world.type_of(entity).keep_history) {
             let (id, lineage) = (id_of(world, entity), Lineage::of(world, entity));
             match self.riders.get_mut(&id) {
                 Some(rider) if rider.lineage == lineage => rider.rode_at = tick,
-                known => {
-                    known.into_iter().for_each(|rider| rider.rode_at = tick);
+                Some(rider) => {
+                    rider.rode_at = tick;
                     self.change(id, lineage, tick);
                 }
+                None => has_room = has_room && self.add(id, lineage, tick),
             }
         }
         let has_left = |rider: &Rider| rider.rode_at < tick && rider.lineage.length > 0;
         let mut loose = std::mem::take(&mut self.loose);
-        loose.extend(self.riders.iter().filter(|(_, rider)| has_left(rider)).map(|(&id, _)| id));
+        let settled = self.riders.iter().filter(|(_, rider)| rider.tether.is_some());
+        loose.extend(settled.filter(|(_, rider)| has_left(rider)).map(|(&id, _)| id));
         loose.retain(|&id| {
             let rider = &self.riders[&id];
             if has_left(rider) {
+                // It is in the list already.
+                self.untie(id);
                 self.change(id, Lineage::default(), tick);
             } else if tick - rider.rode_at > self.riding_ticks {
                 return self.riders.remove(&id).is_none();
@@ -199,6 +220,7 @@ impl Riders {
             true
         });
         self.loose = loose;
+        has_room
     }
 
     /// Gives a rider its boxes anew. One that cannot have any, even for lack of memory, is only tested more often.
@@ -282,11 +304,13 @@ impl Riders {
     }
 
     pub fn validate(&self) {
-        let settled = self.riders.iter().filter(|(id, _)| !self.loose.contains(id));
+        let loose: FxHashSet<_> = self.loose.iter().collect();
+        assert!(loose.len() == self.loose.len() && self.loose.capacity() >= self.riders.len());
+        let settled = self.riders.iter().filter(|(id, _)| !loose.contains(id));
         let links = settled.flat_map(|(&id, rider)| rider.lineage.members().iter().map(move |&member| (member, id)));
         assert_eq!(links.collect::<BTreeSet<_>>(), self.links);
         assert_eq!(self.links.iter().map(|&(member, _)| member).collect::<FxHashSet<_>>(), self.members);
-        assert!(self.riders.iter().all(|(id, rider)| rider.tether.is_none() == self.loose.contains(id)));
+        assert!(self.riders.iter().all(|(id, rider)| rider.tether.is_none() == loose.contains(id)));
         assert_eq!(
             self.riders.values().flat_map(|rider| &rider.tether).flat_map(Tether::items).count(),
             self.tree.validate()

@@ -146,6 +146,12 @@ pub struct History {
     /// The furthest that any shape has ever reached.
     longest_reach: f64,
     departures: VecDeque<(i64, u32)>,
+    /// Some entities have a `gone_at` but found no memory for their last record.
+    has_deferred: bool,
+}
+
+fn reserve_shapes(list: &mut Vec<Shape>, count: usize) -> Result {
+    try_reserve(list, count.saturating_sub(list.len()))
 }
 
 impl History {
@@ -173,6 +179,7 @@ impl History {
             default_reach: 0.0,
             longest_reach: 0.0,
             departures: VecDeque::new(),
+            has_deferred: false,
             schema,
         })
     }
@@ -222,8 +229,7 @@ impl History {
         assert!(self.departures.iter().is_sorted_by_key(|(tick, _)| tick));
         for (index, past) in (0..).zip(&self.pasts) {
             assert_eq!(self.indices[&past.id], index);
-            let is_alive = past.state.is_some_and(|node| self.records[node].value != Transition::Gone);
-            assert_eq!(is_alive, past.gone_at.is_none());
+            assert_eq!(self.has_last_state(past), past.gone_at.is_none());
         }
     }
 
@@ -361,11 +367,50 @@ impl History {
             bail!(NotFound, "entity {id} is not alive in the history");
         };
         self.check_order(past, tick)?;
-        let (newest, has_own_shapes) = (past.state, past.shapes.is_some());
+        self.end(self.indices[&id] as usize, tick)
+    }
+
+    /// As `despawn`, but it cannot fail. Call `finish_despawns` before anything more is recorded or given shapes.
+    pub fn despawn_or_defer(&mut self, tick: i64, id: u32) {
+        let Some(index) = self.indices.get(&id).map(|&index| index as usize) else { return };
+        let past = &self.pasts[index];
+        if past.gone_at.is_none() {
+            if self.end(index, tick).is_err() {
+                (self.pasts[index].gone_at, self.has_deferred) = (Some(tick), true);
+            }
+        } else if let Some(node) = past.shapes.filter(|_| !self.has_last_state(past)) {
+            // It came and went between two records, so the shapes that were set ahead of its first are for nobody.
+            self.own_shapes[node].value.in_use = false;
+        }
+    }
+
+    /// Records the despawns that found no memory, each at its own tick.
+    pub fn finish_despawns(&mut self) -> Result {
+        if self.has_deferred {
+            for index in 0..self.pasts.len() {
+                let past = &self.pasts[index];
+                if let Some(tick) = past.gone_at.filter(|_| self.has_last_state(past)) {
+                    self.end(index, tick)?;
+                }
+            }
+            self.has_deferred = false;
+        }
+        Ok(())
+    }
+
+    /// Whether an entity's newest record is a state, and not its despawn.
+    fn has_last_state(&self, past: &EntityPast) -> bool {
+        past.state.is_some_and(|node| self.records[node].value != Transition::Gone)
+    }
+
+    /// Records a despawn. It fails only for lack of room, and then changes nothing.
+    fn end(&mut self, index: usize, tick: i64) -> Result {
+        let (newest, has_own_shapes) = (self.pasts[index].state, self.pasts[index].shapes.is_some());
         self.reserve_records(1)?;
         self.reserve_departure()?;
         self.own_shapes.reserve(1)?;
-        let index = self.index_or_add(id);
+        // A deferred despawn has yet to join the departures.
+        self.pasts[index].gone_at = None;
         // A record of the same tick stays if a curve leads to it.
         let is_unseen =
             |&node: &NodeId| self.records[node].tick == tick && self.records[node].value == Transition::Jump;
@@ -402,6 +447,7 @@ impl History {
     /// The shapes of every entity that has none of its own, at all times.
     pub fn set_default_shapes(&mut self, shapes: &[Shape]) -> Result {
         self.check_shapes(shapes)?;
+        reserve_shapes(&mut self.default_shapes, shapes.len())?;
         shapes.clone_into(&mut self.default_shapes);
         self.default_reach = reach(shapes);
         self.longest_reach = self.longest_reach.max(self.default_reach);
@@ -412,14 +458,21 @@ impl History {
     pub fn set_shapes(&mut self, tick: i64, id: u32, shapes: &[Shape]) -> Result {
         self.check_shapes(shapes)?;
         let past = self.past(id);
-        let last = past.and_then(|past| past.shapes).map_or(-MAX_TICK, |node| self.own_shapes[node].tick);
+        let newest = past.and_then(|past| past.shapes);
+        let last = newest.map_or(-MAX_TICK, |node| self.own_shapes[node].tick);
         let is_alive = past.is_some_and(|past| past.gone_at.is_none());
         in_range("tick", tick, last, MAX_TICK)?;
         self.reserve_pasts(usize::from(past.is_none()))?;
         self.reserve_departure()?;
         self.own_shapes.reserve(1)?;
+        // A node that is used again has a list already, which may be long enough.
+        let (reused, mut fresh) = (newest.filter(|_| last == tick).or(self.own_shapes.next_free()), Vec::new());
+        reserve_shapes(reused.map_or(&mut fresh, |node| &mut self.own_shapes[node].value.shapes), shapes.len())?;
         let index = self.index_or_add(id);
         let node = self.shapes_node(index, tick);
+        if reused.is_none() {
+            self.own_shapes[node].value.shapes = fresh;
+        }
         self.own_shapes[node].value.in_use = true;
         shapes.clone_into(&mut self.own_shapes[node].value.shapes);
         let reach = reach(shapes);
@@ -429,13 +482,6 @@ impl History {
             self.depart(index, tick.max(self.frame));
         }
         Ok(())
-    }
-
-    /// Takes back the shapes that were set ahead of a first record that will never come.
-    pub fn forget_unseen_shapes(&mut self, id: u32) {
-        if let Some(node) = self.past(id).filter(|past| past.gone_at.is_some()).and_then(|past| past.shapes) {
-            self.own_shapes[node].value.in_use = false;
-        }
     }
 
     /// The node for an entity's shapes from `tick` on.
