@@ -39,6 +39,8 @@ pub struct Scheduler {
     trusts_link: bool,
     /// What is sent is noted, so that the client's drawing can be rebuilt.
     pub keeps_record: bool,
+    /// The tick of each send interval that has this client's snapshot.
+    pub phase: i64,
     rationing: Rationing,
     /// The bits of the latest full record of each type.
     full_bits: Vec<u32>,
@@ -72,6 +74,7 @@ impl Scheduler {
             pending: Pending::default(),
             trusts_link: false,
             keeps_record: false,
+            phase: 0,
             rationing: Rationing::new(manifest, client_carries),
             full_bits: most_bits.map(|bits| bits + FIRST_HEAD_BITS).collect(),
             deferred: 0,
@@ -204,7 +207,8 @@ impl Scheduler {
                 _ => {
                     let (mut entry, follows) =
                         (view.chronicle.entry_mut(index), self.trusts_link && slot.may_trust_link());
-                    let written = write_life(&mut records, world, index as usize, slot, entry.as_deref(), follows);
+                    let written =
+                        write_life(&mut records, world, index as usize, slot, entry.as_deref(), follows, self.phase);
                     if let Ok((bits, kind)) = written
                         && kind != SentKind::FollowUp
                     {
@@ -268,6 +272,7 @@ fn write_life(
     slot: &mut Slot,
     entry: Option<&Entry>,
     follows: bool,
+    phase: i64,
 ) -> Written {
     let (layout, life, baseline) = (slot.layout(&world.manifest), entry.and_then(Entry::life), &mut slot.baseline);
     let full = |lanes, resting, teleport_tick| FullState { identity: slot.identity, lanes, resting, teleport_tick };
@@ -276,9 +281,10 @@ fn write_life(
         if follows && let Some(written) = records.write_follow_up(index, layout, baseline, lanes, slot.is_resting) {
             return written.map(|bits| (bits, SentKind::FollowUp));
         }
-        // The jump is drawn at the first snapshot after it, which is also when the server's history has it.
+        // The jump is drawn at the client's first snapshot after it. Unless that is staggered, the history has it then too.
         let jumped_at = world.entities[slot.entity as usize].teleport_tick;
-        let state = full(lanes, slot.is_resting, jumped_at + (-jumped_at).rem_euclid(world.manifest.send_interval));
+        let state =
+            full(lanes, slot.is_resting, jumped_at + (phase - jumped_at).rem_euclid(world.manifest.send_interval));
         let written = match life {
             Some(life) => records.write_birth(index, layout, baseline, state, life),
             None => records.write_full(index, layout, baseline, state),

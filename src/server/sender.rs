@@ -293,6 +293,7 @@ impl SnapshotSender {
             };
             self.scheduler.keeps_record =
                 terms.revision == Revision::Second && !self.is_local && manifest.keeps_any_history();
+            self.scheduler.phase = self.phase;
             self.scheduler.gather(to.view, world, to.connection.window(), tick, load);
             if manifest.predicts_spawns {
                 to.view.judge_spawns(world, to.players.judged_tick());

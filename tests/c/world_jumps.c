@@ -152,6 +152,31 @@ static void a_former_owner_loses_the_owners_fields_of_what_it_still_predicts(voi
     CHECK_EQ(unit.secret, 0);
 }
 
+static int64_t leap_tick;
+
+static void run_and_leap(void) {
+    Unit unit = unit_at((float)(game.tick - leap_tick + (game.tick < leap_tick ? 0 : 1000)));
+    unit.velocity[0] = 60;
+    OK((game.tick == leap_tick ? nr_server_teleport : nr_server_set_state)(SERVER, 1, &unit, sizeof unit));
+}
+
+/* If it were drawn sooner, the entity would stand still until that snapshot. */
+static void a_staggered_client_draws_a_jump_at_its_own_snapshot(void) {
+    Setup setup = game_setup();
+    setup.server.stagger_snapshots = 1;
+    for (int offset = 0; offset < 3; offset++) {
+        game_start(&setup, 1);
+        leap_tick = game.tick + 120 + offset;
+        spawn(1, NR_NO_CLIENT, unit_at(-120));
+        game.on_tick = run_and_leap;
+        while (game.tick < leap_tick + 30 && !(drawn_x(1) > 500)) game_frame();
+        const double landed = drawn_x(1);
+        game_frame();
+        CHECK_NEAR(landed, 1002, 2);
+        CHECK_NEAR(drawn_x(1), landed + 1, 0.2);
+    }
+}
+
 int main(void) {
     RUN(a_jump_near_a_change_of_owner_is_not_eased);
     RUN(a_hosts_teleport_is_a_jump_at_any_frame_rate);
@@ -160,6 +185,7 @@ int main(void) {
     RUN(dead_reckoning_follows_a_server_that_has_dropped_time);
     RUN(a_hitch_while_joining_is_not_taken_for_the_round_trip);
     RUN(a_former_owner_loses_the_owners_fields_of_what_it_still_predicts);
+    RUN(a_staggered_client_draws_a_jump_at_its_own_snapshot);
     game_stop();
     return finish("world_jumps");
 }
