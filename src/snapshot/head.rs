@@ -261,23 +261,23 @@ impl HeadCoder {
         classes: &mut RangeReader,
         coder: Coder,
     ) -> Result<(usize, Lead)> {
-        let is_usual = match coder {
+        let calm = match coder {
             Coder::Fast => reader.flag()?,
             Coder::Compact => classes.flag(),
         };
-        if is_usual {
+        if calm || reader.flag()? {
             self.next_slot += 1;
-            return Ok((self.next_slot - 1, Lead::Delta { resting: false, calm: true }));
+            return Ok((self.next_slot - 1, Lead::Delta { resting: false, calm }));
         }
         self.read_unusual_lead(reader)
     }
 
+    /// Goes on from the first `SKIP` zeros.
     #[inline(never)]
     fn read_unusual_lead(&mut self, reader: &mut BitReader) -> Result<(usize, Lead)> {
-        let zeros = (1 + reader.peek().trailing_zeros()).min(END);
-        reader.skip(((zeros + 1).min(END) - 1) as usize)?;
+        let zeros = (SKIP + reader.peek().trailing_zeros()).min(END);
+        reader.skip(((zeros + 1).min(END) - SKIP) as usize)?;
         let (step, lead) = match zeros {
-            NOT_CALM => (0, Lead::Delta { resting: false, calm: false }),
             SKIP => (reader.gamma()? as i64 + 1, Lead::Delta { resting: false, calm: reader.flag()? }),
             END => (0, Lead::End { confirms: reader.flag()? }),
             _ => match (-unzigzag_wide(reader.gamma()?), reader.gamma()?) {

@@ -31,11 +31,10 @@ impl View {
         if self.shut_out > 0 && since == self.surveyed && self.len() == world.manifest.settings.max_visible_entities {
             return;
         }
-        if self.shut_out > 0 || since.is_none_or(|since| !self.survey_changes(world, since)) {
-            self.survey_all(world);
-        }
+        let from_changes = since.filter(|_| self.shut_out == 0).and_then(|since| self.survey_changes(world, since));
+        let has_leavers = from_changes.unwrap_or_else(|| self.survey_all(world));
         let mut cursor = Cursor::default();
-        while let Some(index) = cursor.next(&self.awake).filter(|_| !is_short()) {
+        while let Some(index) = cursor.next(&self.awake).filter(|_| has_leavers && !is_short()) {
             let slot = &self.slots[index as usize];
             if slot.phase == SlotPhase::Live && slot.survey != self.survey {
                 self.leave(world, index as usize, tick, LastState::Withheld, Departure::OutOfView);
@@ -53,8 +52,8 @@ impl View {
         }
     }
 
-    /// Lists the newcomers. The slots that are to be left are then awake, with another `survey` than the view's.
-    fn survey_all(&mut self, world: &World) {
+    /// Lists the newcomers, and says whether any slot is to be left. Those are then awake, with another `survey` than the view's.
+    fn survey_all(&mut self, world: &World) -> bool {
         self.survey = self.survey.wrapping_add(1);
         self.newcomers.clear();
         // In a large world none of this is in the cache, and waiting for it piece by piece takes most of a packet's time.
@@ -82,19 +81,20 @@ impl View {
             let missed = (0..).zip(&self.slots).filter(|(_, slot)| slot.survey != self.survey);
             missed.for_each(|(index, _)| self.awake.insert(index));
         }
+        found < self.len()
     }
 
-    /// As `survey_all`, from the journal's notes `since` the last survey. Gives false if those will not do.
-    fn survey_changes(&mut self, world: &World, since: u64) -> bool {
+    /// As `survey_all`, from the journal's notes `since` the last survey. It is `None` if those will not do.
+    fn survey_changes(&mut self, world: &World, since: u64) -> Option<bool> {
         let is_limited = self.interest.is_limited();
         let most = self.len() + if is_limited { 0 } else { world.unlimited_candidates() };
-        let Some(entities) = self.journal(world).since(since, most) else { return false };
+        let (entities, mut has_leavers) = (self.journal(world).since(since, most)?, false);
         self.newcomers.clear();
         for entity in entities.filter(|&entity| world.entities[entity as usize].is_alive) {
             let (relevancy, index) = (self.interest.relevancy(world, entity), self.slot_index(entity));
             // Who carries whom is worked out only for the whole view.
             if is_limited && (relevancy.is_some() || index.is_some()) && self.interest.has_kin(world, entity) {
-                return false;
+                return None;
             }
             match (relevancy, index) {
                 (Some(relevancy), Some(index)) => self.slots[index as usize].nearness = relevancy.nearness,
@@ -104,11 +104,12 @@ impl View {
                 (None, Some(index)) => {
                     self.slots[index as usize].survey = self.survey.wrapping_sub(1);
                     self.awake.insert(index);
+                    has_leavers = true;
                 }
                 _ => {}
             }
         }
-        true
+        Some(has_leavers)
     }
 
     /// Panics unless the view holds what a look at every entity would give it.
