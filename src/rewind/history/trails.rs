@@ -79,11 +79,19 @@ pub struct Trails {
     tree: Tree,
     leg_ticks: f64,
     horizon: i64,
+    /// The horizon by which the latest newcomers have about as many legs as they will go on having.
+    filled_at: Option<i64>,
 }
 
 impl Trails {
     pub fn new(tick_rate: f64) -> Self {
-        Self { legs: Chains::default(), tree: Tree::default(), leg_ticks: LEG_S * tick_rate, horizon: i64::MIN }
+        Self {
+            legs: Chains::default(),
+            tree: Tree::default(),
+            leg_ticks: LEG_S * tick_rate,
+            horizon: i64::MIN,
+            filled_at: None,
+        }
     }
 
     /// Makes room for this many calls of `extend`.
@@ -111,6 +119,9 @@ impl Trails {
             Aabb::around(step.low + ahead.min(DVec3::ZERO) - aside, step.high + ahead.max(DVec3::ZERO) + aside);
         trail.stale_at = if step.low == step.high { i64::MAX } else { step.tick + (ticks * OVERSTAY) as i64 };
         let leg = Leg { since: step.since, until: i64::MAX, bounds, past, is_listed: step.is_listed };
+        if trail.newest.is_none() {
+            self.filled_at.get_or_insert(step.tick + self.leg_ticks as i64);
+        }
         self.begin_leg(trail, step.tick, leg);
         true
     }
@@ -194,6 +205,10 @@ impl Trails {
         self.horizon = horizon;
         while let Some(leg) = self.legs.expire_one(horizon) {
             self.unlist(leg);
+        }
+        if self.filled_at.take_if(|filled_at| horizon >= *filled_at).is_some() {
+            // Their number wanders with the motion, and a steady frame must not allocate. A refusal only puts that off.
+            _ = self.legs.reserve(0).and_then(|legs| self.reserve(legs / 2));
         }
     }
 
