@@ -19,6 +19,8 @@ const OVERSTAY: f64 = 3.0;
 /// A step this many times those before it, and the entity's size, is not expected to be repeated.
 const SUDDEN: f64 = 4.0;
 const PACE_DECAY: f32 = 0.75;
+/// A few entities' legs wander by more than their share.
+const LEAST_SPARE_LEGS: usize = 32;
 /// The most entities that a search gives at once.
 const MAX_BATCH: usize = 32;
 
@@ -208,7 +210,7 @@ impl Trails {
         }
         if self.filled_at.take_if(|filled_at| horizon >= *filled_at).is_some() {
             // Their number wanders with the motion, and a steady frame must not allocate. A refusal only puts that off.
-            _ = self.legs.reserve(0).and_then(|legs| self.reserve(legs / 2));
+            _ = self.legs.reserve(0).and_then(|legs| self.reserve(LEAST_SPARE_LEGS.max(legs / 2)));
         }
     }
 
