@@ -170,7 +170,12 @@ fn redraw(
 
 /// The centre and the radius of a sphere that holds wherever a client may have drawn a life. `room` fits any lanes.
 fn drawn_sphere(manifest: &Manifest, life: &mut SentLife, sight: Sight, room: &mut [Group]) -> (DVec3, f64) {
-    let bounds = life.bounds(&manifest.types[life.entity_type], manifest.tick_s(), room);
+    let entity_type = &manifest.types[life.entity_type];
+    if entity_type.position.as_ref().is_some_and(|position| position.scope != Scope::Everyone) {
+        // Such a position is not in the samples. It is taken from the history.
+        return (DVec3::ZERO, f64::INFINITY);
+    }
+    let bounds = life.bounds(entity_type, manifest.tick_s(), room);
     // Its latest mode may be one that the client has yet to hear of, so it is taken to be drawn as late as any is.
     let guessed =
         (sight.present.max(sight.playback) - bounds.guessed_from as f64).max(bounds.longest_gap as f64).max(1.0);

@@ -368,6 +368,32 @@ static void a_query_finds_a_guess_from_a_record_that_never_came(void) {
     CHECK(furthest > 1);
 }
 
+static void a_query_finds_an_entity_whose_position_only_its_owner_receives(void) {
+    const nr_field fields[] = {
+        {NR_FIELD(Unit, position, NR_KIND_VEC3), .precision = 0.01, .scope = NR_SCOPE_OWNER},
+        /* These fill a group of lanes, so the position is in none that is kept of what was sent. */
+        {NR_FIELD(Unit, health, NR_KIND_I32)},
+        {NR_FIELD(Unit, velocity, NR_KIND_VEC3)},
+        {NR_FIELD(Unit, rotation, NR_KIND_QUAT)},
+    };
+    const nr_shape body = {sizeof body, NR_SHAPE_SPHERE, .radius = 0.1};
+    const Setup setup = game_setup();
+    const Unit unit = unit_at(50);
+    nr_schema schema, order = game_order_schema();
+    nr_manifest manifest;
+    nr_hit hit;
+    OK(nr_schema_create("Lurker", sizeof(Unit), fields, COUNT(fields), &schema));
+    OK(nr_manifest_create(order, &setup.manifest, &manifest));
+    OK(nr_manifest_add_type(manifest, schema, &setup.unit, &body, 1, NULL));
+    OK(nr_schema_destroy(schema));
+    OK(nr_schema_destroy(order));
+    game_start_with(manifest, &setup, 1);
+    game.on_tick = take_orders;
+    spawn(1, NR_NO_CLIENT, unit);
+    game_run(1);
+    OK(shoot_at(unit.position, &hit));
+}
+
 static void a_sighting_checks_its_arguments(void) {
     nr_sighting sighting;
     start(game_setup(), 60);
@@ -394,6 +420,7 @@ int main(void) {
     RUN(a_hit_says_that_its_target_has_respawned_since);
     RUN(a_client_that_denies_its_records_is_believed_only_for_a_while);
     RUN(a_query_finds_a_guess_from_a_record_that_never_came);
+    RUN(a_query_finds_an_entity_whose_position_only_its_owner_receives);
     RUN(a_sighting_checks_its_arguments);
     game_stop();
     return finish("world_rewind");
