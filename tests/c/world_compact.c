@@ -61,6 +61,37 @@ static void smooth_motion_takes_under_three_quarters_of_the_bytes(void) {
     CHECK_AT_MOST(bytes[1], bytes[0] * 3 / 4);
 }
 
+/* Each goes steadily along x and y in a box of 8 units. The even ones bounce off its walls, and the odd ones wrap. */
+static void roam(void) {
+    for (uint32_t id = 0; id < UNITS; id++) {
+        Unit unit = unit_at(0);
+        for (int axis = 0; axis < 2; axis++) {
+            const double travelled = (0.03 + 0.0017 * id + 0.011 * axis) * (double)game.tick;
+            unit.position[axis] = (float)(1 + (id % 2 ? fmod(travelled, 8) : fabs(fmod(travelled, 16) - 8)));
+        }
+        set_unit(id, unit);
+        past[game.tick % KEPT_TICKS][id] = server_unit(id);
+    }
+}
+
+static void bounces_wraps_and_exact_floats_take_fewer_bytes_too(void) {
+    const double precisions[] = {1.0 / 1024, 0};
+    for (size_t i = 0; i < COUNT(precisions); i++) {
+        double bytes[2];
+        for (int is_compact = 0; is_compact < 2; is_compact++) {
+            Setup setup = game_setup();
+            setup.position_precision = precisions[i];
+            start(setup, is_compact);
+            game.on_tick = roam;
+            game_run(2);
+            const uint64_t before = connection_stats(0).state_bytes_sent;
+            run_checked(600, 8);
+            bytes[is_compact] = (double)(connection_stats(0).state_bytes_sent - before);
+        }
+        CHECK_AT_MOST(bytes[1], 0.9 * bytes[0]);
+    }
+}
+
 static void states_stay_exact_through_loss_and_in_small_packets(void) {
     Setup setup = game_setup();
     setup.manifest.mtu = 256;
@@ -128,6 +159,7 @@ static void the_setting_is_a_switch(void) {
 
 int main(void) {
     RUN(smooth_motion_takes_under_three_quarters_of_the_bytes);
+    RUN(bounces_wraps_and_exact_floats_take_fewer_bytes_too);
     RUN(states_stay_exact_through_loss_and_in_small_packets);
     RUN(states_stay_exact_when_bytes_are_short);
     RUN(both_ends_count_the_same_bytes_for_each_field);

@@ -63,6 +63,12 @@ pub trait Vector:
         self & Self::splat_int(i32::MAX)
     }
 
+    /// Takes the lanes of this mask from the first, and the rest from the second.
+    #[inline(always)]
+    fn choose(self, within: Self, without: Self) -> Self {
+        within & self | without.without(self)
+    }
+
     /// Turns the integers 0, -1, 1, -2... into 0, 1, 2, 3..., which `unzigzag` undoes.
     #[inline(always)]
     fn zigzag(self) -> Self {

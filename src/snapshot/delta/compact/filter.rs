@@ -4,6 +4,10 @@
 //! acceleration. One gain sets all three weights. It rises when a lane is further off than rounding can explain, so that
 //! the filter follows a collision at once, and falls while it is not, so that rounding is averaged away.
 //!
+//! A lane that is far further off than it has been has met a kink: a bounce, a wrap, or a new exponent of an exact float.
+//! The filter would ring after that. So it takes that move as its velocity, and the next too, since the kink came part
+//! of the way through the first. Between the two its gain is above 1, and says how far off it was.
+//!
 //! The arithmetic is single-precision IEEE. It stays finite and clear of subnormal numbers, which a host may have had
 //! the processor flush to zero, so every platform agrees. The constants were fitted to the benchmarks' scenes and recordings.
 
@@ -36,6 +40,8 @@ struct Tuning {
     sudden_stop: Floats,
     creep: Floats,
     calm_gain: Floats,
+    /// A kink is a surprise of this many times the gain and the recent surprise together.
+    kink: Floats,
     /// What the square of the fraction that rounding dropped adds to the miss that is expected, and the bounds of that.
     fraction_scale: Floats,
     least_scale: Floats,
@@ -71,6 +77,7 @@ static TUNING: Tuning = Tuning {
     sudden_stop: [6.0; _],
     creep: [0.125; _],
     calm_gain: [CALM_GAIN; _],
+    kink: [32.0; _],
     fraction_scale: [0.75; _],
     least_scale: [LEAST_SCALE; _],
     most_scale: [MOST_SCALE; _],
@@ -165,6 +172,10 @@ impl Filter {
         let is_calm = moved.equals_ints(zero) & (creeps | load(tuning.sudden_stop).is_below(off.abs()));
         let is_reset = is_calm | self.calm_mask();
 
+        let (usual, follows_kink) = (load(self.surprises), load(tuning.most_gain).is_below(gain));
+        let is_kinked = (((usual + gain) * load(tuning.kink)).is_below(surprise) | follows_kink).without(is_reset);
+
+        let gain = gain.min(load(tuning.most_gain));
         let gain = gain - gain * gain * load(tuning.gain_fall) + surprise * load(tuning.gain_rise);
         let gain = gain.min(load(tuning.most_gain));
         let weighted = off * (gain * gain);
@@ -177,8 +188,22 @@ impl Filter {
         self.offsets = offset.without(is_reset).floats();
         self.velocities = velocity.without(is_reset).floats();
         self.curvatures = (curvature + load(tuning.flush) - load(tuning.flush)).without(is_reset).floats();
-        self.gains = (gain.without(is_reset) | load(tuning.calm_gain) & is_reset).floats();
-        self.surprises = ((load(self.surprises) + surprise) * load(tuning.half)).without(is_calm).floats();
+        self.gains = is_reset.choose(load(tuning.calm_gain), gain).floats();
+        self.surprises = ((usual + surprise) * load(tuning.half)).without(is_calm).floats();
+        if is_kinked.bits() != 0 {
+            let gain = follows_kink.choose(load(tuning.half), surprise + load(tuning.most_gain));
+            self.pass_kink(is_kinked, moved.ints_to_floats(), gain, usual);
+        }
+    }
+
+    /// Has the lanes of a mask go straight on from their last move. A kink says nothing of the surprises after it.
+    #[inline(always)]
+    fn pass_kink<V: Vector>(&mut self, lanes: V, moved: V, gain: V, usual_surprise: V) {
+        self.offsets = V::from_floats(self.offsets).without(lanes).floats();
+        self.curvatures = V::from_floats(self.curvatures).without(lanes).floats();
+        self.velocities = lanes.choose(moved, V::from_floats(self.velocities)).floats();
+        self.gains = lanes.choose(gain, V::from_floats(self.gains)).floats();
+        self.surprises = lanes.choose(usual_surprise, V::from_floats(self.surprises)).floats();
     }
 
     /// Restates the motion for spans that are `ratio` times as long.
@@ -203,7 +228,7 @@ impl Filter {
         (trend.values, trend.restless) = (values, !is_calm.bits());
         Self {
             velocities: moved.floats(),
-            gains: (Portable::splat(1.0).without(is_calm) | Portable::splat(CALM_GAIN) & is_calm).floats(),
+            gains: is_calm.choose(Portable::splat(CALM_GAIN), Portable::splat(1.0)).floats(),
             surprises: (moved.abs() * Portable::splat(FIRST_SURPRISE)).floats(),
             ..Self::default()
         }
