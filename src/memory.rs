@@ -53,10 +53,15 @@ pub fn is_short() -> bool {
     IS_SHORT.get()
 }
 
+/// Whether the system would now give this many bytes. It is asked before work that cannot report a refusal.
+pub fn has_room(bytes: usize) -> bool {
+    std::hint::black_box(&mut Vec::<u8>::new()).grow(bytes)
+}
+
 /// Whether small things may be allocated that will be kept. They must not fill the spare block, which attempts need.
 #[inline]
 pub fn has_headroom() -> bool {
-    SPARE_IN_USE.load(Relaxed) < SPARE_BYTES / 8 || std::hint::black_box(&mut Vec::<u8>::new()).grow(PROBE_BYTES)
+    SPARE_IN_USE.load(Relaxed) < SPARE_BYTES / 8 || has_room(PROBE_BYTES)
 }
 
 pub trait Grow {

@@ -29,9 +29,7 @@ impl Listeners<'_> {
     pub fn take(&mut self, slot: usize, replica: &Replica, update: Update, record: Option<Record>) {
         let Self { manifest, scene, riders, watch, prediction, recording, messages, dropped_samples } = self;
         let entity_type = replica.identity.entity_type;
-        if recording.tap.is_some() {
-            recording.feed(move |tap| tap.note(slot, replica, update, record));
-        }
+        recording.feed(move |tap| tap.note(slot, replica, update, record));
         // The baselines must follow the server's even if there is no room to draw, so a failure is only counted.
         if watch.is_watching(entity_type) {
             let told = tell(scene, watch, manifest, (slot, replica), update);

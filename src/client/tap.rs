@@ -35,7 +35,7 @@ pub struct Recording {
 
 impl Recording {
     /// Gives the tap to `work`, if there is one.
-    #[inline]
+    #[inline(always)]
     pub fn feed(&mut self, work: impl FnOnce(&mut Tap)) {
         if let Some(tap) = &mut self.tap {
             work(tap);

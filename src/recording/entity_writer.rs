@@ -2,9 +2,9 @@
 //! baseline of the next.
 
 use super::change::{Batch, BatchKind, Known, Leave, MAX_BATCH_GROUPS, State};
-use super::room::{GROUP_BYTES, has_room};
+use super::room::GROUP_BYTES;
 use super::tape::{MAX_NUMBER_BYTES, Tape, write_signed};
-use crate::memory::Grow;
+use crate::memory::{Grow, has_room};
 use crate::schema::Scope;
 use crate::snapshot::{
     Baseline, Coder, Departure, Format, FullState, Identity, Life, MAX_HEAD_BYTES, Place, RecordWriter, Workspace,

@@ -5,14 +5,13 @@ use super::chunk::{assemble, checksum};
 use super::description::{describe, format_bytes, format_of};
 use super::entity_writer::EntityWriter;
 use super::notes::{Note, NoteWriter, Subject};
-use super::room::has_room;
 use super::sightings::{Sighting, SightingWriter};
 use super::summary::{MAX_MARKER_BYTES, Marker, Player, Source, Summary};
 use super::tape::Tape;
 use super::views::{MAX_REACH_S, View, ViewWriter};
 use crate::error::Result;
 use crate::manifest::Manifest;
-use crate::memory::{Grow, has_headroom};
+use crate::memory::{Grow, has_headroom, has_room};
 use std::collections::btree_map::{BTreeMap, Entry};
 
 /// A chunk is full once it has this much more than twice its keyframe.

@@ -1,15 +1,10 @@
 //! How recording finds out that memory has run out. It is the first thing to give up, so that the match can go on.
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::memory::Grow;
+use crate::memory::has_room;
 
 /// More than the codec and a `Known` keep for each group of an entity's lanes.
 pub const GROUP_BYTES: usize = 512;
-
-/// Whether the system would now give this many bytes. It is asked before work that cannot report a refusal.
-pub fn has_room(bytes: usize) -> bool {
-    std::hint::black_box(&mut Vec::<u8>::new()).grow(bytes)
-}
 
 pub fn no_room(what: &str) -> Error {
     Error::new(ErrorKind::OutOfMemory, format_args!("could not allocate room for {what}"))

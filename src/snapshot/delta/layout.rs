@@ -36,6 +36,16 @@ impl GroupMasks {
     }
 }
 
+impl Draft {
+    /// Takes the lanes that have been read. Gives a bit for each that `end_read` must look at: one that is outside its
+    /// bounds, or that says which component a quaternion or direction leaves out, and has changed.
+    #[inline(always)]
+    pub(super) fn take_read<V: Vector>(&mut self, masks: &GroupMasks, values: V, misses: V) -> u8 {
+        (self.misses, self.coded.values) = (misses.ints(), values.ints());
+        masks.outside(values) | masks.unit_bits & misses.differences(V::splat_int(0))
+    }
+}
+
 /// How often records come.
 #[derive(Clone, Copy, Default)]
 pub struct Cadence {

@@ -120,8 +120,7 @@ impl Layout {
             (folded, draft.costs) = read_lanes(reader, classes, lanes, predicted.contexts.ints())?;
             let misses = unfold(V::from_ints(folded), predicted.rounded_up);
             let values = predicted.values.add_ints(misses);
-            (draft.misses, draft.coded.values) = (misses.ints(), values.ints());
-            doubtful |= masks.outside(values) | masks.unit_bits & misses.differences(V::splat_int(0));
+            doubtful |= draft.take_read(masks, values, misses);
         }
         if doubtful != 0 || (self.has_contents && !is_calm) {
             return self.end_read(reader, trends, is_calm, parcel, drafts);

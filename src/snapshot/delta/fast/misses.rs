@@ -86,8 +86,7 @@ impl Layout {
             read_misses(reader, lanes, contexts, draft)?;
             let misses = V::from_ints(draft.misses).unzigzag();
             let values = trend.predict(ticks).add_ints(misses);
-            (draft.misses, draft.coded.values) = (misses.ints(), values.ints());
-            doubtful |= masks.outside(values) | masks.unit_bits & misses.differences(V::splat_int(0));
+            doubtful |= draft.take_read(masks, values, misses);
         }
         if doubtful != 0 || (self.has_contents && !is_calm) {
             return self.end_read(reader, trends, is_calm, parcel, drafts);
