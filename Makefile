@@ -29,7 +29,7 @@ test: test-rust test-c test-cpp test-scenario test-protocol test-kept-recordings
 
 check: check-fuzz check-godot-style check-invariants check-threads check-rust check-header check-declarations check-python \
     check-csharp-style check-abi check-clang check-apple check-install check-cmake check-host-wheel check-mono check-trimming check-ball \
-    check-play check-tutorial check-no-transport check-embedding \
+    check-notices check-play check-tutorial check-no-transport check-embedding \
     check-imports check-numpy check-aliases check-limits check-c-quick check-cpp check-scenario check-protocol check-arena check-duel
 
 release-checks: check-soak check-godot check-godot-arena check-godot-package \
@@ -41,7 +41,7 @@ check-release:
 	@.ci/install-packages .ci/debian-packages .ci/debian-packages-release
 	@$(MAKE) --no-print-directory release-checks
 
-generate: header declarations
+generate: header declarations notices
 examples: c-examples csharp
 dist: dist-c dist-csharp wheels dist-godot
 

@@ -2,39 +2,14 @@
 
 import argparse
 import configparser
-import json
-import os
-import subprocess
 import zipfile
-from collections.abc import Iterator
 from pathlib import Path
 
-from . import manual
+from . import manual, notices
 
 ROOT = Path(__file__).resolve().parent.parent
 CRATE = ROOT / "bindings/godot"
 DESCRIPTION = "netreckon.gdextension"
-
-
-def cargo(*arguments: str) -> str:
-    command = [os.environ.get("CARGO", "cargo"), *arguments, "--locked", "--quiet"]
-    return subprocess.run(command, cwd=CRATE, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
-
-
-def notices() -> Iterator[str]:
-    """One for each crate that is linked in. The MPL asks that its users be told where the source is."""
-    tree = cargo("tree", "--edges", "normal,no-proc-macro", "--target", "all", "--prefix", "none")
-    linked = {tuple(line.split()[:2]) for line in tree.splitlines()}
-    first_with: dict[str, str] = {}
-    for package in json.loads(cargo("metadata", "--format-version", "1"))["packages"]:
-        if package["source"] and (package["name"], f"v{package['version']}") in linked:
-            title = f"{package['name']} {package['version']}"
-            yield f"==== {title}\n\nLicence: {package['license']}\nSource: {package['repository']}"
-            folder = Path(package["manifest_path"]).parent
-            for path in sorted(filter(Path.is_file, [*folder.glob("LICEN[CS]E*"), *folder.glob("LICENSES/*")])):
-                text = path.read_text(encoding="utf-8").strip()
-                first = first_with.setdefault(text, f"{path.name} of {title}")
-                yield text if first == f"{path.name} of {title}" else f"Its {path.name} is the same as {first}."
 
 
 def files(libraries: Path) -> dict[str, bytes]:
@@ -58,7 +33,7 @@ def files(libraries: Path) -> dict[str, bytes]:
     found["docs/.gdignore"] = b""
     found["README.md"] = (ROOT / "docs/packages/godot.md").read_bytes()
     found["LICENSE"] = (ROOT / "LICENSE").read_bytes()
-    found["THIRD-PARTY.txt"] = "".join(f"{notice}\n\n" for notice in notices()).encode()
+    found[notices.NAME] = notices.of_crate(CRATE).encode()
     return found
 
 

@@ -1,4 +1,4 @@
-"""Checks that each package has a README, and that every relative link in its pages leads to something that it holds."""
+"""Checks that each package has a README and its licences, and that each relative link in its pages leads somewhere."""
 
 import argparse
 import sys
@@ -8,6 +8,7 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
+from . import notices
 from .doc_links import dead_links, links
 
 
@@ -32,6 +33,7 @@ def faults(package: Path) -> Iterator[str]:
         shown_alone = [*root.glob("*.dist-info/METADATA"), *root.glob("README.md")]
         if not shown_alone and not any(root.glob("*/README.md")) and not any(root.glob("addons/*/README.md")):
             yield "it has no README"
+        yield from (f"it has no {name}" for name in ("LICENSE", notices.NAME) if not any(root.rglob(f"{name}*")))
         for page in shown_alone:
             for line, target, _ in links(page):
                 if target != page:

@@ -7,7 +7,7 @@ import tarfile
 import uuid
 from pathlib import Path, PurePosixPath
 
-from .. import manual
+from .. import manual, notices
 from . import generator
 from .plugins import LIBRARY_NAMES, native_libraries, platform_data, platform_entry, unity_plugins
 from .runtimes import BINDING, DOTNET, ROOT, VERSION, run
@@ -23,6 +23,7 @@ _IMPORTERS = {
     ".xml": "TextScriptImporter",
     ".json": "PackageManifestImporter",
     ".md": "TextScriptImporter",
+    ".txt": "TextScriptImporter",
 }
 
 
@@ -56,6 +57,7 @@ def _pack_unity(analyzer: Path) -> None:
     # Beside the assembly definition, it runs for every assembly that refers to that one.
     sources |= {f"Runtime/{analyzer.name}": analyzer}
     sources |= {"LICENSE.md": ROOT / "LICENSE", "README.md": ROOT / "docs/packages/unity.md"}
+    sources |= {notices.NAME: ROOT / notices.NAME}
     files = {name: path.read_bytes() for name, path in sources.items()}
     files |= {f"Documentation~/{name}": contents for name, contents in manual.files().items()}
     files["package.json"] = json.dumps(json.loads(files["package.json"]) | {"version": VERSION}, indent=2).encode()

@@ -39,6 +39,16 @@ declarations: header
 check-declarations:
 	$(PYTHON) -m tools.bindgen --check
 
+# ---- THIRD-PARTY.txt, which has the licence notices of the crates that are linked in.
+
+.PHONY: notices check-notices
+
+notices:
+	@CARGO=$(CARGO) $(PYTHON) -m tools.notices
+
+check-notices:
+	CARGO=$(CARGO) $(PYTHON) -m tools.notices --check
+
 # ---- The fuzzers; see docs/fuzzing.md. `make fuzz` runs each for FUZZ_SECONDS, and keeps its inputs in a corpus.
 
 .PHONY: fuzz fuzz-programs check-fuzz
