@@ -283,6 +283,17 @@ namespace Netreckon.Tests
             Equal((false, 0, 0), (old.IsSpawned, party.Peer.Owned<Walker>().Count, client.All<Walker>().Count));
         }
 
+        public static void AClientWithNoHelloIsToldThatItWasRefused()
+        {
+            using var party = new Party();
+            GameServer<Stick> server = party.Serve(new ServerConfig { ApproveClients = true });
+            DisconnectReason? reason = null;
+            party.Join().OnDisconnect(end => reason = end.Reason);
+            server.OnEvent((happened, _) => server.Core.Refuse(happened.Client, happened.Request));
+            party.Play();
+            True(reason == DisconnectReason.Refused, $"{reason}");
+        }
+
         public static void AHandlersExceptionComesOutAndTheGameGoesOn()
         {
             using Party party = Party.Joined();

@@ -38,6 +38,13 @@ class Messages(Table):
         self.assertEqual(heard, ["sound"])
         self.assertEqual([event.data for event in raw if isinstance(event, nr.Message)], [b"plain"])
 
+    def test_a_client_with_no_hello_is_told_that_it_was_refused(self):
+        server, client, ends = self.serve(approve_clients=True), self.join(), []
+        server.on_event(lambda asked: server.core.refuse(asked.client, asked.request))
+        client.on_disconnect(ends.append)
+        self.play()
+        self.assertEqual([end.reason for end in ends], [nr.Reason.REFUSED])
+
     def test_a_peer_that_takes_no_more_is_disconnected_and_nothing_raises(self):
         server, client, ends = self.serve(max_messages=4), self.join(), []
         client.on_disconnect(ends.append)

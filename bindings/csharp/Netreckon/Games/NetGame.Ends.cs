@@ -95,10 +95,8 @@ namespace Netreckon
             var core = new Client<TInput>(manifest, WithRoomForClips(config));
             try
             {
-                if (hello is not null)
-                {
-                    core.SetHello(hello);
-                }
+                // Even an empty hello is set, so that a refusal is told as one.
+                core.SetHello(hello);
                 return connect(core);
             }
             catch

@@ -165,6 +165,6 @@ class Game(Generic[Input]):
             room = max(settings.get("max_message_bytes", 0), self._clips.max_bytes)
             settings = {**settings, "max_message_bytes": room}
         client = Client(self.manifest, **settings)
-        if hello is not None:
-            client.set_hello(hello)
+        # Even an empty hello is set, so that a refusal is told as one.
+        client.set_hello(b"" if hello is None else hello)
         return client
