@@ -40,7 +40,7 @@ static long play_capacity(nr_link link, const char *path) {
     if (rates.count < 2) csv_fail(&csv, csv.line, "a trace needs at least two rows under the header");
     csv_close(&csv);
     for (size_t row = 0; row < rates.count; row++) rates.values[row] *= 1000 / step_ms;
-    MUST(nr_link_set_capacity(link, 0, rates.values, rates.count, step_ms / 1000, 0));
+    MUST(nr_link_set_capacity_trace(link, 0, rates.values, rates.count, step_ms / 1000, 0));
     const long length_ms = lround(step_ms * (double)rates.count);
     samples_free(&rates);
     return length_ms;

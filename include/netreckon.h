@@ -9,13 +9,16 @@
  *          NR_ERROR_INVALID_ARGUMENT, NR_ERROR_INVALID_HANDLE, NR_ERROR_BUSY or NR_ERROR_INTERNAL.
  * Handles  Zero is the null handle. A null, destroyed or wrong-kind handle is an error, never a crash.
  *          Destroying null succeeds. An object keeps alive what it was made from, so destroy in any order.
- * Time     Seconds as a double, from any monotonic clock with any origin. The library reads no clock,
- *          and owns no socket, file or thread. `now` is the caller's clock, and other times end in _s.
+ * Time     Seconds as a double, from any monotonic clock with any origin. `now` is the caller's clock,
+ *          and other times end in _s. The library owns no file or thread, and only its optional
+ *          transport has sockets or reads a clock.
  * Ticks    A tick is a whole step of the simulation, as an int64_t. A moment is a time in ticks, with a
  *          fraction, as a double.
  * States   A state or an input is the game's own struct, passed with its sizeof. A call that "writes the
  *          fields" leaves the bytes outside the schema alone. A batch is `count` states that start
  *          `stride` bytes apart. To "sample" is to get a state between ticks, as it is drawn.
+ * Players  A `player` is the id of a client whose view is meant. A `local_player` counts from 0 among those
+ *          who share one client.
  * Memory   The caller owns it all. Buffers may be unaligned. No pointer or callback is kept after a
  *          call returns, but for an allocator. NaN and infinity are refused.
  * Floats   Floating-point traps must be masked during a call, as they are by default.
@@ -717,12 +720,12 @@ int32_t nr_link_set_trace(nr_link link,
  * `now` the recording is `offset_s` in, and it wraps at its end. A datagram that would wait for over an hour is
  * dropped. A `count` of 0 removes the recording; more than 16,777,216 gives `NR_ERROR_LIMIT`.
  */
-int32_t nr_link_set_capacity(nr_link link,
-                             double now,
-                             const double *bytes_per_second,
-                             size_t count,
-                             double interval_s,
-                             double offset_s);
+int32_t nr_link_set_capacity_trace(nr_link link,
+                                   double now,
+                                   const double *bytes_per_second,
+                                   size_t count,
+                                   double interval_s,
+                                   double offset_s);
 
 /**
  * Sends a datagram. As on a real network, one that is lost or meets a full queue still gives `NR_OK`. One larger
@@ -1700,6 +1703,7 @@ typedef struct {
   double normal[3];
   /** 1 if a server has teleported the entity since the client saw it there, as at a respawn. A History gives 0. */
   uint32_t has_teleported;
+  /** Always 0. */
   uint32_t reserved;
 } nr_hit;
 
@@ -1983,12 +1987,12 @@ int32_t nr_manifest_add_message(nr_manifest manifest,
 
 /**
  * On a client: an entity is drawn from now on, because it has spawned or come into view, or a step has spawned it.
- * For a type given to `nr_client_watch_lives` or with `predict_spawns`, its first state is in the buffer.
+ * For a type given to `nr_client_watch_lifecycle` or with `predict_spawns`, its first state is in the buffer.
  */
 #define NR_EVENT_SPAWNED 3
 
 /**
- * On a client: an entity is no longer drawn. For a type given to `nr_client_watch_lives` or with `predict_spawns`,
+ * On a client: an entity is no longer drawn. For a type given to `nr_client_watch_lifecycle` or with `predict_spawns`,
  * `departure` says why, and the last state is in the buffer.
  */
 #define NR_EVENT_DESPAWNED 4
@@ -2010,17 +2014,17 @@ int32_t nr_manifest_add_message(nr_manifest manifest,
 #define NR_EVENT_READY 8
 /** On a client that watches it: `field` of an entity has changed. The buffer has the whole state before, and then after. */
 #define NR_EVENT_FIELD_CHANGED 9
-/** On a client that watches the type's lives: an entity has passed from `previous_owner` to `client`. */
+/** On a client that watches the type's lifecycle: an entity has passed from `previous_owner` to `client`. */
 #define NR_EVENT_OWNER_CHANGED 10
-/** On a client that watches the type's lives: an entity is now shown in `mode`, and was in `previous_mode`. */
+/** On a client that watches the type's lifecycle: an entity is now shown in `mode`, and was in `previous_mode`. */
 #define NR_EVENT_MODE_CHANGED 11
 
 /**
- * On a client: the server has made a spawn that the client predicted as `provisional`, and its id is `entity` from now
+ * On a client: the server has made a spawn that the client predicted as `provisional_id`, and its id is `entity` from now
  * on. It may have despawned already.
  */
 #define NR_EVENT_SPAWN_CONFIRMED 12
-/** On a client: the server has not made the spawn that the client predicted as `provisional`, and never will. */
+/** On a client: the server has not made the spawn that the client predicted as `provisional_id`, and never will. */
 #define NR_EVENT_SPAWN_REFUSED 13
 
 /** The connection has not ended. */
@@ -2075,7 +2079,7 @@ int32_t nr_manifest_add_message(nr_manifest manifest,
 #define NR_DELIVERY_CAUGHT_UP 2
 
 /** Channels are numbered from 0 up to, and not including, this. */
-#define NR_CHANNELS 4
+#define NR_CHANNEL_COUNT 4
 
 /** The large message that this end is sending. */
 #define NR_DIRECTION_OUTGOING 0
@@ -2126,8 +2130,11 @@ typedef struct {
   /** Why an entity went: an `NR_DEPARTURE_` constant. */
   uint32_t departure;
   /** The id that `nr_client_spawn` gave, for a spawn that is confirmed or refused. */
-  uint32_t provisional;
-  /** 1 if a wrong prediction has had this spawn or despawn told before. Play sounds and effects only when it is 0. */
+  uint32_t provisional_id;
+  /**
+   * 1 if the game has been told of this spawn or despawn before, because of a wrong prediction, or if it comes of a
+   * seek in a recording. Play sounds and effects only when it is 0.
+   */
   uint32_t repeated;
   /** Always 0. */
   uint32_t reserved;
@@ -2139,8 +2146,8 @@ typedef struct {
   uint32_t message_type;
   /** Its whole length. */
   uint64_t length;
-  /** How much of it the receiver has, with nothing missing before that. */
-  uint64_t done;
+  /** How many of its bytes the receiver has, with none missing before them. */
+  uint64_t delivered_bytes;
 } nr_transfer;
 
 /* ===== Server ===== */
@@ -2209,7 +2216,7 @@ typedef struct {
   uint64_t id;
 } nr_server;
 
-/** An entity as a client saw it. */
+/** When a client saw an entity, and what has become of the entity since. */
 typedef struct {
   uint32_t struct_size;
   /** 1 if it has been teleported since, as at a respawn. */
@@ -2220,7 +2227,7 @@ typedef struct {
   uint32_t entity_type;
   /** The moment that it was drawn at, in server ticks. */
   double moment;
-} nr_sighting;
+} nr_rewind_info;
 
 /** The whole server's state, and its counters since the start. */
 typedef struct {
@@ -2355,7 +2362,7 @@ int32_t nr_server_next_tick(nr_server server, double now, int64_t *tick);
  * Gives the time at which the next tick is due, for a server that sleeps until then. It is never before `now`. Gives
  * `NR_EMPTY` in a pause, and before the first call of `nr_server_next_tick`.
  */
-int32_t nr_server_next_tick_time(nr_server server, double now, double *time);
+int32_t nr_server_next_tick_time(nr_server server, double now, double *due_s);
 
 /**
  * Has ticks come `time_scale` times as often, from the next `nr_server_next_tick` on: 0.05 to 4, rounded to thousandths. Each
@@ -2405,7 +2412,7 @@ int32_t nr_server_take_input(nr_server server,
  */
 int32_t nr_server_get_player_input(nr_server server,
                                    uint32_t client,
-                                   uint32_t player,
+                                   uint32_t local_player,
                                    void *input,
                                    size_t input_size,
                                    nr_input_info *info,
@@ -2427,7 +2434,7 @@ int32_t nr_server_take_shot(nr_server server,
 /** As `nr_server_take_shot`, for any one of a client's `local_players`. Each has its own shots. */
 int32_t nr_server_take_player_shot(nr_server server,
                                    uint32_t client,
-                                   uint32_t player,
+                                   uint32_t local_player,
                                    void *input,
                                    size_t input_size,
                                    nr_input_info *info,
@@ -2461,7 +2468,7 @@ int32_t nr_server_send_message(nr_server server,
                                size_t length);
 
 /**
- * As `nr_server_send_message`, on a channel below `NR_CHANNELS`. A reliable message waits only for those before it on
+ * As `nr_server_send_message`, on a channel below `NR_CHANNEL_COUNT`. A reliable message waits only for those before it on
  * its own channel.
  */
 int32_t nr_server_send_on_channel(nr_server server,
@@ -2541,7 +2548,7 @@ int32_t nr_server_write_packet(nr_server server,
  * tick. The packets of a large snapshot are spread out, and a game that writes again at this time sends them most
  * evenly. One that never asks gets them as early as its calls need.
  */
-int32_t nr_server_next_packet_time(nr_server server, double now, uint32_t client, double *time);
+int32_t nr_server_next_packet_time(nr_server server, double now, uint32_t client, double *due_s);
 
 /**
  * Lets in the client of an `NR_EVENT_JOIN_REQUEST`, now or later. `NR_EVENT_CONNECTED` follows. Gives `NR_LATE` if that
@@ -2574,8 +2581,8 @@ int32_t nr_server_get_clients(nr_server server, uint32_t *clients, size_t capaci
 int32_t nr_server_set_bytes_per_second(nr_server server, uint32_t client, double bytes_per_second);
 
 /**
- * Sets one client's snapshots a second, from 0.5 to 240. It gets every so many of the manifest's, whichever number
- * comes nearest, and never more than its own `snapshot_rate`.
+ * Sets one client's snapshots a second, from 0.5 to 240. It is rounded to the manifest's `send_rate` divided by a
+ * whole number, and is never more than the client's own `snapshot_rate`.
  */
 int32_t nr_server_set_send_rate(nr_server server, uint32_t client, double send_rate);
 
@@ -2593,16 +2600,16 @@ int32_t nr_server_resolve(nr_server server,
                           uint32_t *id);
 
 /**
- * Rewrites a state of an entity's so that it has this `parent`, and stays where it is in the world. That changes its
- * position, its rotation and their rates. With 0 it gives the pose in the world. It stores nothing: set the state
- * afterwards. Gives `NR_ERROR_NOT_FOUND` if the parent has despawned.
+ * Rewrites `state`, a state of the entity `id`, so that it has this `parent` and stays where it is in the world. That
+ * changes its position, its rotation and their rates. A `parent` of 0 gives the pose in the world. It stores nothing:
+ * set the state afterwards. Gives `NR_ERROR_NOT_FOUND` if the parent has despawned.
  */
 int32_t nr_server_reparent(nr_server server, uint32_t id, uint64_t parent, void *state, size_t state_size);
 
 /**
- * Gives the first shape that a ray meets, or `NR_EMPTY`, in the world as `client` saw it when it made the input that
- * was last taken. For `NR_NO_CLIENT`, entities are where the last snapshot had them.
- * One that has despawned since can be hit, unless another has taken its id. `filter` may be null.
+ * Gives the first shape that a ray meets, or `NR_EMPTY`, in the world as `client` saw it when it made the input or the
+ * shot that was last taken. For `NR_NO_CLIENT`, entities are where the last snapshot had them. One that has despawned
+ * since can be hit, unless another has taken its id. `filter` may be null.
  */
 int32_t nr_server_raycast(nr_server server,
                           uint32_t client,
@@ -2652,11 +2659,11 @@ int32_t nr_server_get_rewound_state(nr_server server,
  * Says when `client` saw an entity, and what has become of it since. Its statuses are those of
  * `nr_server_get_rewound_state`.
  */
-int32_t nr_server_get_sighting(nr_server server,
-                               uint32_t client,
-                               uint32_t id,
-                               nr_sighting *sighting,
-                               size_t sighting_size);
+int32_t nr_server_get_rewind_info(nr_server server,
+                                  uint32_t client,
+                                  uint32_t id,
+                                  nr_rewind_info *info,
+                                  size_t info_size);
 
 /**
  * Gives one entity its own shapes (at most 64), as when it crouches. A client's shots meet them once it draws the
@@ -3016,7 +3023,7 @@ int32_t nr_client_write_packet(nr_client client, double now, void *buffer, size_
  * Gives the time at which the next datagram is due if the game does nothing more, or `NR_EMPTY` if there will be none.
  * It is for a game that sleeps. One that writes its packets every frame has no need of it.
  */
-int32_t nr_client_next_packet_time(nr_client client, double now, double *time);
+int32_t nr_client_next_packet_time(nr_client client, double now, double *due_s);
 
 /**
  * Host mode: in place of receiving and writing packets, passes them straight between this client and a server in the
@@ -3158,18 +3165,18 @@ int32_t nr_client_get_owner_input(nr_client client,
 
 /**
  * Sets the input of a local player from 1 up, for the next `nr_client_advance`, which takes player 0's. One that is not set
- * again keeps its values and buttons, and has no one-shots, shots or sums. Gives `NR_ERROR_NOT_FOUND` unless `player` is
+ * again keeps its values and buttons, and has no one-shots, shots or sums. Gives `NR_ERROR_NOT_FOUND` unless `local_player` is
  * below `local_players`, and `NR_ERROR_VERSION_MISMATCH` on a server of release 1.0.0.
  */
 int32_t nr_client_set_player_input(nr_client client,
-                                   uint32_t player,
+                                   uint32_t local_player,
                                    const void *input,
                                    size_t input_size);
 
 /** As `nr_client_get_owner_input`, for any one of the owner's local players. Gives `NR_EMPTY` if it has no such player. */
 int32_t nr_client_get_player_input(nr_client client,
                                    uint32_t id,
-                                   uint32_t player,
+                                   uint32_t local_player,
                                    void *input,
                                    size_t input_size,
                                    nr_owner_input_info *info,
@@ -3199,7 +3206,7 @@ int32_t nr_client_send_message(nr_client client,
                                size_t length);
 
 /**
- * As `nr_client_send_message`, on a channel below `NR_CHANNELS`. A reliable message waits only for those before it on
+ * As `nr_client_send_message`, on a channel below `NR_CHANNEL_COUNT`. A reliable message waits only for those before it on
  * its own channel.
  */
 int32_t nr_client_send_on_channel(nr_client client,
@@ -3232,10 +3239,10 @@ int32_t nr_client_cancel_transfer(nr_client client, uint32_t channel, uint32_t m
 int32_t nr_client_watch_field(nr_client client, uint32_t entity_type, uint32_t field);
 
 /**
- * From now on, gives `NR_EVENT_OWNER_CHANGED` and `NR_EVENT_MODE_CHANGED` for a type's entities, and a reason and the
- * last state with their `NR_EVENT_DESPAWNED`.
+ * From now on, gives `NR_EVENT_OWNER_CHANGED` and `NR_EVENT_MODE_CHANGED` for a type's entities. Their
+ * `NR_EVENT_SPAWNED` then has the first state, and their `NR_EVENT_DESPAWNED` has a `departure` and the last state.
  */
-int32_t nr_client_watch_lives(nr_client client, uint32_t entity_type);
+int32_t nr_client_watch_lifecycle(nr_client client, uint32_t entity_type);
 
 /**
  * Gives the next event that this frame's drawing has reached, or `NR_EMPTY`. A message's bytes go to `buffer`.
@@ -3250,22 +3257,18 @@ int32_t nr_client_next_event(nr_client client,
                              size_t capacity);
 
 /**
- * Gives a reference to an entity that is being drawn, for an input or a message, or `NR_EMPTY` and 0. In a step it is to
- * the entity that the step is among: the newest that has come from the server, or one that a step has spawned. Gives
- * `NR_ERROR_INVALID_STATE` if nothing in the manifest has a reference.
+ * Gives a reference to an entity that is being drawn, for an input or a message, or `NR_EMPTY` and 0. In a step, `id`
+ * is instead looked up among the newest entities that have come from the server, and those that steps have spawned.
+ * Gives `NR_ERROR_INVALID_STATE` if nothing in the manifest has a reference.
  */
-int32_t nr_client_get_reference(nr_client client,
-                                uint32_t id,
-                                uint64_t *reference);
+int32_t nr_client_get_reference(nr_client client, uint32_t id, uint64_t *reference);
 
 /**
  * Gives the id of the entity that a reference names, or `NR_EMPTY` if it is 0 or that entity is not being drawn. In a
- * step it goes by the entities that the step is among. Just after a message's event it also finds one whose despawn event
- * is still to come. `id` may be null.
+ * step it looks where `nr_client_get_reference` does. Just after a message's event it also finds an entity whose
+ * despawn event is still to come. `id` may be null.
  */
-int32_t nr_client_resolve(nr_client client,
-                          uint64_t reference,
-                          uint32_t *id);
+int32_t nr_client_resolve(nr_client client, uint64_t reference, uint32_t *id);
 
 /**
  * As `nr_server_reparent`, in a step. A parent that the client does not predict is taken to be where its motion will have
@@ -3387,8 +3390,9 @@ typedef struct {
 } nr_token_config;
 
 /**
- * Disconnects the client or all of the server's, tells the other ends, and closes the sockets. To give a reason, call
- * `disconnect_with` first. The server or client may have been destroyed already.
+ * Destroys a transport. It disconnects its client, or all of its server's clients, tells the other ends, and closes
+ * the sockets. To give a reason, call `nr_client_disconnect_with` or `nr_server_disconnect_with` first. The server or
+ * client may have been destroyed already.
  */
 int32_t nr_transport_destroy(nr_transport transport);
 
@@ -3402,16 +3406,18 @@ int32_t nr_transport_receive(nr_transport transport, double now);
 int32_t nr_transport_send(nr_transport transport, double now);
 
 /**
- * Sleeps until a datagram arrives, until the time that `nr_transport_next_time` gives, or for `most_s`, whichever is
+ * Sleeps until a datagram arrives, until the time that `nr_transport_next_time` gives, or for `max_wait_s`, whichever is
  * first. Read the clock afresh for `now`. Other threads may use the server or client meanwhile.
  */
-int32_t nr_transport_wait(nr_transport transport, double now, double most_s);
+int32_t nr_transport_wait(nr_transport transport,
+                          double now,
+                          double max_wait_s);
 
 /**
  * Gives the time of the next tick, or of the next datagram that is due if that is sooner, for a game that
  * sleeps in its own way. It is from `now` to 0.1 s later.
  */
-int32_t nr_transport_next_time(nr_transport transport, double now, double *time);
+int32_t nr_transport_next_time(nr_transport transport, double now, double *due_s);
 
 /**
  * Puts a link in the way of the datagrams that go out, and another in the way of those that come in. The null handle
@@ -3533,7 +3539,7 @@ int32_t nr_token_make(const void *key,
 #define NR_REVEAL_OWNER 3
 
 /** The type of message that the bindings' game layers send a clip in. A game of its own may use any. */
-#define NR_CLIP_MESSAGE 1129072976
+#define NR_CLIP_MESSAGE_TYPE 1129072976
 
 /** A server's recording of the whole match. */
 #define NR_RECORDED_BY_SERVER 0
@@ -3656,7 +3662,7 @@ typedef struct {
   char name[64];
 } nr_recorded_field;
 
-/** How a recording is opened. */
+/** How a recording is opened for reading. `nr_recorder_config` is for making one. */
 typedef struct {
   uint32_t struct_size;
   /**
@@ -3730,15 +3736,13 @@ int32_t nr_clip_config_init(nr_clip_config *config, size_t config_size);
  * again or the level changes.
  */
 int32_t nr_server_keep_clips(nr_server server,
-                             double seconds);
+                             double kept_s);
 
 /**
- * With `withheld` 1, no clip has a type's entities or their riders, whatever its config. It is for what only an owner sees, such as an
- * inventory.
+ * With `withheld` 1, no clip has a type's entities or their children, whatever its config. It is for what only an
+ * owner sees, such as an inventory.
  */
-int32_t nr_server_withhold_from_clips(nr_server server,
-                                      uint32_t entity_type,
-                                      uint32_t withheld);
+int32_t nr_server_withhold_from_clips(nr_server server, uint32_t entity_type, uint32_t withheld);
 
 /**
  * Sends `client` the last seconds as `player` drew them, in a reliable message whose bytes are a recording. That is
@@ -3811,12 +3815,11 @@ int32_t nr_recording_open(uint64_t length,
 int32_t nr_recording_destroy(nr_recording recording);
 
 /**
- * Gives the part of the file that the recording needs next, or `NR_EMPTY`. It gives the same until `nr_recording_give_bytes`
- * has had that. Call the two in a loop: after opening, and then before each frame of a client that plays it.
+ * Gives the part of the file that the recording needs next, or `NR_EMPTY`. It gives the same part until
+ * `nr_recording_give_bytes` has been given it. Call the two in a loop: after opening, and then before each frame of a
+ * client that plays it.
  */
-int32_t nr_recording_next_read(nr_recording recording,
-                               uint64_t *offset,
-                               size_t *length);
+int32_t nr_recording_next_read(nr_recording recording, uint64_t *offset, size_t *length);
 
 /**
  * Takes the bytes of a read. Gives `NR_LATE` if no client needs them any more, and fails as `nr_recording_load` does. An error

@@ -31,19 +31,6 @@ public:
         if (*this) events_.reserve(manifest.mtu());
     }
 
-    /// For `Recording::play`.
-    Client(std::shared_ptr<detail::RecordingSource> source, const Manifest<Input> *manifest, const ClientConfig &config)
-        : source_(std::move(source)) {
-        // The library would take the null handle to mean the recording's own types.
-        if (manifest && !*manifest) {
-            detail::fail(Code::invalid_handle, "the manifest was never created, or was moved from");
-            return;
-        }
-        create(nr_client_play, manifest ? manifest->handle() : nr_manifest{},
-               source_ ? source_->handle() : nr_recording{}, &config);
-        if (*this) events_.reserve(manifest ? manifest->mtu() : source_->mtu());
-    }
-
     // The connection.
 
     Result<> set_hello(Bytes bytes) {
@@ -128,8 +115,8 @@ public:
 
     /// From now on, tells of a type's changes of owner and mode, and gives a reason and the last state with its despawns.
     template <class State>
-    Result<> watch_lives(EntityType<State> type) {
-        return detail::outcome(nr_client_watch_lives(handle(), type.index));
+    Result<> watch_lifecycle(EntityType<State> type) {
+        return detail::outcome(nr_client_watch_lifecycle(handle(), type.index));
     }
 
     Result<Event> next_event() { return events_.fetch(nr_client_next_event, handle()); }
@@ -147,8 +134,8 @@ public:
     }
 
     /// For a local player from 1 up. Call it before `advance`, which takes player 0's.
-    Result<> set_player_input(uint32_t player, const Input &controls) {
-        return detail::outcome(nr_client_set_player_input(handle(), player, &controls, detail::size_of<Input>()));
+    Result<> set_player_input(uint32_t local_player, const Input &controls) {
+        return detail::outcome(nr_client_set_player_input(handle(), local_player, &controls, detail::size_of<Input>()));
     }
 
     Result<ClientStep<Input>> next_step() {
@@ -202,9 +189,9 @@ public:
     }
 
     /// The same, for any one of that owner's local players.
-    Result<OwnerInput<Input>> player_input(uint32_t id, uint32_t player) {
+    Result<OwnerInput<Input>> player_input(uint32_t id, uint32_t local_player) {
         return detail::fetch_with_input<OwnerInput<Input>, nr_owner_input_info>(nr_client_get_player_input, handle(),
-                                                                                id, player);
+                                                                                id, local_player);
     }
 
     Result<> set_input_delay(uint32_t ticks) { return detail::outcome(nr_client_set_input_delay(handle(), ticks)); }
@@ -317,6 +304,20 @@ public:
     }
 
 private:
+    friend class Recording;
+
+    Client(std::shared_ptr<detail::RecordingSource> source, const Manifest<Input> *manifest, const ClientConfig &config)
+        : source_(std::move(source)) {
+        // The library would take the null handle to mean the recording's own types.
+        if (manifest && !*manifest) {
+            detail::fail(Code::invalid_handle, "the manifest was never created, or was moved from");
+            return;
+        }
+        create(nr_client_play, manifest ? manifest->handle() : nr_manifest{},
+               source_ ? source_->handle() : nr_recording{}, &config);
+        if (*this) events_.reserve(manifest ? manifest->mtu() : source_->mtu());
+    }
+
     Result<> after_reading(int32_t status) {
         return source_ ? source_->catch_up(handle(), status) : detail::outcome(status);
     }

@@ -8,7 +8,7 @@ NETRECKON_BEGIN
 
 inline constexpr uint32_t no_client = NR_NO_CLIENT, all_clients = NR_ALL_CLIENTS, all_fields = NR_ALL_FIELDS;
 inline constexpr uint32_t no_team = NR_NO_TEAM;
-inline constexpr uint32_t channel_count = NR_CHANNELS;
+inline constexpr uint32_t channel_count = NR_CHANNEL_COUNT;
 inline constexpr uint32_t first_provisional_id = NR_FIRST_PROVISIONAL_ID;
 
 struct Blend {
@@ -122,7 +122,7 @@ struct Delivery {
 struct Reveal {
     enum Value : uint32_t {
         by_team = NR_REVEAL_DEFAULT,
-        everyone = NR_REVEAL_PUBLIC,
+        public_only = NR_REVEAL_PUBLIC,
         team = NR_REVEAL_TEAM,
         owner = NR_REVEAL_OWNER,
     };

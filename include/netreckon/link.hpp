@@ -34,8 +34,8 @@ public:
             nr_link_set_trace(handle(), now, delays_s.data(), delays_s.size(), interval_s, offset_s));
     }
 
-    Result<> set_capacity(double now, Span<const double> bytes_per_second, double interval_s, double offset_s = 0) {
-        return detail::outcome(nr_link_set_capacity(handle(), now, bytes_per_second.data(), bytes_per_second.size(),
+    Result<> set_capacity_trace(double now, Span<const double> bytes_per_second, double interval_s, double offset_s = 0) {
+        return detail::outcome(nr_link_set_capacity_trace(handle(), now, bytes_per_second.data(), bytes_per_second.size(),
                                                     interval_s, offset_s));
     }
 

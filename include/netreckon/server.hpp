@@ -10,7 +10,7 @@ NETRECKON_BEGIN
 using ServerConfig = detail::Config<nr_server_config, nr_server_config_init>;
 using ServerStats = nr_server_stats;
 using ConnectionStats = nr_connection_stats;
-using Sighting = nr_sighting;
+using RewindInfo = nr_rewind_info;
 
 /// The authority over a replicated world.
 template <class Input = NoInput>
@@ -53,14 +53,14 @@ public:
     }
 
     /// The input of one of a client's `local_players`, which goes with the one that `take_input` last gave.
-    Result<TakenInput<Input>> player_input(uint32_t client, uint32_t player) {
+    Result<TakenInput<Input>> player_input(uint32_t client, uint32_t local_player) {
         return detail::fetch_with_input<TakenInput<Input>, nr_input_info>(nr_server_get_player_input, handle(), client,
-                                                                          player);
+                                                                          local_player);
     }
 
-    Result<TakenInput<Input>> take_player_shot(uint32_t client, uint32_t player) {
+    Result<TakenInput<Input>> take_player_shot(uint32_t client, uint32_t local_player) {
         return detail::fetch_with_input<TakenInput<Input>, nr_input_info>(nr_server_take_player_shot, handle(), client,
-                                                                          player);
+                                                                          local_player);
     }
 
     /// Gives the part of `buffer` to send. Threads that write for different clients each need their own buffer.
@@ -309,8 +309,8 @@ public:
         return detail::fetch_struct<State>(nr_server_get_rewound_state, handle(), client, id);
     }
 
-    Result<Sighting> sighting(uint32_t client, uint32_t id) const {
-        return detail::fetch_struct<Sighting>(nr_server_get_sighting, handle(), client, id);
+    Result<RewindInfo> rewind_info(uint32_t client, uint32_t id) const {
+        return detail::fetch_struct<RewindInfo>(nr_server_get_rewind_info, handle(), client, id);
     }
 
     // Recordings and clips. A `FileRecorder` makes the first three calls for a file.
@@ -337,7 +337,7 @@ public:
         return *detail::fetch_struct<RecorderStats>(nr_server_get_recorder_stats, handle());
     }
 
-    Result<> keep_clips(double seconds) { return detail::outcome(nr_server_keep_clips(handle(), seconds)); }
+    Result<> keep_clips(double kept_s) { return detail::outcome(nr_server_keep_clips(handle(), kept_s)); }
 
     Result<> withhold_from_clips(uint32_t entity_type, bool withheld = true) {
         return detail::outcome(nr_server_withhold_from_clips(handle(), entity_type, withheld));

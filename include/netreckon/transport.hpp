@@ -69,7 +69,7 @@ public:
 
     Result<> send(double now) { return detail::outcome(nr_transport_send(handle(), now)); }
 
-    Result<> wait(double now, double most_s) { return detail::outcome(nr_transport_wait(handle(), now, most_s)); }
+    Result<> wait(double now, double max_wait_s) { return detail::outcome(nr_transport_wait(handle(), now, max_wait_s)); }
 
     Result<double> next_time(double now) {
         return detail::fetch<double>([&](double *due) { return nr_transport_next_time(handle(), now, due); });

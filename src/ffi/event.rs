@@ -17,9 +17,9 @@ pub const NR_EVENT_CONNECTED: u32 = 1;
 /// buffer, as UTF-8 with a zero after it.
 pub const NR_EVENT_DISCONNECTED: u32 = 2;
 /// On a client: an entity is drawn from now on, because it has spawned or come into view, or a step has spawned it.
-/// For a type given to `nr_client_watch_lives` or with `predict_spawns`, its first state is in the buffer.
+/// For a type given to `nr_client_watch_lifecycle` or with `predict_spawns`, its first state is in the buffer.
 pub const NR_EVENT_SPAWNED: u32 = 3;
-/// On a client: an entity is no longer drawn. For a type given to `nr_client_watch_lives` or with `predict_spawns`,
+/// On a client: an entity is no longer drawn. For a type given to `nr_client_watch_lifecycle` or with `predict_spawns`,
 /// `departure` says why, and the last state is in the buffer.
 pub const NR_EVENT_DESPAWNED: u32 = 4;
 /// On a server with `approve_clients`: a client asks to join. The bytes of its hello are in the buffer. Answer with
@@ -34,14 +34,14 @@ pub const NR_EVENT_LEVEL: u32 = 7;
 pub const NR_EVENT_READY: u32 = 8;
 /// On a client that watches it: `field` of an entity has changed. The buffer has the whole state before, and then after.
 pub const NR_EVENT_FIELD_CHANGED: u32 = 9;
-/// On a client that watches the type's lives: an entity has passed from `previous_owner` to `client`.
+/// On a client that watches the type's lifecycle: an entity has passed from `previous_owner` to `client`.
 pub const NR_EVENT_OWNER_CHANGED: u32 = 10;
-/// On a client that watches the type's lives: an entity is now shown in `mode`, and was in `previous_mode`.
+/// On a client that watches the type's lifecycle: an entity is now shown in `mode`, and was in `previous_mode`.
 pub const NR_EVENT_MODE_CHANGED: u32 = 11;
-/// On a client: the server has made a spawn that the client predicted as `provisional`, and its id is `entity` from now
+/// On a client: the server has made a spawn that the client predicted as `provisional_id`, and its id is `entity` from now
 /// on. It may have despawned already.
 pub const NR_EVENT_SPAWN_CONFIRMED: u32 = 12;
-/// On a client: the server has not made the spawn that the client predicted as `provisional`, and never will.
+/// On a client: the server has not made the spawn that the client predicted as `provisional_id`, and never will.
 pub const NR_EVENT_SPAWN_REFUSED: u32 = 13;
 
 /// The connection has not ended.
@@ -88,8 +88,8 @@ pub const NR_DELIVERY_UNRELIABLE: u32 = 1;
 pub const NR_DELIVERY_CAUGHT_UP: u32 = 2;
 
 /// Channels are numbered from 0 up to, and not including, this.
-pub const NR_CHANNELS: u32 = 4;
-const _: () = assert!(NR_CHANNELS as usize == CHANNELS);
+pub const NR_CHANNEL_COUNT: u32 = 4;
+const _: () = assert!(NR_CHANNEL_COUNT as usize == CHANNELS);
 
 /// The large message that this end is sending.
 pub const NR_DIRECTION_OUTGOING: u32 = 0;
@@ -140,8 +140,9 @@ pub struct nr_event {
     /// Why an entity went: an `NR_DEPARTURE_` constant.
     pub departure: u32,
     /// The id that `nr_client_spawn` gave, for a spawn that is confirmed or refused.
-    pub provisional: u32,
-    /// 1 if a wrong prediction has had this spawn or despawn told before. Play sounds and effects only when it is 0.
+    pub provisional_id: u32,
+    /// 1 if the game has been told of this spawn or despawn before, because of a wrong prediction, or if it comes of a
+    /// seek in a recording. Play sounds and effects only when it is 0.
     pub repeated: u32,
     /// Always 0.
     pub reserved: u32,
@@ -156,8 +157,8 @@ pub struct nr_transfer {
     pub message_type: u32,
     /// Its whole length.
     pub length: u64,
-    /// How much of it the receiver has, with nothing missing before that.
-    pub done: u64,
+    /// How many of its bytes the receiver has, with none missing before them.
+    pub delivered_bytes: u64,
 }
 growable!(nr_transfer, 24);
 
@@ -186,7 +187,7 @@ fn cause_code(cause: Departure) -> u32 {
 }
 
 pub(super) fn channel(channel: u32) -> Result<u8> {
-    Ok(in_range("channel", channel, 0, NR_CHANNELS - 1)? as u8)
+    Ok(in_range("channel", channel, 0, NR_CHANNEL_COUNT - 1)? as u8)
 }
 
 pub(super) fn envelope(channel: u32, message_type: u32, delivery: u32) -> Result<Envelope> {
@@ -208,7 +209,7 @@ pub(super) unsafe fn goodbye(reason: Reason, code: u32, text: *const c_char) -> 
 /// The end of every `nr_x_get_transfer`.
 pub(super) fn give_transfer(transfer: Option<Transfer>, out: &OutStruct<nr_transfer>) -> Outcome {
     let Some(Transfer { message_type, length, done }) = transfer else { return Outcome::Empty };
-    out.set(nr_transfer { struct_size: 0, message_type, length: length as u64, done: done as u64 });
+    out.set(nr_transfer { struct_size: 0, message_type, length: length as u64, delivered_bytes: done as u64 });
     Outcome::Done
 }
 
@@ -261,7 +262,7 @@ pub(super) fn give(event: Option<Event>, out: &OutStruct<nr_event>, buffer: &mut
         }
         EventKind::Judged { provisional, is_confirmed, .. } => {
             let kind = if is_confirmed { NR_EVENT_SPAWN_CONFIRMED } else { NR_EVENT_SPAWN_REFUSED };
-            nr_event { kind, provisional, ..plain }
+            nr_event { kind, provisional_id: provisional, ..plain }
         }
         EventKind::Known => unreachable!("a client passes over these"),
         EventKind::Changed { change: Change::Field { index, .. }, .. } => {

@@ -168,7 +168,7 @@ pub unsafe extern "C" fn nr_link_set_trace(
 /// `now` the recording is `offset_s` in, and it wraps at its end. A datagram that would wait for over an hour is
 /// dropped. A `count` of 0 removes the recording; more than 16,777,216 gives `NR_ERROR_LIMIT`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn nr_link_set_capacity(
+pub unsafe extern "C" fn nr_link_set_capacity_trace(
     link: nr_link,
     now: f64,
     bytes_per_second: *const f64,

@@ -9,13 +9,16 @@
  *          NR_ERROR_INVALID_ARGUMENT, NR_ERROR_INVALID_HANDLE, NR_ERROR_BUSY or NR_ERROR_INTERNAL.
  * Handles  Zero is the null handle. A null, destroyed or wrong-kind handle is an error, never a crash.
  *          Destroying null succeeds. An object keeps alive what it was made from, so destroy in any order.
- * Time     Seconds as a double, from any monotonic clock with any origin. The library reads no clock,
- *          and owns no socket, file or thread. `now` is the caller's clock, and other times end in _s.
+ * Time     Seconds as a double, from any monotonic clock with any origin. `now` is the caller's clock,
+ *          and other times end in _s. The library owns no file or thread, and only its optional
+ *          transport has sockets or reads a clock.
  * Ticks    A tick is a whole step of the simulation, as an int64_t. A moment is a time in ticks, with a
  *          fraction, as a double.
  * States   A state or an input is the game's own struct, passed with its sizeof. A call that "writes the
  *          fields" leaves the bytes outside the schema alone. A batch is `count` states that start
  *          `stride` bytes apart. To "sample" is to get a state between ticks, as it is drawn.
+ * Players  A `player` is the id of a client whose view is meant. A `local_player` counts from 0 among those
+ *          who share one client.
  * Memory   The caller owns it all. Buffers may be unaligned. No pointer or callback is kept after a
  *          call returns, but for an allocator. NaN and infinity are refused.
  * Floats   Floating-point traps must be masked during a call, as they are by default.

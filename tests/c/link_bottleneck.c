@@ -36,7 +36,7 @@ static double arrival_of(double now, size_t length) {
 static void datagrams_leave_at_each_rows_rate_and_wait_out_an_outage(void) {
     const double rates[] = {1000, 0, 0, 500};
     start(perfect());
-    OK(nr_link_set_capacity(link, 10, rates, COUNT(rates), 1, 0));
+    OK(nr_link_set_capacity_trace(link, 10, rates, COUNT(rates), 1, 0));
     CHECK_NEAR(arrival_of(10, 400), 10.4, 1e-9);
     CHECK_NEAR(arrival_of(10, 600), 11, 1e-9);
     CHECK_NEAR(arrival_of(10, 100), 13.2, 1e-9);
@@ -51,7 +51,7 @@ static void an_offset_either_way_picks_the_row(void) {
     const double rates[] = {100, 1000, 10000}, offsets_s[] = {2, 5, -1, -301};
     for (size_t i = 0; i < COUNT(offsets_s); i++) {
         start(perfect());
-        OK(nr_link_set_capacity(link, 1.7e9, rates, COUNT(rates), 1, offsets_s[i]));
+        OK(nr_link_set_capacity_trace(link, 1.7e9, rates, COUNT(rates), 1, offsets_s[i]));
         CHECK_NEAR(arrival_of(1.7e9, 1000), 1.7e9 + 0.1, 1e-6);
     }
 }
@@ -62,7 +62,7 @@ static void a_ragged_trace_agrees_with_a_model(void) {
     double rates[37];
     for (size_t row = 0; row < COUNT(rates); row++) rates[row] = random_bits(&seed) % 3 ? 0 : 1000 * (1 + random_bits(&seed) % 200);
     start(perfect());
-    OK(nr_link_set_capacity(link, 0, rates, COUNT(rates), 0.01, 0));
+    OK(nr_link_set_capacity_trace(link, 0, rates, COUNT(rates), 0.01, 0));
     long ms = 0, credit = 0;
     for (int i = 0; i < 2000; i++) {
         const long length = 1 + random_bits(&seed) % 1200;
@@ -77,23 +77,23 @@ static void the_slower_of_the_trace_and_the_configs_rate_holds(void) {
     nr_link_config config = perfect();
     config.bytes_per_second = 1000, config.delay_s = 0.25;
     start(config);
-    OK(nr_link_set_capacity(link, 0, rates, COUNT(rates), 10, 0));
+    OK(nr_link_set_capacity_trace(link, 0, rates, COUNT(rates), 10, 0));
     CHECK_NEAR(arrival_of(0, 100), 1.25, 1e-9);
     CHECK_NEAR(arrival_of(10, 100), 10.35, 1e-9);
-    OK(nr_link_set_capacity(link, 0, NULL, 0, 0, 0));
+    OK(nr_link_set_capacity_trace(link, 0, NULL, 0, 0, 0));
     CHECK_NEAR(arrival_of(20, 100), 20.35, 1e-9);
 }
 
 static void a_datagram_that_would_wait_over_an_hour_is_dropped(void) {
     static double rates[100000];
     start(perfect());
-    OK(nr_link_set_capacity(link, 0, rates, COUNT(rates), 0.01, 0));
+    OK(nr_link_set_capacity_trace(link, 0, rates, COUNT(rates), 0.01, 0));
     OK(nr_link_send(link, 0, bytes, 1));
     CHECK(stats().overflowed == 1 && stats().in_flight == 0);
 
     /* Each lap of 1,000 s now passes 10 bytes. */
     rates[COUNT(rates) - 1] = 1000;
-    OK(nr_link_set_capacity(link, 0, rates, COUNT(rates), 0.01, 0));
+    OK(nr_link_set_capacity_trace(link, 0, rates, COUNT(rates), 0.01, 0));
     OK(nr_link_send(link, 0, bytes, 31));
     CHECK_EQ(stats().overflowed, 2);
     CHECK_NEAR(arrival_of(0, 30), 3000, 1e-6);
@@ -105,7 +105,7 @@ static void overhead_takes_time_and_is_not_delivered(void) {
     config.overhead_bytes = 28;
     start(config);
     CHECK_NEAR(arrival_of(0, 72), 0, 0);
-    OK(nr_link_set_capacity(link, 0, &rate, 1, 1, 0));
+    OK(nr_link_set_capacity_trace(link, 0, &rate, 1, 1, 0));
     CHECK_NEAR(arrival_of(1, 72), 1.1, 1e-9);
     config.bytes_per_second = 100;
     OK(nr_link_configure(link, &config));
@@ -157,15 +157,15 @@ static void bad_input_is_refused_and_changes_nothing(void) {
     const double good = 100, bad[] = {-1, 0.5, 2e15, NAN, INFINITY};
     nr_link_config config = perfect();
     start(config);
-    OK(nr_link_set_capacity(link, 0, &good, 1, 1, 0));
+    OK(nr_link_set_capacity_trace(link, 0, &good, 1, 1, 0));
     for (size_t i = 0; i < COUNT(bad); i++) {
-        REFUSED(nr_link_set_capacity(link, 0, (const double[]){5, bad[i]}, 2, 1, 0), "bytes_per_second[1]");
+        REFUSED(nr_link_set_capacity_trace(link, 0, (const double[]){5, bad[i]}, 2, 1, 0), "bytes_per_second[1]");
     }
-    REFUSED(nr_link_set_capacity(link, 0, NULL, 1, 1, 0), "bytes_per_second is null");
-    REFUSED(nr_link_set_capacity(link, NAN, &good, 1, 1, 0), "now");
-    REFUSED(nr_link_set_capacity(link, 0, &good, 1, 0, 0), "interval_s");
-    REFUSED(nr_link_set_capacity(link, 0, &good, 1, 1, INFINITY), "offset_s");
-    CHECK_ERROR(nr_link_set_capacity(link, 0, &good, (1 << 24) + 1, 1, 0), NR_ERROR_LIMIT, "16777216");
+    REFUSED(nr_link_set_capacity_trace(link, 0, NULL, 1, 1, 0), "bytes_per_second is null");
+    REFUSED(nr_link_set_capacity_trace(link, NAN, &good, 1, 1, 0), "now");
+    REFUSED(nr_link_set_capacity_trace(link, 0, &good, 1, 0, 0), "interval_s");
+    REFUSED(nr_link_set_capacity_trace(link, 0, &good, 1, 1, INFINITY), "offset_s");
+    CHECK_ERROR(nr_link_set_capacity_trace(link, 0, &good, (1 << 24) + 1, 1, 0), NR_ERROR_LIMIT, "16777216");
     config.delay_s = 9, config.overhead_bytes = 65536;
     REFUSED(nr_link_configure(link, &config), "overhead_bytes is 65536");
     config.overhead_bytes = 0, config.bottleneck_queue_bytes = (1 << 30) + 1;

@@ -114,7 +114,7 @@ static void malformed_addresses_and_other_bad_arguments_are_refused(void) {
     start_with_player(NULL);
     REFUSED(nr_transport_receive(wired.transport, wired_now() - 1), "before");
     REFUSED(nr_transport_send(wired.transport, NAN), "now");
-    REFUSED(nr_transport_wait(wired.transport, wired_now(), -1), "most_s");
+    REFUSED(nr_transport_wait(wired.transport, wired_now(), -1), "max_wait_s");
     check_playing(&wired.players[0]);
 }
 

@@ -24,13 +24,13 @@ static void check_nothing_happens(void) {
 static void sending(void) {
     start();
     EACH_WAY(way) {
-        REFUSED(post_send(way, NR_CHANNELS, 1, 4), "channel");
+        REFUSED(post_send(way, NR_CHANNEL_COUNT, 1, 4), "channel");
         REFUSED(post_send(way, 256, 1, 4), "channel");
         REFUSED(post_send_as(way, 0, 1, 3, 4), "delivery");
     }
     REFUSED(nr_client_send_on_channel(CLIENT, 0, 1, NR_DELIVERY_RELIABLE, NULL, 4), "bytes");
     REFUSED(nr_server_send_on_channel(SERVER, 0, 0, 1, NR_DELIVERY_RELIABLE, NULL, 4), "bytes");
-    REFUSED(nr_server_send_on_channel(SERVER, NR_ALL_CLIENTS, NR_CHANNELS, 1, NR_DELIVERY_RELIABLE, NULL, 0), "channel");
+    REFUSED(nr_server_send_on_channel(SERVER, NR_ALL_CLIENTS, NR_CHANNEL_COUNT, 1, NR_DELIVERY_RELIABLE, NULL, 0), "channel");
     NOT_FOUND(nr_server_send_on_channel(SERVER, 9, 0, 1, NR_DELIVERY_RELIABLE, NULL, 0));
     check_nothing_happens();
     OK(nr_client_disconnect(CLIENT));
@@ -38,13 +38,13 @@ static void sending(void) {
 }
 
 static void transfers(void) {
-    nr_transfer transfer = {.done = 77};
+    nr_transfer transfer = {.delivered_bytes = 77};
     start();
     EACH_WAY(way) {
         OK(post_send(way, 0, 1, 20000));
-        REFUSED(post_cancel(way, NR_CHANNELS, 1), "channel");
+        REFUSED(post_cancel(way, NR_CHANNEL_COUNT, 1), "channel");
         REFUSED(post_cancel(way, 256, 1), "channel");
-        REFUSED(post_transfer(way, NR_CHANNELS, NR_DIRECTION_OUTGOING, &transfer), "channel");
+        REFUSED(post_transfer(way, NR_CHANNEL_COUNT, NR_DIRECTION_OUTGOING, &transfer), "channel");
         REFUSED(post_transfer(way, 0, 2, &transfer), "direction");
         REFUSED(post_transfer(way, 0, NR_DIRECTION_OUTGOING, NULL), "transfer");
     }
@@ -52,7 +52,7 @@ static void transfers(void) {
     REFUSED(nr_server_get_transfer(SERVER, 0, 0, NR_DIRECTION_OUTGOING, &transfer, sizeof transfer - 8), "transfer");
     NOT_FOUND(nr_server_get_transfer(SERVER, 9, 0, NR_DIRECTION_OUTGOING, &transfer, sizeof transfer));
     NOT_FOUND(nr_server_cancel_transfer(SERVER, 9, 0, 1));
-    CHECK_EQ(transfer.done, 77);
+    CHECK_EQ(transfer.delivered_bytes, 77);
     EACH_WAY(way) CHECK_EQ(post_await(way, NR_EVENT_MESSAGE, 1, 5)->event.length, 20000);
 }
 
@@ -103,8 +103,8 @@ static void rates_and_times(void) {
         REFUSED(nr_server_next_packet_time(SERVER, times[i], 0, &due), "now");
         REFUSED(nr_client_next_packet_time(CLIENT, times[i], &due), "now");
     }
-    REFUSED(nr_server_next_packet_time(SERVER, game_now(), 0, NULL), "time");
-    REFUSED(nr_client_next_packet_time(CLIENT, game_now(), NULL), "time");
+    REFUSED(nr_server_next_packet_time(SERVER, game_now(), 0, NULL), "due_s");
+    REFUSED(nr_client_next_packet_time(CLIENT, game_now(), NULL), "due_s");
     check_nothing_happens();
     CHECK(due == 77 && connection_stats(0).send_rate == rate);
 }

@@ -114,7 +114,7 @@ static void each_watched_field_has_its_own_event(void) {
 static void a_change_of_owner_and_of_mode_is_told(void) {
     const Setup setup = game_setup();
     start(&setup, NR_NO_CLIENT);
-    OK(nr_client_watch_lives(CLIENT, UNIT));
+    OK(nr_client_watch_lifecycle(CLIENT, UNIT));
     OK(nr_server_set_owner(SERVER, 1, 5));
     run(1);
     OK(nr_server_set_owner(SERVER, 1, 0));
@@ -134,7 +134,7 @@ static void a_despawn_says_why_and_has_the_last_state(void) {
         start(&setup, NR_NO_CLIENT);
         set_health(1, 7);
         run(1);
-        OK(nr_client_watch_lives(CLIENT, UNIT));
+        OK(nr_client_watch_lifecycle(CLIENT, UNIT));
         OK(nr_client_watch_field(CLIENT, UNIT, HEALTH));
         if (how == HIDDEN_FIRST) OK(nr_server_set_visibility(SERVER, 0, 1, NR_VISIBILITY_NEVER));
         if (how == OUT_OF_RANGE) OK(nr_server_set_view(SERVER, 0, (const double[3]){500}, 10));
@@ -203,7 +203,7 @@ static void states_that_do_not_fit_the_buffer_wait_for_a_larger_one(void) {
 static void what_cannot_be_watched_is_refused(void) {
     const Setup setup = game_setup();
     game_start(&setup, 1);
-    CHECK(nr_client_watch_lives(CLIENT, 2) < 0 && nr_client_watch_field(CLIENT, 2, 0) < 0);
+    CHECK(nr_client_watch_lifecycle(CLIENT, 2) < 0 && nr_client_watch_field(CLIENT, 2, 0) < 0);
     CHECK_ERROR(nr_client_watch_field(CLIENT, UNIT, STEPS + 1), NR_ERROR_INVALID_ARGUMENT, "field");
     CHECK_ERROR(nr_client_watch_field(CLIENT, UNIT, STEPS), NR_ERROR_INVALID_ARGUMENT, "'steps' is local");
 }
@@ -212,7 +212,7 @@ static void a_watched_spawn_has_its_first_state_though_it_has_gone(void) {
     const Setup setup = game_setup();
     float x;
     game_start(&setup, 1);
-    OK(nr_client_watch_lives(CLIENT, UNIT));
+    OK(nr_client_watch_lifecycle(CLIENT, UNIT));
     game.client_heard_count = 0;
     spawn(1, NR_NO_CLIENT, unit_at(3));
     game_frame();

@@ -2,24 +2,24 @@
 #include "support/post.h"
 
 /* A message's type is its number within its channel. */
-static void check_in_order(Way way, const uint32_t sent[NR_CHANNELS]) {
-    uint32_t heard[NR_CHANNELS] = {0};
+static void check_in_order(Way way, const uint32_t sent[NR_CHANNEL_COUNT]) {
+    uint32_t heard[NR_CHANNEL_COUNT] = {0};
     for (int i = 0; i < post.counts[way]; i++) {
         const nr_event *event = &post.letters[way][i].event;
         if (event->kind == NR_EVENT_MESSAGE) CHECK_EQ(event->message_type, heard[event->channel]++);
     }
-    for (uint32_t channel = 0; channel < NR_CHANNELS; channel++) CHECK_EQ(heard[channel], sent[channel]);
+    for (uint32_t channel = 0; channel < NR_CHANNEL_COUNT; channel++) CHECK_EQ(heard[channel], sent[channel]);
 }
 
 static void each_channel_keeps_its_order_on_a_rough_link(void) {
     uint64_t seed = 1;
     EACH_WAY(way) {
         Setup setup = post_setup(MIB);
-        uint32_t sent[NR_CHANNELS] = {0};
+        uint32_t sent[NR_CHANNEL_COUNT] = {0};
         setup.link.loss = setup.link.reorder = setup.link.duplicate = 0.2, setup.link.jitter_s = 0.03;
         post_start(&setup);
         for (int i = 0; i < 600; i++) {
-            const uint32_t channel = random_bits(&seed) % NR_CHANNELS, longest = i % 40 ? 300 : 9000;
+            const uint32_t channel = random_bits(&seed) % NR_CHANNEL_COUNT, longest = i % 40 ? 300 : 9000;
             OK(post_send(way, channel, sent[channel]++, random_bits(&seed) % longest));
             post_frame();
         }
@@ -53,7 +53,7 @@ static void a_full_backlog_refuses_only_its_own_channel(void) {
         Setup setup = game_setup();
         setup.server.max_messages = setup.client.max_messages = 3;
         post_start(&setup);
-        for (uint32_t channel = 0; channel < NR_CHANNELS; channel++) {
+        for (uint32_t channel = 0; channel < NR_CHANNEL_COUNT; channel++) {
             for (uint32_t number = 0; number < 3; number++) OK(post_send(way, channel, number, 20));
             CHECK_ERROR(post_send(way, channel, 3, 20), NR_ERROR_LIMIT, "backlog");
         }
@@ -65,7 +65,7 @@ static void a_full_backlog_refuses_only_its_own_channel(void) {
 static void a_game_that_takes_no_events_for_a_while_loses_no_reliable_message(void) {
     EACH_WAY(way) {
         Setup setup = game_setup();
-        uint32_t sent[NR_CHANNELS] = {0};
+        uint32_t sent[NR_CHANNEL_COUNT] = {0};
         setup.server.max_messages = setup.client.max_messages = 4;
         post_start(&setup);
         post.is_deaf[way] = 1;
@@ -82,8 +82,8 @@ static void an_unreliable_message_of_any_small_length_names_its_channel(void) {
     EACH_WAY(way) {
         const Setup setup = game_setup();
         post_start(&setup);
-        for (uint32_t channel = 0; channel < NR_CHANNELS; channel++) {
-            const size_t length = LONGEST_SMALL * channel / (NR_CHANNELS - 1);
+        for (uint32_t channel = 0; channel < NR_CHANNEL_COUNT; channel++) {
+            const size_t length = LONGEST_SMALL * channel / (NR_CHANNEL_COUNT - 1);
             OK(post_send_as(way, channel, UINT32_MAX - channel, NR_DELIVERY_UNRELIABLE, length));
             const nr_event *event = &post_await(way, NR_EVENT_MESSAGE, (int)channel + 1, 1)->event;
             CHECK(event->channel == channel && event->message_type == UINT32_MAX - channel && event->length == length);
@@ -118,10 +118,10 @@ static void a_client_whose_inputs_use_up_its_budget_still_gets_small_messages_ou
 
 /* Sends on each channel in turn in every frame, until a second after the client has connected. */
 static void check_sending_while_connecting(void (*on_frame)(int frame)) {
-    uint32_t sent[NR_CHANNELS] = {0};
+    uint32_t sent[NR_CHANNEL_COUNT] = {0};
     for (int frame = 0, frames_left = 60; frames_left > 0; frame++) {
         CHECK_AT_MOST(frame, 900);
-        OK(post_send(UP, frame % NR_CHANNELS, sent[frame % NR_CHANNELS]++, (size_t)frame % 50));
+        OK(post_send(UP, frame % NR_CHANNEL_COUNT, sent[frame % NR_CHANNEL_COUNT]++, (size_t)frame % 50));
         if (on_frame) on_frame(frame);
         post_frame();
         frames_left -= client_stats().state == NR_CLIENT_CONNECTED;
@@ -188,10 +188,10 @@ static void a_second_welcome_is_given_every_message(void) {
 /* The channels share one backlog until then, since the server may turn out to have only one. */
 static void a_client_that_is_connecting_takes_only_small_messages_within_its_backlog(void) {
     Setup setup = post_setup(MIB);
-    setup.client.max_messages = NR_CHANNELS;
+    setup.client.max_messages = NR_CHANNEL_COUNT;
     post_open(&setup);
     CHECK_ERROR(post_send(UP, 0, 0, LONGEST_SMALL + 1), NR_ERROR_LIMIT, "until the client is connected");
-    for (uint32_t channel = 0; channel < NR_CHANNELS; channel++) OK(post_send(UP, channel, 0, LONGEST_SMALL));
+    for (uint32_t channel = 0; channel < NR_CHANNEL_COUNT; channel++) OK(post_send(UP, channel, 0, LONGEST_SMALL));
     CHECK_ERROR(post_send(UP, 0, 1, 0), NR_ERROR_LIMIT, "backlog");
     post_run(2);
     check_in_order(UP, (const uint32_t[]){1, 1, 1, 1});

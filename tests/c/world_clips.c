@@ -342,7 +342,7 @@ static void wrong_calls_are_refused(void) {
     CHECK_ERROR(nr_server_send_clip(SERVER, VICTIM, NR_NO_CLIENT, 0, CLIP, NULL), NR_ERROR_INVALID_ARGUMENT, "player");
     config.length_s = NAN;
     CHECK_ERROR(nr_server_send_clip(SERVER, VICTIM, KILLER, 0, CLIP, &config), NR_ERROR_INVALID_ARGUMENT, "length_s");
-    CHECK_ERROR(nr_server_keep_clips(SERVER, 121), NR_ERROR_INVALID_ARGUMENT, "seconds");
+    CHECK_ERROR(nr_server_keep_clips(SERVER, 121), NR_ERROR_INVALID_ARGUMENT, "kept_s");
     CHECK_ERROR(nr_server_withhold_from_clips(SERVER, 2, 1), NR_ERROR_NOT_FOUND, "entity_type");
     OK(nr_server_keep_clips(SERVER, 0));
     CHECK_ERROR(nr_server_send_clip(SERVER, VICTIM, KILLER, 0, CLIP, NULL), NR_ERROR_INVALID_STATE, "nr_server_keep_clips");

@@ -480,7 +480,7 @@ static void bad_addresses_and_deliveries_are_refused(void) {
     CHECK_STATUS(say_to(2, NR_DELIVERY_RELIABLE), NR_ERROR_NOT_FOUND);
     CHECK_ERROR(say_to(1, NR_DELIVERY_CAUGHT_UP), NR_ERROR_INVALID_ARGUMENT, "NR_DELIVERY_CAUGHT_UP");
     CHECK_STATUS(say_to(1, 3), NR_ERROR_INVALID_ARGUMENT);
-    CHECK_STATUS(nr_server_send_to_entity(SERVER, 1, NR_CHANNELS, 0, NR_DELIVERY_RELIABLE, NULL, 0), NR_ERROR_INVALID_ARGUMENT);
+    CHECK_STATUS(nr_server_send_to_entity(SERVER, 1, NR_CHANNEL_COUNT, 0, NR_DELIVERY_RELIABLE, NULL, 0), NR_ERROR_INVALID_ARGUMENT);
     CHECK_STATUS(nr_server_send_to_entity(SERVER, 1, 0, 0, NR_DELIVERY_RELIABLE, large, sizeof large), NR_ERROR_LIMIT);
     CHECK_ERROR(nr_client_send_message(CLIENT, 0, NR_DELIVERY_CAUGHT_UP, NULL, 0), NR_ERROR_INVALID_ARGUMENT, "only a server");
     run(1);

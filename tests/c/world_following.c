@@ -281,7 +281,7 @@ static void a_level_comes_after_the_old_ones_messages_and_despawns(void) {
     tape_take_client(&of_client, CLIENT);
     for (int is_own = 0; is_own <= 1; is_own++) {
         show_start(is_own ? &of_client : &tape, game.match.manifest, &setup.client);
-        OK(nr_client_watch_lives(VIEWER, UNIT));
+        OK(nr_client_watch_lifecycle(VIEWER, UNIT));
         show_follow(0);
         show_step(30);
         show_forget();

@@ -78,8 +78,8 @@ static void progress_only_rises_on_a_rough_link_and_the_sender_never_overstates_
                 CHECK_STATUS(post_transfer(way, 0, direction, &transfer), NR_EMPTY);
                 if (!MORE(post_transfer(way, 3, direction, &transfer))) continue;
                 CHECK(transfer.message_type == 9 && transfer.length == LENGTH);
-                CHECK(done[direction] <= transfer.done && transfer.done <= LENGTH);
-                rises[direction] += transfer.done > done[direction], done[direction] = transfer.done;
+                CHECK(done[direction] <= transfer.delivered_bytes && transfer.delivered_bytes <= LENGTH);
+                rises[direction] += transfer.delivered_bytes > done[direction], done[direction] = transfer.delivered_bytes;
             }
             CHECK(done[NR_DIRECTION_OUTGOING] <= done[NR_DIRECTION_INCOMING]);
         }
@@ -110,17 +110,17 @@ static void other_channels_and_entities_go_on_beside_it_and_its_own_channel_wait
 static void every_channel_carries_one_at_once_both_ways(void) {
     start(MIB);
     EACH_WAY(way) {
-        for (uint32_t channel = 0; channel < NR_CHANNELS; channel++) OK(post_send(way, channel, channel, 100000));
+        for (uint32_t channel = 0; channel < NR_CHANNEL_COUNT; channel++) OK(post_send(way, channel, channel, 100000));
     }
     post_run(1);
     EACH_WAY(way) {
-        for (uint32_t channel = 0; channel < NR_CHANNELS; channel++) {
+        for (uint32_t channel = 0; channel < NR_CHANNEL_COUNT; channel++) {
             nr_transfer transfer;
             OK(post_transfer(way, channel, NR_DIRECTION_INCOMING, &transfer));
-            CHECK(transfer.message_type == channel && transfer.done > 0);
+            CHECK(transfer.message_type == channel && transfer.delivered_bytes > 0);
         }
     }
-    EACH_WAY(way) post_await(way, NR_EVENT_MESSAGE, NR_CHANNELS, 30);
+    EACH_WAY(way) post_await(way, NR_EVENT_MESSAGE, NR_CHANNEL_COUNT, 30);
 }
 
 static void a_path_that_drops_large_datagrams_still_carries_it(void) {
@@ -161,7 +161,7 @@ static void cancelling_stops_the_bytes_and_frees_the_channel(void) {
             OK(post_cancel(way, 1, 7));
             CHECK_STATUS(post_cancel(way, 1, 7), NR_LATE);
             OK(post_transfer(way, 1, NR_DIRECTION_OUTGOING, &transfer));
-            CHECK(transfer.message_type == 8 && transfer.done == 0);
+            CHECK(transfer.message_type == 8 && transfer.delivered_bytes == 0);
             post_await(way, NR_EVENT_MESSAGE, 1, 5);
             check_letter(way, 0, NR_EVENT_MESSAGE_CANCELLED, 7, 0);
             CHECK_EQ(post.letters[way][0].event.channel, 1);

@@ -354,7 +354,7 @@ static void a_child_despawns_where_it_was_in_the_world(void) {
     Piece pieces[MATCH_MTU / sizeof(Piece) + 1];
     int despawns = 0;
     start(NR_MODE_INTERPOLATED, 0);
-    OK(nr_client_watch_lives(CLIENT, SAILOR));
+    OK(nr_client_watch_lifecycle(CLIENT, SAILOR));
     OK(nr_server_despawn(SERVER, OWN));
     for (int frame = 0; frame < 60; frame++) {
         game.frame++;

@@ -88,7 +88,7 @@ static void a_seek_gives_the_right_entities_and_no_skipped_message(void) {
     spawn(3, NR_NO_CLIENT, unit_at(3));
     record_until(2400);
     play_match(NULL);
-    OK(nr_client_watch_lives(VIEWER, UNIT));
+    OK(nr_client_watch_lifecycle(VIEWER, UNIT));
     for (int round = 0; round < 2; round++) {
         show_forget();
         show_seek(2200);
@@ -148,7 +148,7 @@ static void changes_of_field_and_owner_are_events(void) {
     OK(nr_server_set_owner(SERVER, 2, 5));
     record_until(500);
     play_match(NULL);
-    OK(nr_client_watch_lives(VIEWER, UNIT));
+    OK(nr_client_watch_lifecycle(VIEWER, UNIT));
     OK(nr_client_watch_field(VIEWER, UNIT, 1));
     show_step(1000);
     CHECK(show_count(NR_EVENT_FIELD_CHANGED) == 1 && show_count(NR_EVENT_OWNER_CHANGED) == 1);
@@ -180,7 +180,7 @@ static void a_change_of_level_holds_the_recording_until_the_game_is_ready(void) 
     spawn(2, NR_NO_CLIENT, unit_at(2));
     record_until(900);
     play_match(&config);
-    OK(nr_client_watch_lives(VIEWER, UNIT));
+    OK(nr_client_watch_lifecycle(VIEWER, UNIT));
     OK(nr_client_set_speed(VIEWER, 1));
     show_forget();
     show_run(6);

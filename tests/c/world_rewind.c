@@ -203,12 +203,12 @@ static void walk_and_replace(void) {
 static int gone_shots;
 
 static void judge_and_count_the_gone(const Controls *shot) {
-    nr_sighting sighting;
+    nr_rewind_info rewind_info;
     Unit unit;
     judge(shot);
-    OK(nr_server_get_sighting(SERVER, 0, shot->target, &sighting, sizeof sighting));
-    CHECK_EQ(sighting.has_despawned, nr_server_get_state(SERVER, shot->target, &unit, sizeof unit) != NR_OK);
-    gone_shots += (int)sighting.has_despawned;
+    OK(nr_server_get_rewind_info(SERVER, 0, shot->target, &rewind_info, sizeof rewind_info));
+    CHECK_EQ(rewind_info.has_despawned, nr_server_get_state(SERVER, shot->target, &unit, sizeof unit) != NR_OK);
+    gone_shots += (int)rewind_info.has_despawned;
 }
 
 static void one_that_has_despawned_since_is_found(void) {
@@ -292,12 +292,12 @@ static void respawn(void) {
 
 static void judge_which_life(const Controls *shot) {
     const int is_stale = shot->health != server_unit(0).health;
-    nr_sighting sighting;
+    nr_rewind_info rewind_info;
     nr_hit hit;
-    OK(nr_server_get_sighting(SERVER, 0, 0, &sighting, sizeof sighting));
+    OK(nr_server_get_rewind_info(SERVER, 0, 0, &rewind_info, sizeof rewind_info));
     OK(shoot_at(shot->seen, &hit));
     CHECK_EQ(hit.has_teleported, is_stale);
-    CHECK_EQ(sighting.has_teleported, is_stale);
+    CHECK_EQ(rewind_info.has_teleported, is_stale);
     stale_shots += is_stale;
 }
 
@@ -394,15 +394,15 @@ static void a_query_finds_an_entity_whose_position_only_its_owner_receives(void)
     OK(shoot_at(unit.position, &hit));
 }
 
-static void a_sighting_checks_its_arguments(void) {
-    nr_sighting sighting;
+static void the_rewind_info_checks_its_arguments(void) {
+    nr_rewind_info rewind_info;
     start(game_setup(), 60);
     OK(nr_server_spawn(SERVER, MARKER, 1, NR_NO_CLIENT, &(Unit){0}, sizeof(Unit)));
     run(1);
-    CHECK_STATUS(nr_server_get_sighting(SERVER, 0, 2, &sighting, sizeof sighting), NR_EMPTY);
-    CHECK_ERROR(nr_server_get_sighting(SERVER, 0, 1, &sighting, sizeof sighting), NR_ERROR_INVALID_STATE, "keeps no history");
-    CHECK_STATUS(nr_server_get_sighting(SERVER, 7, 1, &sighting, sizeof sighting), NR_ERROR_NOT_FOUND);
-    CHECK(nr_server_get_sighting(SERVER, 0, 1, NULL, sizeof sighting) < 0);
+    CHECK_STATUS(nr_server_get_rewind_info(SERVER, 0, 2, &rewind_info, sizeof rewind_info), NR_EMPTY);
+    CHECK_ERROR(nr_server_get_rewind_info(SERVER, 0, 1, &rewind_info, sizeof rewind_info), NR_ERROR_INVALID_STATE, "keeps no history");
+    CHECK_STATUS(nr_server_get_rewind_info(SERVER, 7, 1, &rewind_info, sizeof rewind_info), NR_ERROR_NOT_FOUND);
+    CHECK(nr_server_get_rewind_info(SERVER, 0, 1, NULL, sizeof rewind_info) < 0);
 }
 
 int main(void) {
@@ -421,7 +421,7 @@ int main(void) {
     RUN(a_client_that_denies_its_records_is_believed_only_for_a_while);
     RUN(a_query_finds_a_guess_from_a_record_that_never_came);
     RUN(a_query_finds_an_entity_whose_position_only_its_owner_receives);
-    RUN(a_sighting_checks_its_arguments);
+    RUN(the_rewind_info_checks_its_arguments);
     game_stop();
     return finish("world_rewind");
 }

@@ -111,7 +111,7 @@ static Prop *prop_of(uint32_t id) {
 
 static void hear(const nr_event *event, const Thing *state) {
     const int is_judged = event->kind == NR_EVENT_SPAWN_CONFIRMED || event->kind == NR_EVENT_SPAWN_REFUSED;
-    Prop *prop = prop_of(is_judged ? event->provisional : event->entity);
+    Prop *prop = prop_of(is_judged ? event->provisional_id : event->entity);
     play.messages += event->kind == NR_EVENT_MESSAGE;
     if (event->entity_type == GUNNER) return;
     if (event->kind == NR_EVENT_SPAWNED && !event->repeated) {

@@ -16,7 +16,7 @@ void a_watched_entity_tells_of_its_field_its_owner_and_its_end() {
     std::array<uint8_t, 1200> buffer;
     std::vector<uint32_t> kinds;
     client.watch_field(dot, 0);
-    client.watch_lives(dot);
+    client.watch_lifecycle(dot);
     CHECK_FAILS(client.watch_field(dot, 1), invalid_argument, "field");
     server.spawn(dot, 1, nr::no_client, {{1, 0}});
     for (int frame = 0; frame < 240; frame++) {

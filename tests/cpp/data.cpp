@@ -139,8 +139,8 @@ void a_link_plays_a_capacity_trace() {
     nr::Link link(config);
     const double rates[] = {0, 16}, negative[] = {-1};
     char buffer[8];
-    CHECK(link.set_capacity(0, rates, 1).code() == nr::Code::ok);
-    CHECK_FAILS(link.set_capacity(0, negative, 1), invalid_argument, "bytes_per_second[0]");
+    CHECK(link.set_capacity_trace(0, rates, 1).code() == nr::Code::ok);
+    CHECK_FAILS(link.set_capacity_trace(0, negative, 1), invalid_argument, "bytes_per_second[0]");
     for (std::string_view text : {"too long", "hi", "full"}) link.send(0, text);
     CHECK_NEAR(link.receive(9, buffer)->arrived_s, 1.5, 1e-9);
     CHECK(link.stats().lost == 1 && link.stats().overflowed == 1);

@@ -66,25 +66,25 @@ void a_caught_up_message_follows_the_whole_view_and_names_no_entity() {
     CHECK(noted.size() == 501 && noted.back().kind == nr::EventKind::message && !noted.back().message_entity);
 }
 
-void a_hit_and_a_sighting_tell_what_has_become_of_the_target() {
+void a_hit_and_the_rewind_info_tell_what_has_become_of_the_target() {
     Range range;
     const nr::Ray ray({}, {1, 0, 0}, 100);
     range.server.spawn(range.dot, 3, nr::no_client, {{10, 0}});
     range.play(60);
-    const nr::Sighting before = *range.server.sighting(me, 3);
+    const nr::RewindInfo before = *range.server.rewind_info(me, 3);
     CHECK(!before.has_teleported && !range.server.raycast(me, ray)->has_teleported);
 
     range.server.teleport(3, Dot{{0, 50}});
     range.play(2);
-    const nr::Sighting after = *range.server.sighting(me, 3);
+    const nr::RewindInfo after = *range.server.rewind_info(me, 3);
     CHECK(after.has_teleported && !after.has_despawned && after.moment > before.moment);
     CHECK(range.server.raycast(me, ray)->has_teleported);
 
     range.server.despawn(3);
     range.play(2);
-    CHECK(range.server.sighting(me, 3)->has_despawned);
+    CHECK(range.server.rewind_info(me, 3)->has_despawned);
     range.play(60);
-    CHECK(!range.server.sighting(me, 3));
+    CHECK(!range.server.rewind_info(me, 3));
 }
 
 }
@@ -92,5 +92,5 @@ void a_hit_and_a_sighting_tell_what_has_become_of_the_target() {
 void run_entity_event_tests() {
     RUN(a_message_names_its_entity_and_follows_its_spawn);
     RUN(a_caught_up_message_follows_the_whole_view_and_names_no_entity);
-    RUN(a_hit_and_a_sighting_tell_what_has_become_of_the_target);
+    RUN(a_hit_and_the_rewind_info_tell_what_has_become_of_the_target);
 }

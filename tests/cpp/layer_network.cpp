@@ -109,6 +109,18 @@ void a_host_plays_with_a_guest() {
     CHECK(!host);
 }
 
+void a_hosts_own_player_is_approved_by_its_hello() {
+    nr::ServerConfig config;
+    config.approve_clients = true;
+    auto host = make_game().host(0, nr::Access::open(), loopback, config, std::string("ticket"));
+    host.server().on_event([&](const nr::Event &event) {
+        if (event.kind != nr::EventKind::join_request || event.bytes.size() != 6) return;
+        host.server().core().accept(event.client, event.request);
+    });
+    for (int frame = 0; frame < 60; frame++) host.update({}, frame / 60.0);
+    CHECK(host.is_connected());
+}
+
 void destroying_a_host_says_goodbye() {
     const Game game = make_game();
     Mailbox host_box, guest_box;
@@ -172,6 +184,7 @@ void run_layer_network_tests() {
     RUN(an_end_that_cannot_start_says_why);
     RUN(a_link_slows_both_directions);
     RUN(a_host_plays_with_a_guest);
+    RUN(a_hosts_own_player_is_approved_by_its_hello);
     RUN(destroying_a_host_says_goodbye);
     RUN(a_mismatch_is_explained_over_a_carrier);
     RUN(strangers_are_bounded_and_forgotten);

@@ -52,7 +52,7 @@ void a_large_message_arrives_whole_and_holds_up_only_its_own_channel() {
 void check_under_way(const nr::Result<nr::Transfer> &sent, const nr::Result<nr::Transfer> &received) {
     CHECK(sent && sent->message_type == 10 && sent->length == level_bytes);
     CHECK(received && received->message_type == 10 && received->length == level_bytes);
-    CHECK(0 < sent->done && sent->done <= received->done && received->done < level_bytes);
+    CHECK(0 < sent->delivered_bytes && sent->delivered_bytes <= received->delivered_bytes && received->delivered_bytes < level_bytes);
 }
 
 void check_cancelled(const std::vector<Heard> &heard) {

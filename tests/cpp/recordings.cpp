@@ -117,7 +117,7 @@ void a_bad_file_is_named() {
     std::ofstream(file.path) << foreign;
     CHECK_FAILS(CHECK(!nr::Recording::open_file(file.path)), bad_packet, "byte 0");
     CHECK_FAILS(CHECK(!nr::Recording::load(foreign)), bad_packet, "byte 0");
-    CHECK(nr::Recording::receive(foreign).code() == nr::Code::bad_packet);
+    CHECK(nr::Recording::try_load(foreign).code() == nr::Code::bad_packet);
     CHECK_FAILS(CHECK(!nr::Recording().play()), invalid_handle, "recording");
 }
 
@@ -206,13 +206,13 @@ void a_clip_is_sent_or_written() {
     Match match(roomy);
     nr::Recording clip;
     match.on_client_event = [&](const nr::Event &event) {
-        if (event.kind == nr::EventKind::message && event.message_type == 5) clip = *nr::Recording::receive(event.bytes);
+        if (event.kind == nr::EventKind::message && event.message_type == 5) clip = *nr::Recording::try_load(event.bytes);
     };
     match.server.keep_clips(5);
     match.play(180);
     nr::ClipConfig config;
     config.length_s = 2;
-    config.reveal = nr::Reveal::everyone;
+    config.reveal = nr::Reveal::public_only;
     const float drawn = match.x(match.client);
     match.server.send_clip(Match::me, Match::me, 1, 5, config);
     match.play();

@@ -73,7 +73,7 @@ void a_rocket_is_drawn_at_once_and_then_confirmed() {
     CHECK_EQ(range.events.size(), 3);
     const nr_event spawned = range.events.at(0), confirmed = range.events.at(1), burst = range.events.at(2);
     CHECK(spawned.kind == nr::EventKind::spawned && spawned.entity == provisional && !spawned.repeated);
-    CHECK(confirmed.kind == nr::EventKind::spawn_confirmed && confirmed.provisional == provisional);
+    CHECK(confirmed.kind == nr::EventKind::spawn_confirmed && confirmed.provisional_id == provisional);
     CHECK(confirmed.entity == 100 && burst.departure == nr::Departure::predicted && range.last.position.x == 40);
 }
 
@@ -92,7 +92,7 @@ void a_rocket_that_the_server_does_not_fire_is_refused() {
     range.game.play(90);
     int refusals = 0, removals = 0;
     for (const nr_event &event : range.events) {
-        refusals += event.kind == nr::EventKind::spawn_refused && event.provisional == *range.spawns.at(0);
+        refusals += event.kind == nr::EventKind::spawn_refused && event.provisional_id == *range.spawns.at(0);
         removals += event.departure == nr::Departure::refused;
     }
     CHECK(refusals == 1 && removals == 1);

@@ -18,7 +18,7 @@ func compare(server: Arena, client: Arena) -> void:
 		var where := "%s's %s" % [client.nickname, key]
 		_note(where + " carrier", _carrier_of(truths[key]), _carrier_of(copies[key]), 0)
 		for property in truths[key].properties:
-			if property.audience == NetreckonProperty.AUDIENCE_EVERYONE or copies[key].is_mine():
+			if property.scope == NetreckonProperty.SCOPE_EVERYONE or copies[key].is_mine():
 				var truth: Variant = _read(truths[key].get_parent(), property.path)
 				var copy: Variant = _read(copies[key].get_parent(), property.path)
 				if "rotation" in property.path:

@@ -54,14 +54,14 @@ namespace Netreckon.Tests
         private struct Crate
         {
             public ushort Kind;
-            public FixedString<Room8<byte>> Label;
+            public FixedString<Capacity8<byte>> Label;
         }
 
         private struct Hold
         {
-            public FixedString<Room16<byte>> Name;
-            public FixedList<Crate, Room16<Crate>> Crates;
-            [NetField(Precision = 0.01)] public FixedList<Pair, Room4<Pair>> Route;
+            public FixedString<Capacity16<byte>> Name;
+            public FixedList<Crate, Capacity16<Crate>> Crates;
+            [NetField(Precision = 0.01)] public FixedList<Pair, Capacity4<Pair>> Route;
         }
 
         private struct Sailor
@@ -568,7 +568,7 @@ namespace Netreckon.Tests
                 }
                 else if (happened.Kind == EventKind.SpawnConfirmed)
                 {
-                    Hash(happened.Provisional, happened.Entity);
+                    Hash(happened.ProvisionalId, happened.Entity);
                 }
                 else if (happened.Kind == EventKind.Despawned)
                 {

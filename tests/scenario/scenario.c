@@ -704,7 +704,7 @@ static void watch_crossing(nr_client client) {
             hash_number(hail.tick);
             hails += hash_reference(client, hail.rocket);
         } else if (event.kind == NR_EVENT_SPAWN_CONFIRMED) {
-            hash_number(event.provisional);
+            hash_number(event.provisional_id);
             hash_number(event.entity);
             confirmations++;
         } else if (event.kind == NR_EVENT_DESPAWNED) {

@@ -499,7 +499,7 @@ void watch_crossing(nr::Client<Input> &client, const Crossing &game) {
             hash_numbers({double(hail->tick)});
             hash_reference(client, hail->rocket);
         } else if (event->kind == nr::EventKind::spawn_confirmed) {
-            hash_numbers({double(event->provisional), double(event->entity)});
+            hash_numbers({double(event->provisional_id), double(event->entity)});
         } else if (event->kind == nr::EventKind::despawned) {
             hash_numbers({double(event->departure), double(event->repeated)});
         }

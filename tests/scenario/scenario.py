@@ -432,7 +432,7 @@ def watch_crossing(client: nr.Client[Input]) -> None:
                 digest.numbers(hail.tick)
                 hash_reference(client, hail.rocket)
             case nr.SpawnConfirmed():
-                digest.numbers(event.provisional, event.entity)
+                digest.numbers(event.provisional_id, event.entity)
             case nr.Despawned():
                 digest.numbers(event.departure, event.repeated)
     for id in range(SAILORS):

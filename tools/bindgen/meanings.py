@@ -28,7 +28,7 @@ _SWITCHES = {
     "nr_recording_config": ("salvage",),
     "nr_replica_info": ("visible",),
     "nr_server_config": ("fixed_budget", "approve_clients", "stagger_snapshots", "compact_snapshots"),
-    "nr_sighting": ("has_teleported", "has_despawned"),
+    "nr_rewind_info": ("has_teleported", "has_despawned"),
     "nr_step_info": ("replay",),
     "nr_type_config": ("keep_history", "forward_inputs", "predict_spawns"),
     "nr_viewer_stats": ("waiting", "ended"),

@@ -44,8 +44,8 @@ namespace Netreckon
             Native.ClientWatchField(this, structs.IndexOf(type), type.FieldIndex(field));
 
         /// <summary>From now on, tells of a type's changes of owner and mode, and gives its spawns their first state and its despawns a reason and their last.</summary>
-        public void WatchLives<TState>(EntityType<TState> type) where TState : unmanaged =>
-            Native.ClientWatchLives(this, structs.IndexOf(type));
+        public void WatchLifecycle<TState>(EntityType<TState> type) where TState : unmanaged =>
+            Native.ClientWatchLifecycle(this, structs.IndexOf(type));
 
         /// <summary>Gives the next event, if there is one. The bytes of a whole message are valid until the next call.</summary>
         public bool TryNextEvent(out NetEvent netEvent, out ReadOnlySpan<byte> bytes) => events.TryTake(this, out netEvent, out bytes);

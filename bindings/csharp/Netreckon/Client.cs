@@ -82,7 +82,7 @@ namespace Netreckon
         }
 
         /// <summary>Sets the input of a local player from 1 up, for the next <see cref="Advance"/>, which takes player 0's.</summary>
-        public void SetPlayerInput(uint player, in TInput input) => Native.ClientSetPlayerInput(this, player, input);
+        public void SetPlayerInput(uint localPlayer, in TInput input) => Native.ClientSetPlayerInput(this, localPlayer, input);
 
         /// <summary>Gives the next tick to simulate, replays first. For each, get, step and set the predicted entities.</summary>
         public bool TryNextStep(out TInput input, out ClientStep step) => Native.ClientNextStep(this, out input, out step) == Outcome.Ok;
@@ -143,8 +143,8 @@ namespace Netreckon
             Native.ClientGetOwnerInput(this, id, out input, out info) == Outcome.Ok;
 
         /// <summary>As <see cref="TryGetOwnerInput"/>, for any one of the owner's local players.</summary>
-        public bool TryGetPlayerInput(uint id, uint player, out TInput input, out OwnerInputInfo info) =>
-            Native.ClientGetPlayerInput(this, id, player, out input, out info) == Outcome.Ok;
+        public bool TryGetPlayerInput(uint id, uint localPlayer, out TInput input, out OwnerInputInfo info) =>
+            Native.ClientGetPlayerInput(this, id, localPlayer, out input, out info) == Outcome.Ok;
 
         /// <summary>Has each input take effect this many ticks after it is sampled, so that less is predicted and corrected.</summary>
         public void SetInputDelay(uint ticks) => Native.ClientSetInputDelay(this, ticks);

@@ -24,10 +24,10 @@ namespace Netreckon
         public static int ProtocolVersion => Raw.NR_PROTOCOL_VERSION;
 
         /// <summary>The message number of the game layer's clips, in every language.</summary>
-        public static uint ClipMessageType => Raw.NR_CLIP_MESSAGE;
+        public static uint ClipMessageType => Raw.NR_CLIP_MESSAGE_TYPE;
 
         /// <summary>The channels that messages go on are numbered from 0 up to, and not including, this.</summary>
-        public static int ChannelCount => Raw.NR_CHANNELS;
+        public static int ChannelCount => Raw.NR_CHANNEL_COUNT;
 
         /// <summary>Loads the native library and checks its ABI. Creating the first object does this too.</summary>
         /// <exception cref="DllNotFoundException">There is no native library for this platform.</exception>

@@ -48,11 +48,11 @@ namespace Netreckon
         }
 
         /// <summary>Plays a recorded bottleneck: its rate in each interval, 0 for an outage. An empty one ends that.</summary>
-        public void SetCapacity(double now, ReadOnlySpan<double> bytesPerSecond, double intervalSeconds, double offsetSeconds = 0)
+        public void SetCapacityTrace(double now, ReadOnlySpan<double> bytesPerSecond, double intervalSeconds, double offsetSeconds = 0)
         {
             fixed (double* rates = bytesPerSecond)
             {
-                Native.LinkSetCapacity(this, now, rates, bytesPerSecond.Length, intervalSeconds, offsetSeconds);
+                Native.LinkSetCapacityTrace(this, now, rates, bytesPerSecond.Length, intervalSeconds, offsetSeconds);
             }
         }
 

@@ -101,9 +101,9 @@ namespace Netreckon
         }
 
         /// <summary>Sleeps until a datagram arrives, until <see cref="GetNextTime"/>, or for this long, whichever is first.</summary>
-        public void Wait(double now, double mostSeconds)
+        public void Wait(double now, double maxWaitSeconds)
         {
-            Native.TransportWait(this, now, mostSeconds);
+            Native.TransportWait(this, now, maxWaitSeconds);
             GC.KeepAlive(this);
         }
 

@@ -48,7 +48,7 @@ namespace Netreckon
         }
 
         /// <summary>From now on, keeps this much of the match to cut clips from, up to 120 seconds. 0 keeps nothing.</summary>
-        public void KeepClips(double seconds) => Native.ServerKeepClips(this, seconds);
+        public void KeepClips(double keptSeconds) => Native.ServerKeepClips(this, keptSeconds);
 
         /// <summary>Keeps a type's entities out of every clip, or lets them in again.</summary>
         public void WithholdFromClips<TState>(EntityType<TState> type, bool isWithheld = true) where TState : unmanaged =>

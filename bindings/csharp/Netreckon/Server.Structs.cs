@@ -18,9 +18,9 @@ namespace Netreckon
         /// <summary>As <see cref="Holding"/>, for an entity that a client saw, which may have despawned since.</summary>
         private uint SeenHolding<TState>(uint client, uint id) where TState : unmanaged
         {
-            if (structs.HasLookalike<TState>() && TryGetSighting(client, id, out Sighting sighting))
+            if (structs.HasLookalike<TState>() && TryGetRewindInfo(client, id, out RewindInfo info))
             {
-                structs.RefuseLookalike<TState>(id, sighting.EntityType);
+                structs.RefuseLookalike<TState>(id, info.EntityType);
             }
             return id;
         }

@@ -109,7 +109,7 @@ namespace Netreckon
         /// <summary>Takes one view away. A client with none sees everything.</summary>
         public void ClearNumberedView(uint client, uint view) => Native.ServerSetNumberedView(this, client, view, null, 0);
 
-        /// <summary>Puts a client on a team, or on <see cref="Team.None"/>, with all that it owns or is later given.</summary>
+        /// <summary>Puts a client on a team, or on <see cref="TeamId.None"/>, with all that it owns or is later given.</summary>
         public void SetClientTeam(uint client, uint team) => Native.ServerSetClientTeam(this, client, team);
 
         /// <summary>Puts an entity on a team, until it is given to a client or its owner changes team.</summary>

@@ -123,12 +123,12 @@ namespace Netreckon
             Native.ServerTakeShot(this, client, out input, out info) == Outcome.Ok;
 
         /// <summary>Gives the input of one of a client's local players, which goes with the one that <see cref="TryTakeInput"/> last gave.</summary>
-        public bool TryGetPlayerInput(uint client, uint player, out TInput input, out InputInfo info) =>
-            Native.ServerGetPlayerInput(this, client, player, out input, out info) == Outcome.Ok;
+        public bool TryGetPlayerInput(uint client, uint localPlayer, out TInput input, out InputInfo info) =>
+            Native.ServerGetPlayerInput(this, client, localPlayer, out input, out info) == Outcome.Ok;
 
         /// <summary>As <see cref="TryTakeShot"/>, for any one of a client's local players.</summary>
-        public bool TryTakePlayerShot(uint client, uint player, out TInput input, out InputInfo info) =>
-            Native.ServerTakePlayerShot(this, client, player, out input, out info) == Outcome.Ok;
+        public bool TryTakePlayerShot(uint client, uint localPlayer, out TInput input, out InputInfo info) =>
+            Native.ServerTakePlayerShot(this, client, localPlayer, out input, out info) == Outcome.Ok;
 
         /// <summary>Gives the first shape that a ray meets in the world as a client saw it, if any.</summary>
         public bool Raycast(uint client, in HitRay ray, out Hit hit, HitFilter filter = default)
@@ -165,8 +165,8 @@ namespace Netreckon
             Native.ServerGetRewoundState(this, client, SeenHolding<TState>(client, id), out state) == Outcome.Ok;
 
         /// <summary>Says when a client saw an entity and what has become of it since, if it was there then.</summary>
-        public bool TryGetSighting(uint client, uint id, out Sighting sighting) =>
-            Native.ServerGetSighting(this, client, id, out sighting) == Outcome.Ok;
+        public bool TryGetRewindInfo(uint client, uint id, out RewindInfo info) =>
+            Native.ServerGetRewindInfo(this, client, id, out info) == Outcome.Ok;
 
         /// <summary>Writes the <see cref="EntityType{TState}.Index"/> of each type that no view can hide, because no position field was found.</summary>
         /// <returns>Their number, which <see cref="ServerStats.PositionlessTypes"/> also has. It is 0 until a view is set.</returns>

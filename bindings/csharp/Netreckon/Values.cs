@@ -28,7 +28,7 @@ namespace Netreckon
     }
 
     /// <summary>A team is any number that the game picks, but for this one.</summary>
-    public static class Team
+    public static class TeamId
     {
         /// <summary>The team of a client or an entity that is on none.</summary>
         public const uint None = Raw.NR_NO_TEAM;

@@ -13,7 +13,7 @@ namespace Netreckon.Tests
             EntityType<Crate> crates = manifest.AddType<Crate>();
             using var pair = new Pair(manifest);
             pair.Client.WatchField(crates, nameof(Crate.Health));
-            pair.Client.WatchLives(crates);
+            pair.Client.WatchLifecycle(crates);
             pair.Server.Spawn(crates, 1, new Crate { Health = 100, Colour = 1 });
             var (spawned, first, _) = pair.Play().ClientHeard[^1];
             Equal(100, spawned.GetFirstState<Crate>(first).Health);

@@ -37,26 +37,26 @@ namespace Netreckon.Tests
             Equal((EventKind.Message, (uint?)null), (heard[500].Event.Kind, heard[500].Event.GetMessageEntity()));
         }
 
-        public static void AHitAndASightingTellWhatHasBecomeOfTheTarget()
+        public static void AHitAndTheRewindInfoTellWhatHasBecomeOfTheTarget()
         {
             using var range = new ShootingRange();
             Server<Trigger> server = range.Server;
             var ray = new HitRay(default, new Double3(1, 0, 0), 100);
             range.Spawn(3, 10);
             range.Play(60);
-            True(server.TryGetSighting(Me, 3, out Sighting before) && !before.HasTeleported);
+            True(server.TryGetRewindInfo(Me, 3, out RewindInfo before) && !before.HasTeleported);
             True(server.Raycast(Me, ray, out Hit hit) && !hit.HasTeleported);
 
             server.Teleport(3, new Target { Position = new Vector2(0, 50) });
             range.Play(2);
-            True(server.TryGetSighting(Me, 3, out Sighting after) && after.HasTeleported && !after.HasDespawned && after.Moment > before.Moment);
+            True(server.TryGetRewindInfo(Me, 3, out RewindInfo after) && after.HasTeleported && !after.HasDespawned && after.Moment > before.Moment);
             True(server.Raycast(Me, ray, out hit) && hit.HasTeleported);
 
             server.Despawn(3);
             range.Play(2);
-            True(server.TryGetSighting(Me, 3, out after) && after.HasDespawned);
+            True(server.TryGetRewindInfo(Me, 3, out after) && after.HasDespawned);
             range.Play(60);
-            True(!server.TryGetSighting(Me, 3, out _));
+            True(!server.TryGetRewindInfo(Me, 3, out _));
         }
 
         private struct Target

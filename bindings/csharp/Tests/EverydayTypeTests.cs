@@ -39,7 +39,7 @@ namespace Netreckon.Tests
         {
             public bool IsWet;
             public Color32 Tint;
-            public FixedList<Color32, Room2<Color32>> Stripes;
+            public FixedList<Color32, Capacity2<Color32>> Stripes;
         }
 
         private struct Body
@@ -47,7 +47,7 @@ namespace Netreckon.Tests
             public Vector2 Position;
             public bool IsGrounded;
             public byte Jumps;
-            public FixedString<Room8<byte>> Pose;
+            public FixedString<Capacity8<byte>> Pose;
         }
 
         private struct Runner

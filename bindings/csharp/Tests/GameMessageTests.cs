@@ -185,8 +185,8 @@ namespace Netreckon.Tests
             public Emote Emote;
             public Pose Pose;
             public Gear Gear;
-            public FixedList<Emote, Room4<Emote>> Emotes;
-            public FixedList<Pose, Room2<Pose>> Poses;
+            public FixedList<Emote, Capacity4<Emote>> Emotes;
+            public FixedList<Pose, Capacity2<Pose>> Poses;
 
             // It arrives as 0, which is no member.
             [NetIgnore] public Emote Unsent { get; set; }

@@ -10,29 +10,29 @@ namespace Netreckon.Tests
         {
             public bool IsCut;
             public double Weight;
-            public FixedString<Room8<byte>> Label;
+            public FixedString<Capacity8<byte>> Label;
         }
 
         private struct Pockets
         {
-            public FixedList<Gem, Room10<Room10<Gem>>> Gems;
-            public FixedString<Room4<byte>> Code;
+            public FixedList<Gem, Capacity10<Capacity10<Gem>>> Gems;
+            public FixedString<Capacity4<byte>> Code;
         }
 
         private struct Hero
         {
-            public FixedString<Room16<byte>> Name;
-            [NetField(Precision = 0.5)] public FixedList<Vector2, Room4<Vector2>> Path;
-            public FixedList<FixedString<Room4<byte>>, Room2<FixedString<Room4<byte>>>> Tags;
+            public FixedString<Capacity16<byte>> Name;
+            [NetField(Precision = 0.5)] public FixedList<Vector2, Capacity4<Vector2>> Path;
+            public FixedList<FixedString<Capacity4<byte>>, Capacity2<FixedString<Capacity4<byte>>>> Tags;
             [NetField(Scope = FieldScope.Owner)] public Pockets Pockets;
         }
 
         public static void FixedTypesRefuseWhatDoesNotFit()
         {
-            FixedString<Room4<byte>> word = "Zoë";
+            FixedString<Capacity4<byte>> word = "Zoë";
             True(!word.TrySet("Zoës") && !word.TrySet("a\0b") && word == "Zoë" && word.Utf8.Length == 4);
             Throws<ArgumentException>(() => word = "abcde", "at most 4 bytes");
-            FixedList<int, Room2<int>> numbers = default;
+            FixedList<int, Capacity2<int>> numbers = default;
             numbers.Add(2);
             Throws<ArgumentOutOfRangeException>(() => numbers.Insert(2, 9));
             numbers.Insert(0, 1);
@@ -47,13 +47,13 @@ namespace Netreckon.Tests
         {
             static string Cut(string typed)
             {
-                FixedString<Room4<byte>> word = "old";
+                FixedString<Capacity4<byte>> word = "old";
                 word.SetTruncated(typed);
                 return word.ToString();
             }
 
             Equal("Zoë abc a 😀 a  a\uFFFD", string.Join(" ", Cut("Zoës"), Cut("abcé"), Cut("a😀"), Cut("😀😀"), Cut("a\0b"), Cut(""), Cut("a\uD83D")));
-            Equal((128, 256), (default(FixedString<Room128<byte>>).Capacity, default(FixedString<Room256<byte>>).Capacity));
+            Equal((128, 256), (default(FixedString<Capacity128<byte>>).Capacity, default(FixedString<Capacity256<byte>>).Capacity));
         }
 
         public static void StringsAndListsCrossAPacket()

@@ -79,7 +79,7 @@ namespace Netreckon.Tests
             yard.Play(2);
             AllRefused(Mistaken, () => yard.Server.TryGetRewoundState(Yard.Me, Stray, out Dog _));
             True(yard.Server.TryGetRewoundState(Yard.Me, Stray, out Cat cat) && cat.Position == 4);
-            True(yard.Server.TryGetSighting(Yard.Me, Stray, out Sighting seen) && seen.HasDespawned && seen.EntityType == yard.Cats.Index);
+            True(yard.Server.TryGetRewindInfo(Yard.Me, Stray, out RewindInfo seen) && seen.HasDespawned && seen.EntityType == yard.Cats.Index);
         }
 
         public static void AClientRefusesAnotherTypesStruct()
@@ -150,7 +150,7 @@ namespace Netreckon.Tests
                 () => client.SampleAll<Dog>(wrong, ids, dogs),
                 () => client.GetFieldBytes(wrong),
                 () => client.WatchField(wrong),
-                () => client.WatchLives(wrong));
+                () => client.WatchLifecycle(wrong));
             AllRefused(
                 "message 5 is not a Dog",
                 () => server.SendMessage(Yard.Me, bark, default),

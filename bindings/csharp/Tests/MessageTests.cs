@@ -110,7 +110,7 @@ namespace Netreckon.Tests
         private static void CheckUnderWay(Transfer sent, Transfer received)
         {
             Equal((10u, 10u, (ulong)LevelBytes, (ulong)LevelBytes), (sent.MessageType, received.MessageType, sent.Length, received.Length));
-            True(sent.Done > 0 && sent.Done <= received.Done && received.Done < LevelBytes, $"{sent} and {received} are under way");
+            True(sent.DeliveredBytes > 0 && sent.DeliveredBytes <= received.DeliveredBytes && received.DeliveredBytes < LevelBytes, $"{sent} and {received} are under way");
         }
 
         private static void CheckCancelled(NetEvent happened) =>

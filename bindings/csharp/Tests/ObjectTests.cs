@@ -40,8 +40,8 @@ namespace Netreckon.Tests
         public static void ALinkPlaysACapacityTrace()
         {
             using var link = new Link(new LinkConfig { MaxDatagramBytes = 4, OverheadBytes = 6, BottleneckQueueBytes = 10 });
-            link.SetCapacity(0, new[] { 0.0, 16 }, 1);
-            Refused(ErrorCode.InvalidArgument, () => link.SetCapacity(0, new[] { -1.0 }, 1), "[0]");
+            link.SetCapacityTrace(0, new[] { 0.0, 16 }, 1);
+            Refused(ErrorCode.InvalidArgument, () => link.SetCapacityTrace(0, new[] { -1.0 }, 1), "[0]");
             link.Send(0, new byte[5]);
             link.Send(0, new byte[2]);
             link.Send(0, new byte[4]);

@@ -14,7 +14,7 @@ namespace Netreckon.Tests
         private struct Beast
         {
             public EntityReference Target;
-            public FixedList<EntityReference, Room4<EntityReference>> Friends;
+            public FixedList<EntityReference, Capacity4<EntityReference>> Friends;
         }
 
         private sealed class Hunt : Match<Order>

@@ -96,7 +96,7 @@ namespace Netreckon.Tests
             range.Play(90);
             Equal(3, range.Events.Count);
             Equal((EventKind.Spawned, provisional, false), (range.Events[0].Kind, range.Events[0].Entity, range.Events[0].Repeated));
-            Equal((EventKind.SpawnConfirmed, provisional, Rocket), (range.Events[1].Kind, range.Events[1].Provisional, range.Events[1].Entity));
+            Equal((EventKind.SpawnConfirmed, provisional, Rocket), (range.Events[1].Kind, range.Events[1].ProvisionalId, range.Events[1].Entity));
             Equal((Departure.Predicted, 40f), (range.Events[2].Departure, range.Last.Position.X));
         }
 
@@ -113,7 +113,7 @@ namespace Netreckon.Tests
         {
             using var range = new FiringRange { IsJammed = true };
             range.Press(Pull, 90);
-            True(range.Events.Exists(each => each.Kind == EventKind.SpawnRefused && each.Provisional == range.Spawns[0].Id));
+            True(range.Events.Exists(each => each.Kind == EventKind.SpawnRefused && each.ProvisionalId == range.Spawns[0].Id));
             True(range.Events.Exists(each => each.Departure == Departure.Refused));
         }
 

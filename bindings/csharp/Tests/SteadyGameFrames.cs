@@ -135,7 +135,7 @@ namespace Netreckon.Tests
         private struct Remark
         {
             public Mood Mood;
-            public FixedString<Room8<byte>> Text;
+            public FixedString<Capacity8<byte>> Text;
         }
 
         private sealed class Sprite : IReplicated<Runner>

@@ -16,7 +16,7 @@ namespace Netreckon.Tests
             pair.Server.SetClientTeam(Pair.Me, 5);
             True(pair.Play().Client.TryGetConfirmed(1, out Soldier known));
             Equal((7, 0), (known.Kit.Health, known.Kit.Ammo));
-            pair.Server.SetClientTeam(Pair.Me, Team.None);
+            pair.Server.SetClientTeam(Pair.Me, TeamId.None);
             True(pair.Play().Client.TryGetConfirmed(1, out known));
             Equal(0, known.Kit.Health);
             Refused(ErrorCode.NotFound, () => pair.Server.Spectate(Pair.Me, 3));

@@ -67,7 +67,7 @@ namespace Netreckon.Tests
             Near(1 / 60.0, ends.Server.GetNextTickTime(0)!.Value);
             Near(1 / 60.0, ends.Listener.GetNextTime(0));
             ends.Listener.Wait(0, 0.001);
-            Refused(ErrorCode.InvalidArgument, () => ends.Listener.Wait(0, -1), "most_s");
+            Refused(ErrorCode.InvalidArgument, () => ends.Listener.Wait(0, -1), "max_wait_s");
         }
 
         public static void TheCollectorLeavesWhatATransportUses()

@@ -86,17 +86,17 @@ namespace Game
 #if !RELEASED
         private struct Chat
         {
-            public FixedString<Room256<byte>> Text;
-            public FixedList<Unmarked, Room4<Unmarked>> Pings;
-            public FixedList<FixedString<Room8<byte>>, Room2<FixedString<Room8<byte>>>> Tags;
+            public FixedString<Capacity256<byte>> Text;
+            public FixedList<Unmarked, Capacity4<Unmarked>> Pings;
+            public FixedList<FixedString<Capacity8<byte>>, Capacity2<FixedString<Capacity8<byte>>>> Tags;
             public EntityReference Speaker;
 
-            [NetField(Scope = FieldScope.Owner)] public FixedList<Line, Room2<Line>> Whispers { get; set; }
+            [NetField(Scope = FieldScope.Owner)] public FixedList<Line, Capacity2<Line>> Whispers { get; set; }
         }
 
         private struct Line
         {
-            public FixedString<Room16<byte>> From;
+            public FixedString<Capacity16<byte>> From;
 
             [NetField(Precision = 0.1)] public float Age { get; set; }
         }

@@ -66,9 +66,9 @@ class Client(Recordable[c.nr_client], Generic[Input]):
         if self._writer:
             self._writer._write_chunks()
 
-    def set_player_input(self, player: int, input: Input) -> None:
+    def set_player_input(self, local_player: int, input: Input) -> None:
         """Sets the input of a local player from 1 up, for the next `advance`, which takes player 0's."""
-        c.nr_client_set_player_input(self._handle, player, self._inputs.pack(input), self._inputs.size)
+        c.nr_client_set_player_input(self._handle, local_player, self._inputs.pack(input), self._inputs.size)
 
     def steps(self) -> Iterator[tuple[Input, ClientStep]]:
         """The ticks to simulate, replays first. For each, get the predicted entities, step them, and set them."""
@@ -98,9 +98,9 @@ class Client(Recordable[c.nr_client], Generic[Input]):
         """From now on, `events` has a `FieldChanged` when one field of a type changes, or with None when any does."""
         c.nr_client_watch_field(self._handle, *self._types.find_field(entity_type, field))
 
-    def watch_lives(self, entity_type: type) -> None:
+    def watch_lifecycle(self, entity_type: type) -> None:
         """From now on, `events` has a type's `OwnerChanged` and `ModeChanged`, and its `Despawned` say why."""
-        c.nr_client_watch_lives(self._handle, self._types.find(entity_type)[0])
+        c.nr_client_watch_lifecycle(self._handle, self._types.find(entity_type)[0])
 
     def send_message(
         self, message_type: int, data: Payload = b"", delivery: Delivery = Delivery.RELIABLE, *, channel: int = 0
@@ -177,10 +177,10 @@ class Client(Recordable[c.nr_client], Generic[Input]):
         found = taken(self._inputs, OwnerInputInfo, lambda *room: c.nr_client_get_owner_input(self._handle, id, *room))
         return next(found, None)
 
-    def player_input(self, id: int, player: int) -> tuple[Input, OwnerInputInfo] | None:
+    def player_input(self, id: int, local_player: int) -> tuple[Input, OwnerInputInfo] | None:
         """As `owner_input`, for any one of the owner's local players."""
         get = c.nr_client_get_player_input
-        return next(taken(self._inputs, OwnerInputInfo, lambda *room: get(self._handle, id, player, *room)), None)
+        return next(taken(self._inputs, OwnerInputInfo, lambda *room: get(self._handle, id, local_player, *room)), None)
 
     def set_input_delay(self, ticks: int) -> None:
         """Has each input take effect this many ticks after it is sampled, so that less is predicted and corrected."""

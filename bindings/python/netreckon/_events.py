@@ -115,14 +115,14 @@ class Spawned:
     repeated: bool = False
     """True if a wrong prediction has had this told before. Play sounds and effects only when it is False."""
     state: Any = None
-    """Its first state. That needs `predict_spawns`, or `Client.watch_lives` for the type."""
+    """Its first state. That needs `predict_spawns`, or `Client.watch_lifecycle` for the type."""
 
 
 @dataclass(frozen=True, slots=True)
 class SpawnConfirmed:
     """On a client: the server has made a spawn that the client predicted. It may have despawned already."""
 
-    provisional: int
+    provisional_id: int
     """The id that `Client.spawn` gave."""
     entity: int
     """Its id from now on."""
@@ -134,7 +134,7 @@ class SpawnConfirmed:
 class SpawnRefused:
     """On a client: the server has not made a spawn that the client predicted, and never will."""
 
-    provisional: int
+    provisional_id: int
     """The id that `Client.spawn` gave."""
     entity_type: type
     tick: int
@@ -149,7 +149,7 @@ class Despawned:
     owner: int | None
     tick: int
     departure: Departure = Departure.UNKNOWN
-    """Why it went, and its last state. They need `predict_spawns`, or `Client.watch_lives` for the type."""
+    """Why it went, and its last state. They need `predict_spawns`, or `Client.watch_lifecycle` for the type."""
     state: Any = None
     repeated: bool = False
     """As for `Spawned`."""
@@ -170,7 +170,7 @@ class FieldChanged:
 
 @dataclass(frozen=True, slots=True)
 class OwnerChanged:
-    """On a client, after `Client.watch_lives`."""
+    """On a client, after `Client.watch_lifecycle`."""
 
     entity: int
     entity_type: type
@@ -181,7 +181,7 @@ class OwnerChanged:
 
 @dataclass(frozen=True, slots=True)
 class ModeChanged:
-    """On a client, after `Client.watch_lives`."""
+    """On a client, after `Client.watch_lifecycle`."""
 
     entity: int
     entity_type: type
@@ -249,9 +249,9 @@ def events(declared: Types, mtu: int, take: _Take) -> Iterator[Event]:
             case c.NR_EVENT_SPAWNED:
                 yield _spawned(raw, declared.layouts[raw.entity_type], data)
             case c.NR_EVENT_SPAWN_CONFIRMED:
-                yield SpawnConfirmed(raw.provisional, raw.entity, types[raw.entity_type], raw.tick)
+                yield SpawnConfirmed(raw.provisional_id, raw.entity, types[raw.entity_type], raw.tick)
             case c.NR_EVENT_SPAWN_REFUSED:
-                yield SpawnRefused(raw.provisional, types[raw.entity_type], raw.tick)
+                yield SpawnRefused(raw.provisional_id, types[raw.entity_type], raw.tick)
             case c.NR_EVENT_DESPAWNED:
                 yield _despawned(raw, declared.layouts[raw.entity_type], data)
             case c.NR_EVENT_FIELD_CHANGED:

@@ -45,13 +45,13 @@ class Link(Object[c.nr_link]):
         trace = (ctypes.c_double * len(delays))(*delays)
         c.nr_link_set_trace(self._handle, now, trace, len(trace), interval_s, offset_s)
 
-    def set_capacity(
+    def set_capacity_trace(
         self, now: float, bytes_per_second: Iterable[float], interval_s: float, offset_s: float = 0.0
     ) -> None:
         """Plays a recorded bottleneck: its rate in each `interval_s`, 0 for an outage. No rates ends that."""
         rates = list(bytes_per_second)
         trace = (ctypes.c_double * len(rates))(*rates)
-        c.nr_link_set_capacity(self._handle, now, trace, len(trace), interval_s, offset_s)
+        c.nr_link_set_capacity_trace(self._handle, now, trace, len(trace), interval_s, offset_s)
 
     def send(self, now: float, datagram: Buffer) -> None:
         data = as_bytes(datagram)

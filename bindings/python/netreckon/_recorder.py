@@ -19,7 +19,7 @@ from ._object import Object, Raw, configured, fetch, with_room
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
 
-__all__ = ["RecordingWriter"]
+__all__ = ["FileRecorder"]
 
 
 class RecorderCalls(NamedTuple):
@@ -33,9 +33,9 @@ class RecorderCalls(NamedTuple):
 
 class Recordable(Object[Raw]):
     _recorder_calls: ClassVar[RecorderCalls]
-    _writer: RecordingWriter | None = None
+    _writer: FileRecorder | None = None
 
-    def record(self, file: str | os.PathLike[str] | IO[bytes], **settings: Unpack[RecorderConfig]) -> RecordingWriter:
+    def record(self, file: str | os.PathLike[str] | IO[bytes], **settings: Unpack[RecorderConfig]) -> FileRecorder:
         """Records to a file, until `stop_recording`, or until this or the writer is closed.
 
         Each chunk is flushed as it is finished, so a crash of the game loses only the open one. A path is overwritten.
@@ -47,7 +47,7 @@ class Recordable(Object[Raw]):
         # A refusal must come before the file is emptied.
         self.start_recording(**settings)
         try:
-            self._writer = RecordingWriter(self, file)
+            self._writer = FileRecorder(self, file)
         except BaseException:
             self.abandon_recording()
             raise
@@ -99,7 +99,7 @@ class Recordable(Object[Raw]):
             super().close()
 
 
-class RecordingWriter:
+class FileRecorder:
     """Writes a server's or a client's recording to a file, from within its `ticks` or `advance`. `record` makes one.
 
     A write that fails, as on a full disk, or a lack of memory must not end the match. It gives a `RuntimeWarning`,
@@ -107,6 +107,7 @@ class RecordingWriter:
     """
 
     def __init__(self, end: Recordable[Any], file: str | os.PathLike[str] | IO[bytes]) -> None:
+        """Not public. `record` makes one."""
         self._end, self._owned = end, contextlib.ExitStack()
         if isinstance(file, str | os.PathLike):
             file = self._owned.enter_context(open(file, "wb"))  # noqa: SIM115

@@ -33,6 +33,7 @@ class Recording(Object[c.nr_recording]):
     """
 
     def __init__(self, handle: c.nr_recording) -> None:
+        """Not public. `open` makes one."""
         super().__init__(handle, c.nr_recording_destroy)
         self._file: IO[bytes] | None = None
         self._owned = contextlib.ExitStack()

@@ -11,7 +11,7 @@ from ._events import Event, events
 from ._generated import c
 from ._generated.enums import Delivery, Mode, Visibility
 from ._generated.errors import InvalidStateError, NotFoundError
-from ._generated.records import ConnectionStats, Hit, InputInfo, ServerStats, Sighting, Transfer
+from ._generated.records import ConnectionStats, Hit, InputInfo, RewindInfo, ServerStats, Transfer
 from ._generated.settings import ClipConfig, ServerConfig
 from ._inputs import taken
 from ._layout import Input, Layout, State
@@ -81,17 +81,17 @@ class Server(Recordable[c.nr_server], Generic[Input]):
         """Takes a client's shots, after its inputs. Queries in the loop's body see the world as that shot did."""
         return taken(self._inputs, InputInfo, lambda *room: c.nr_server_take_shot(self._handle, client, *room))
 
-    def player_input(self, client: int, player: int) -> tuple[Input, InputInfo]:
+    def player_input(self, client: int, local_player: int) -> tuple[Input, InputInfo]:
         """In the loop over `inputs`: the input of one of the client's `local_players`. The loop's own is player 0's."""
         get = c.nr_server_get_player_input
-        for found in taken(self._inputs, InputInfo, lambda *room: get(self._handle, client, player, *room)):
+        for found in taken(self._inputs, InputInfo, lambda *room: get(self._handle, client, local_player, *room)):
             return found
         raise InvalidStateError(f"client {client} has no input in hand: call player_input in the loop over inputs")
 
-    def player_shots(self, client: int, player: int) -> Iterator[tuple[Input, InputInfo]]:
+    def player_shots(self, client: int, local_player: int) -> Iterator[tuple[Input, InputInfo]]:
         """As `shots`, for any one of a client's `local_players`."""
         take = c.nr_server_take_player_shot
-        return taken(self._inputs, InputInfo, lambda *room: take(self._handle, client, player, *room))
+        return taken(self._inputs, InputInfo, lambda *room: take(self._handle, client, local_player, *room))
 
     def events(self) -> Iterator[Event]:
         return events(self._types, self._mtu, lambda *room: c.nr_server_next_event(self._handle, *room))
@@ -332,13 +332,13 @@ class Server(Recordable[c.nr_server], Generic[Input]):
             _, layout = self._types.find(entity_type)
         return layout.poll(c.nr_server_get_rewound_state, self._handle, viewer, id)
 
-    def sighting(self, client: int | None, id: int) -> Sighting | None:
+    def rewind_info(self, client: int | None, id: int) -> RewindInfo | None:
         """When `client` saw an entity and what has become of it since, or None if it was not there then."""
-        return poll(Sighting, c.nr_server_get_sighting, self._handle, client_number("client", client), id)
+        return poll(RewindInfo, c.nr_server_get_rewind_info, self._handle, client_number("client", client), id)
 
-    def keep_clips(self, seconds: float) -> None:
+    def keep_clips(self, kept_s: float) -> None:
         """From now on, keeps this much of the match to cut clips from, up to 120 seconds. 0 keeps nothing."""
-        c.nr_server_keep_clips(self._handle, seconds)
+        c.nr_server_keep_clips(self._handle, kept_s)
 
     def withhold_from_clips(self, entity_type: type, withheld: bool = True) -> None:
         """Keeps a type's entities out of every clip. It is for what only an owner sees, such as an inventory."""

@@ -53,6 +53,7 @@ class Transport(Object[c.nr_transport]):
     def __init__(
         self, create: Callable[..., int], end: Server[Any] | Client[Any], settings: TransportConfig, *arguments: object
     ) -> None:
+        """Not public. `listen` or `connect` makes one."""
         config = configured(c.nr_transport_config, c.nr_transport_config_init, settings)
         super().__init__(created(c.nr_transport, create, end._handle, *arguments, config), c.nr_transport_destroy)
         # The library holds only their handles.
@@ -113,9 +114,9 @@ class Transport(Object[c.nr_transport]):
         """Sends the datagrams that are due."""
         c.nr_transport_send(self._handle, now)
 
-    def wait(self, now: float, most_s: float = 0.1) -> None:
-        """Sleeps until a datagram arrives, until `next_time`, or for `most_s`. Other threads run meanwhile."""
-        c.nr_transport_wait(self._handle, now, most_s)
+    def wait(self, now: float, max_wait_s: float = 0.1) -> None:
+        """Sleeps until a datagram arrives, until `next_time`, or for `max_wait_s`. Other threads run meanwhile."""
+        c.nr_transport_wait(self._handle, now, max_wait_s)
 
     def next_time(self, now: float) -> float:
         """When the next tick or the next datagram is due. It is from `now` to 0.1 s later."""

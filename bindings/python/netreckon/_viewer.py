@@ -79,7 +79,7 @@ class Viewer(Client[Input]):
         """
         self._control(c.nr_client_seek, moment)
 
-    def step(self, ticks: float = 1) -> None:
+    def step_recording(self, ticks: float = 1) -> None:
         """Moves by some ticks, whatever the speed. Forward, up to ten minutes, it gives the events. Back, it seeks."""
         self._control(c.nr_client_step_recording, ticks)
 

@@ -31,7 +31,7 @@ class Changes(unittest.TestCase):
         self.assertRaises(nr.NotFoundError, self.client.watch_field, Body, "mana")
 
     def test_owners_modes_and_departures_are_told(self) -> None:
-        self.client.watch_lives(Body)
+        self.client.watch_lifecycle(Body)
         self.server.set_owner(1, ME)
         owner, mode = self.heard()
         self.assertEqual(owner, nr.OwnerChanged(1, Body, None, ME, owner.tick))

@@ -45,18 +45,18 @@ class EntityMessages(unittest.TestCase):
         self.assertIsNone(message.entity)
 
 
-class Sightings(unittest.TestCase):
+class RewindInfos(unittest.TestCase):
     def setUp(self) -> None:
         self.pair = Pair(shapes=[nr.Sphere(1)])
         self.server = self.pair.server
         self.server.spawn(3, Body((10, 0, 0)))
         self.pair.play()
 
-    def look(self, frames: int) -> nr.Sighting | None:
+    def look(self, frames: int) -> nr.RewindInfo | None:
         self.pair.play(frames, take_inputs=True)
-        return self.server.sighting(ME, 3)
+        return self.server.rewind_info(ME, 3)
 
-    def test_a_hit_and_a_sighting_tell_of_a_teleport(self) -> None:
+    def test_a_hit_and_the_rewind_info_tell_of_a_teleport(self) -> None:
         before = self.look(30)
         self.assertFalse(before.has_teleported or self.server.raycast(ME, RAY).has_teleported)
         self.server.teleport(3, Body((0, 50, 0)))
@@ -69,7 +69,7 @@ class Sightings(unittest.TestCase):
             case other:
                 self.fail(other)
 
-    def test_a_sighting_tells_of_a_despawn_until_the_client_has_seen_it(self) -> None:
+    def test_the_rewind_info_tells_of_a_despawn_until_the_client_has_seen_it(self) -> None:
         self.look(30)
         self.server.despawn(3)
         self.assertTrue(self.look(2).has_despawned)

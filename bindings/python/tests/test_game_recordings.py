@@ -77,7 +77,7 @@ class Recordings(Table):
             self.assertEqual((screen.repeats[:3], set(screen.repeats[3:])), ([False] * 3, {True}))
 
             viewer.follow(ada.id)
-            viewer.step(2)
+            viewer.step_recording(2)
             viewer.update(now=self.now)
             self.assertEqual([player.health for player in viewer.mine(Player)], [40])
             self.assertEqual(len(screen.sprites), 3)
@@ -89,7 +89,7 @@ class Recordings(Table):
             self.play(120)
             drawn = self.ada.mine(Player)[0].position
         viewer = self.game.play(file.getvalue())
-        viewer.step(600)
+        viewer.step_recording(600)
         viewer.update(now=0)
         self.assertAlmostEqual(viewer.mine(Player)[0].position, drawn, delta=0.5)
 

@@ -50,7 +50,7 @@ class Messages(unittest.TestCase):
 
     def check_under_way(self, sent, received):
         self.assertEqual([(each.message_type, each.length) for each in (sent, received)], [(10, len(LEVEL))] * 2)
-        self.assertTrue(0 < sent.done <= received.done < len(LEVEL), (sent, received))
+        self.assertTrue(0 < sent.delivered_bytes <= received.delivered_bytes < len(LEVEL), (sent, received))
 
     def check_cancelled(self, events, sender):
         (cancelled,) = of_kind(nr.MessageCancelled, events)

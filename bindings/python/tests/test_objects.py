@@ -42,8 +42,8 @@ class Links(unittest.TestCase):
 
     def test_a_capacity_trace_queues_and_drops(self):
         link = nr.Link(max_datagram_bytes=4, overhead_bytes=6, bottleneck_queue_bytes=10)
-        link.set_capacity(0, [0, 16], interval_s=1)
-        self.assertRaisesRegex(nr.InvalidArgumentError, r"bytes_per_second\[0\]", link.set_capacity, 0, [-1], 1)
+        link.set_capacity_trace(0, [0, 16], interval_s=1)
+        self.assertRaisesRegex(nr.InvalidArgumentError, r"bytes_per_second\[0\]", link.set_capacity_trace, 0, [-1], 1)
         for datagram in (b"too long", b"hi", b"full"):
             link.send(0, datagram)
         self.assertEqual(list(link.arrivals(9)), [(1.5, b"hi")])

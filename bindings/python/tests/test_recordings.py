@@ -115,7 +115,7 @@ class Playing(unittest.TestCase):
         for tick in (270, 30, 180):
             viewer.seek(tick)
             self.assertEqual(viewer.sample(Walker, WALKER), walker_at(tick))
-        viewer.step(120)
+        viewer.step_recording(120)
         self.assertEqual(viewer.sample(Walker, WALKER), walker_at(300))
         viewer.follow(HOST)
         self.assertEqual(viewer.viewer_stats().followed, HOST)
@@ -124,14 +124,14 @@ class Playing(unittest.TestCase):
     def test_a_damaged_chunk_raises_once_and_is_passed_over(self):
         damaged = recorded.flipped(MATCH, recorded.chunk_starts(MATCH)[3] - 9)
         viewer = nr.Viewer(declare(), nr.Recording.open(io.BytesIO(damaged)))
-        self.assertRaisesRegex(nr.BadPacketError, "chunk 3", viewer.step, 290)
+        self.assertRaisesRegex(nr.BadPacketError, "chunk 3", viewer.step_recording, 290)
         self.assertEqual(viewer.viewer_stats().position, viewer.recording.info().first_tick + 290)
         viewer.seek(0)
-        viewer.step(290)
+        viewer.step_recording(290)
 
     def test_a_first_step_gives_the_events_that_it_passes(self):
         viewer = nr.Viewer(declare(), nr.Recording.open(io.BytesIO(MATCH)))
-        viewer.step(200)
+        viewer.step_recording(200)
         self.assertIn(nr.Message(BOOM, b"boom", None, 120), list(viewer.events()))
 
     def test_a_later_patch_gives_its_new_fields_a_default(self):
@@ -148,7 +148,7 @@ class Playing(unittest.TestCase):
         viewer = nr.Viewer(None, MATCH)
         walker, chest = viewer.types
         viewer.watch_field(walker, "health")
-        viewer.step(60)
+        viewer.step_recording(60)
         state = viewer.sample(chest, CHEST)
         self.assertEqual(viewer.resolve(state["keeper"]), WALKER)
         expected = asdict(replace(Chest(), weight=-0.10000000149011612, hinges=[(1, 2), (3, 4)]))
@@ -170,5 +170,5 @@ class Clips(unittest.TestCase):
         (public,) = [event.data for event in match.events if isinstance(event, nr.Message) and event.channel == 1]
         for clip, ammo in ((public, 0), (owners, 30)):
             with nr.Viewer(match.manifest, clip) as viewer:
-                viewer.step(30)
+                viewer.step_recording(30)
                 self.assertEqual((viewer.sample(Walker, WALKER).ammo, viewer.sample_all(Chest)), (ammo, {}))

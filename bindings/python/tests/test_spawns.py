@@ -86,7 +86,7 @@ class Spawns(unittest.TestCase):
         game.play(90)
         (refused,) = of_kind(nr.SpawnRefused, game.client_events)
         (gone,) = of_kind(nr.Despawned, game.client_events)
-        self.assertEqual((refused.provisional, refused.entity_type), (game.spawns[0], Rocket))
+        self.assertEqual((refused.provisional_id, refused.entity_type), (game.spawns[0], Rocket))
         self.assertEqual(gone.departure, nr.Departure.REFUSED)
 
     def test_a_rocket_that_the_server_keeps_comes_back_as_a_repeat(self) -> None:

@@ -65,7 +65,7 @@ void GameClient::hear_of_rocket(double now, const nr::Event &event) {
         // A game makes the rocket's model here.
         if (event.entity >= nr::first_provisional_id && !event.repeated) launched++;
     } else if (event.kind == nr::EventKind::spawn_confirmed) {
-        // It moves that model from the id `event.provisional` to `event.entity` here.
+        // It moves that model from the id `event.provisional_id` to `event.entity` here.
         confirmed++;
     } else if (event.kind == nr::EventKind::spawn_refused) {
         std::printf("%5.1f s  %s's rocket is refused\n", now, name.c_str());

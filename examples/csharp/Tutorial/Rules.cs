@@ -11,23 +11,23 @@ namespace Tutorial
     internal struct Player
     {
         [NetField(Precision = 0.1)] public Vector2 Position;
-        public FixedString<Room16<byte>> Name;
+        public FixedString<Capacity16<byte>> Name;
     }
 
     internal struct Introduce
     {
-        public FixedString<Room16<byte>> Name;
+        public FixedString<Capacity16<byte>> Name;
     }
 
     internal struct Say
     {
-        public FixedString<Room64<byte>> Text;
+        public FixedString<Capacity64<byte>> Text;
     }
 
     internal struct Chat
     {
-        public FixedString<Room16<byte>> Name;
-        public FixedString<Room64<byte>> Text;
+        public FixedString<Capacity16<byte>> Name;
+        public FixedString<Capacity64<byte>> Text;
     }
 
     /// <summary>What both ends declare.</summary>

@@ -265,15 +265,15 @@ protected:
         for (const detail::DeclaredType &type : declared_->types) {
             batches_.emplace_back(core_.handle(), type);
             // That tells of changes of owner, and gives spawns and despawns their states.
-            if (core_) detail::outcome(nr_client_watch_lives(core_.handle(), type.number));
+            if (core_) detail::outcome(nr_client_watch_lifecycle(core_.handle(), type.number));
         }
     }
 
-private:
-    detail::RecordedEnd recorded_end() const override { return detail::RecordedEnd(core_.handle()); }
-
     /// Even an empty hello is set, so that a refusal is told as one.
     bool greet(Bytes hello) { return core_ && core_.set_hello(hello); }
+
+private:
+    detail::RecordedEnd recorded_end() const override { return detail::RecordedEnd(core_.handle()); }
 
     template <class State>
     const detail::Entry *predicted_entry(const State &state) const {
@@ -367,7 +367,7 @@ private:
     }
 
     void take_clip(Bytes bytes) {
-        if (const Result<Recording> clip = Recording::receive(bytes)) on_clip_.call(*clip);
+        if (const Result<Recording> clip = Recording::try_load(bytes)) on_clip_.call(*clip);
     }
 
     Client<Input> core_;

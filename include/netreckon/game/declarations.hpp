@@ -11,7 +11,7 @@
 NETRECKON_BEGIN
 
 /// The message number of the game layer's clips, in every language.
-inline constexpr uint32_t clip_message_type = NR_CLIP_MESSAGE;
+inline constexpr uint32_t clip_message_type = NR_CLIP_MESSAGE_TYPE;
 
 namespace detail {
 

@@ -127,8 +127,9 @@ public:
     }
 
     GameHost<Input> host(uint32_t port, const Access &access, const char *address = nullptr,
-                         const ServerConfig &server_config = {}, const ClientConfig &client_config = {}) const {
-        return GameHost<Input>(*this, port, access, address, server_config, client_config);
+                         const ServerConfig &server_config = {}, Bytes hello = {},
+                         const ClientConfig &client_config = {}) const {
+        return GameHost<Input>(*this, port, access, address, server_config, hello, client_config);
     }
 
     GameServer<Input> serve_over(Carrier &carrier, const ServerConfig &config = {}) const {
@@ -139,9 +140,9 @@ public:
         return GameClient<Input>(*this, carrier, hello, config);
     }
 
-    GameHost<Input> host_over(Carrier &carrier, const ServerConfig &server_config = {},
+    GameHost<Input> host_over(Carrier &carrier, const ServerConfig &server_config = {}, Bytes hello = {},
                               const ClientConfig &client_config = {}) const {
-        return GameHost<Input>(*this, carrier, server_config, client_config);
+        return GameHost<Input>(*this, carrier, server_config, hello, client_config);
     }
 
     GameViewer<Input> play(const Recording &recording, const ClientConfig &config = {}) const {

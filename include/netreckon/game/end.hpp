@@ -51,9 +51,9 @@ public:
         return on_recording_failed_.add(std::move(handler));
     }
 
-    /// Sleeps until there may be something for `update` to do, or for `most_s`.
-    Result<> wait(double most_s = 0.1, double now = monotonic_now()) {
-        return *this ? route_->wait(now, most_s) : unusable();
+    /// Sleeps until there may be something for `update` to do, or for `max_wait_s`.
+    Result<> wait(double max_wait_s = 0.1, double now = monotonic_now()) {
+        return *this ? route_->wait(now, max_wait_s) : unusable();
     }
 
     /// Says goodbye. From a handler, that happens as the update ends.

@@ -27,7 +27,7 @@ public:
         return done ? exchange(now) : done;
     }
 
-    Result<> wait(double now, double most_s) override { return server_.wait(most_s, now); }
+    Result<> wait(double now, double max_wait_s) override { return server_.wait(max_wait_s, now); }
     Result<> simulate_link(const LinkConfig &config) override { return server_.simulate_link(config); }
     Transport *transport() override { return server_.transport(); }
 
@@ -51,15 +51,15 @@ template <class Input = NoInput>
 class GameHost final : public GameClient<Input> {
 public:
     GameHost(const Game<Input> &game, uint32_t port, const Access &access, const char *address = nullptr,
-             const ServerConfig &server_config = {}, const ClientConfig &client_config = {})
+             const ServerConfig &server_config = {}, Bytes hello = {}, const ClientConfig &client_config = {})
         : GameClient<Input>(game, client_config), server_(game, port, access, address, server_config) {
-        join();
+        join(hello);
     }
 
-    GameHost(const Game<Input> &game, Carrier &carrier, const ServerConfig &server_config = {},
+    GameHost(const Game<Input> &game, Carrier &carrier, const ServerConfig &server_config = {}, Bytes hello = {},
              const ClientConfig &client_config = {})
         : GameClient<Input>(game, client_config), server_(game, carrier, server_config) {
-        join();
+        join(hello);
     }
 
     ~GameHost() override { this->close(); }
@@ -67,8 +67,9 @@ public:
     GameServer<Input> &server() { return server_; }
 
 private:
-    void join() {
-        if (server_ && this->core()) this->route_ = std::make_unique<detail::HostRoute<Input>>(this->core(), server_);
+    void join(Bytes hello) {
+        if (!server_ || !this->greet(hello)) return;
+        this->route_ = std::make_unique<detail::HostRoute<Input>>(this->core(), server_);
     }
 
     GameServer<Input> server_;

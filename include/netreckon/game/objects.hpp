@@ -27,6 +27,7 @@ private:
 };
 
 struct Owner;
+class Table;
 
 struct Entry {
     const DeclaredType *type = nullptr;
@@ -108,8 +109,6 @@ public:
     };
 
     Objects() = default;
-    Objects(const detail::EntryList &list, const detail::DeclaredType &type, bool is_mine_only = false)
-        : filter_{&list, &type, is_mine_only} {}
 
     iterator begin() const { return iterator(filter_); }
     iterator end() const { return {}; }
@@ -120,6 +119,15 @@ public:
     size_t count() const { return static_cast<size_t>(std::distance(begin(), end())); }
 
 private:
+    friend class detail::Table;
+    template <class>
+    friend class GameClient;
+    template <class>
+    friend class Peer;
+
+    Objects(const detail::EntryList &list, const detail::DeclaredType &type, bool is_mine_only = false)
+        : filter_{&list, &type, is_mine_only} {}
+
     Filter filter_;
 };
 

@@ -159,8 +159,6 @@ public:
         pointer place_ = nullptr, end_ = nullptr;
     };
 
-    explicit Peers(const std::vector<Peer<Input>> &known) : known_(&known) {}
-
     iterator begin() const { return iterator(known_->data(), known_->data() + known_->size()); }
     iterator end() const { return iterator(known_->data() + known_->size(), known_->data() + known_->size()); }
     bool empty() const { return begin() == end(); }
@@ -176,6 +174,11 @@ public:
     }
 
 private:
+    template <class>
+    friend class GameServer;
+
+    explicit Peers(const std::vector<Peer<Input>> &known) : known_(&known) {}
+
     const std::vector<Peer<Input>> *known_;
 };
 

@@ -28,7 +28,7 @@ public:
     virtual Result<> receive(double now) = 0;
     /// Gives `Code::empty` if the game has closed what lies beyond.
     virtual Result<> send(double now) = 0;
-    virtual Result<> wait(double now, double most_s) = 0;
+    virtual Result<> wait(double now, double max_wait_s) = 0;
     virtual Result<> simulate_link(const LinkConfig &config) = 0;
 
     virtual Transport *transport() { return nullptr; }
@@ -71,7 +71,7 @@ public:
 
     Result<> receive(double now) override { return transport_.receive(now); }
     Result<> send(double now) override { return transport_.send(now); }
-    Result<> wait(double now, double most_s) override { return transport_.wait(now, most_s); }
+    Result<> wait(double now, double max_wait_s) override { return transport_.wait(now, max_wait_s); }
     Transport *transport() override { return &transport_; }
 
     Result<> simulate_link(const LinkConfig &config) override {

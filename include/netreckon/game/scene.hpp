@@ -37,7 +37,7 @@ public:
             spawn(event, me);
             return;
         }
-        Entry *entry = table_.find(event.kind == EventKind::spawn_confirmed ? event.provisional : event.entity);
+        Entry *entry = table_.find(event.kind == EventKind::spawn_confirmed ? event.provisional_id : event.entity);
         if (!entry) return;
         if (event.kind == EventKind::spawn_confirmed) {
             table_.rename(*entry, event.entity);

@@ -16,9 +16,9 @@ public:
     Result<> send(double) override { return Result<>(Code::ok); }
 
     /// Its drawing moves all the time, so there is soon more to do.
-    Result<> wait(double, double most_s) override {
-        if (!(most_s >= 0)) return fail(Code::invalid_argument, "most_s must be 0 or more");
-        std::this_thread::sleep_for(std::chrono::duration<double>(most_s < longest_wait_s ? most_s : longest_wait_s));
+    Result<> wait(double, double max_wait_s) override {
+        if (!(max_wait_s >= 0)) return fail(Code::invalid_argument, "max_wait_s must be 0 or more");
+        std::this_thread::sleep_for(std::chrono::duration<double>(max_wait_s < longest_wait_s ? max_wait_s : longest_wait_s));
         return Result<>(Code::ok);
     }
 

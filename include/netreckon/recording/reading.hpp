@@ -76,7 +76,7 @@ public:
     }
 
     /// As `load`, for bytes from a peer. What is wrong with them is returned, never thrown.
-    static Result<Recording> receive(Bytes bytes, const RecordingConfig &config = {}) {
+    static Result<Recording> try_load(Bytes bytes, const RecordingConfig &config = {}) {
         const auto source = std::make_shared<detail::RecordingSource>();
         int32_t status = NR_OK;
         const Result<> checked = source->create([&](nr_recording *made) {

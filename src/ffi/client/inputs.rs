@@ -41,17 +41,19 @@ pub unsafe extern "C" fn nr_client_get_owner_input(
 }
 
 /// Sets the input of a local player from 1 up, for the next `nr_client_advance`, which takes player 0's. One that is not set
-/// again keeps its values and buttons, and has no one-shots, shots or sums. Gives `NR_ERROR_NOT_FOUND` unless `player` is
+/// again keeps its values and buttons, and has no one-shots, shots or sums. Gives `NR_ERROR_NOT_FOUND` unless `local_player` is
 /// below `local_players`, and `NR_ERROR_VERSION_MISMATCH` on a server of release 1.0.0.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_client_set_player_input(
     client: nr_client,
-    player: u32,
+    local_player: u32,
     input: *const c_void,
     input_size: usize,
 ) -> i32 {
-    // SAFETY: the caller's contract.
-    guard(|| client.lock()?.set_player_input(player as usize, unsafe { args::bytes("input", input, input_size) }?))
+    guard(|| {
+        // SAFETY: the caller's contract.
+        client.lock()?.set_player_input(local_player as usize, unsafe { args::bytes("input", input, input_size) }?)
+    })
 }
 
 /// As `nr_client_get_owner_input`, for any one of the owner's local players. Gives `NR_EMPTY` if it has no such player.
@@ -59,7 +61,7 @@ pub unsafe extern "C" fn nr_client_set_player_input(
 pub unsafe extern "C" fn nr_client_get_player_input(
     client: nr_client,
     id: u32,
-    player: u32,
+    local_player: u32,
     input: *mut c_void,
     input_size: usize,
     info: *mut nr_owner_input_info,
@@ -71,7 +73,7 @@ pub unsafe extern "C" fn nr_client_get_player_input(
             unsafe { (args::bytes_mut("input", input, input_size)?, OutStruct::optional("info", info, info_size)?) };
         let mut client = client.lock()?;
         check_input_size(client.manifest().input_schema().map(Arc::as_ref), input_size)?;
-        let found = client.owner_input(id, player as usize, input)?.inspect(|found| {
+        let found = client.owner_input(id, local_player as usize, input)?.inspect(|found| {
             info.set(nr_owner_input_info { struct_size: 0, owner: found.owner, guessed_ticks: found.guessed_ticks });
         });
         Ok(done_if(found.is_some()))

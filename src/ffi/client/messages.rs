@@ -25,7 +25,7 @@ pub unsafe extern "C" fn nr_client_send_message(
     unsafe { nr_client_send_on_channel(client, 0, message_type, delivery, bytes, length) }
 }
 
-/// As `nr_client_send_message`, on a channel below `NR_CHANNELS`. A reliable message waits only for those before it on
+/// As `nr_client_send_message`, on a channel below `NR_CHANNEL_COUNT`. A reliable message waits only for those before it on
 /// its own channel.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_client_send_on_channel(
@@ -75,10 +75,10 @@ pub extern "C" fn nr_client_watch_field(client: nr_client, entity_type: u32, fie
     guard(|| client.lock()?.watch_field(entity_type as usize, event::field_or_all(field)))
 }
 
-/// From now on, gives `NR_EVENT_OWNER_CHANGED` and `NR_EVENT_MODE_CHANGED` for a type's entities, and a reason and the
-/// last state with their `NR_EVENT_DESPAWNED`.
+/// From now on, gives `NR_EVENT_OWNER_CHANGED` and `NR_EVENT_MODE_CHANGED` for a type's entities. Their
+/// `NR_EVENT_SPAWNED` then has the first state, and their `NR_EVENT_DESPAWNED` has a `departure` and the last state.
 #[unsafe(no_mangle)]
-pub extern "C" fn nr_client_watch_lives(client: nr_client, entity_type: u32) -> i32 {
+pub extern "C" fn nr_client_watch_lifecycle(client: nr_client, entity_type: u32) -> i32 {
     guard(|| client.lock()?.watch_lives(entity_type as usize))
 }
 

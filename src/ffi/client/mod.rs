@@ -206,11 +206,11 @@ pub unsafe extern "C" fn nr_client_write_packet(
 /// Gives the time at which the next datagram is due if the game does nothing more, or `NR_EMPTY` if there will be none.
 /// It is for a game that sleeps. One that writes its packets every frame has no need of it.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn nr_client_next_packet_time(client: nr_client, now: f64, time: *mut f64) -> i32 {
+pub unsafe extern "C" fn nr_client_next_packet_time(client: nr_client, now: f64, due_s: *mut f64) -> i32 {
     guard(|| {
         // SAFETY: the caller's contract.
-        let time = unsafe { Out::required("time", time) }?;
-        Ok(done_if(client.lock()?.next_packet_time(now)?.inspect(|&due| time.set(due)).is_some()))
+        let due_s = unsafe { Out::required("due_s", due_s) }?;
+        Ok(done_if(client.lock()?.next_packet_time(now)?.inspect(|&due| due_s.set(due)).is_some()))
     })
 }
 

@@ -8,9 +8,9 @@ use crate::ffi::handle::Handle;
 use crate::schema::Reference;
 use libc::c_void;
 
-/// Gives a reference to an entity that is being drawn, for an input or a message, or `NR_EMPTY` and 0. In a step it is to
-/// the entity that the step is among: the newest that has come from the server, or one that a step has spawned. Gives
-/// `NR_ERROR_INVALID_STATE` if nothing in the manifest has a reference.
+/// Gives a reference to an entity that is being drawn, for an input or a message, or `NR_EMPTY` and 0. In a step, `id`
+/// is instead looked up among the newest entities that have come from the server, and those that steps have spawned.
+/// Gives `NR_ERROR_INVALID_STATE` if nothing in the manifest has a reference.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_client_get_reference(client: nr_client, id: u32, reference: *mut u64) -> i32 {
     guard(|| {
@@ -23,8 +23,8 @@ pub unsafe extern "C" fn nr_client_get_reference(client: nr_client, id: u32, ref
 }
 
 /// Gives the id of the entity that a reference names, or `NR_EMPTY` if it is 0 or that entity is not being drawn. In a
-/// step it goes by the entities that the step is among. Just after a message's event it also finds one whose despawn event
-/// is still to come. `id` may be null.
+/// step it looks where `nr_client_get_reference` does. Just after a message's event it also finds an entity whose
+/// despawn event is still to come. `id` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_client_resolve(client: nr_client, reference: u64, id: *mut u32) -> i32 {
     guard(|| {

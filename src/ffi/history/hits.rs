@@ -85,6 +85,7 @@ pub struct nr_hit {
     pub normal: [f64; 3],
     /// 1 if a server has teleported the entity since the client saw it there, as at a respawn. A History gives 0.
     pub has_teleported: u32,
+    /// Always 0.
     pub reserved: u32,
 }
 growable!(nr_hit, 72);

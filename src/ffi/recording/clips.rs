@@ -21,7 +21,7 @@ pub const NR_REVEAL_TEAM: u32 = 2;
 pub const NR_REVEAL_OWNER: u32 = 3;
 
 /// The type of message that the bindings' game layers send a clip in. A game of its own may use any.
-pub const NR_CLIP_MESSAGE: u32 = 0x434c_4950;
+pub const NR_CLIP_MESSAGE_TYPE: u32 = 0x434c_4950;
 
 /// Which seconds a clip has, and what it reveals. See docs/kill-cam.md.
 #[repr(C)]
@@ -71,12 +71,12 @@ pub unsafe extern "C" fn nr_clip_config_init(config: *mut nr_clip_config, config
 /// of level drops what has been kept. So does a lack of memory, and clips then give `NR_ERROR_OUT_OF_MEMORY` until this is called
 /// again or the level changes.
 #[unsafe(no_mangle)]
-pub extern "C" fn nr_server_keep_clips(server: nr_server, seconds: f64) -> i32 {
-    guard(|| server.lock()?.keep_clips(seconds))
+pub extern "C" fn nr_server_keep_clips(server: nr_server, kept_s: f64) -> i32 {
+    guard(|| server.lock()?.keep_clips(kept_s))
 }
 
-/// With `withheld` 1, no clip has a type's entities or their riders, whatever its config. It is for what only an owner sees, such as an
-/// inventory.
+/// With `withheld` 1, no clip has a type's entities or their children, whatever its config. It is for what only an
+/// owner sees, such as an inventory.
 #[unsafe(no_mangle)]
 pub extern "C" fn nr_server_withhold_from_clips(server: nr_server, entity_type: u32, withheld: u32) -> i32 {
     guard(|| server.lock()?.withhold_type(entity_type as usize, args::switch("withheld", withheld)?))

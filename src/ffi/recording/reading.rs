@@ -17,7 +17,7 @@ pub struct nr_recording {
 }
 handle!(nr_recording, Recording, SharedRecording);
 
-/// How a recording is opened.
+/// How a recording is opened for reading. `nr_recorder_config` is for making one.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct nr_recording_config {
@@ -92,8 +92,9 @@ pub extern "C" fn nr_recording_destroy(recording: nr_recording) -> i32 {
     guard(|| recording.destroy())
 }
 
-/// Gives the part of the file that the recording needs next, or `NR_EMPTY`. It gives the same until `nr_recording_give_bytes`
-/// has had that. Call the two in a loop: after opening, and then before each frame of a client that plays it.
+/// Gives the part of the file that the recording needs next, or `NR_EMPTY`. It gives the same part until
+/// `nr_recording_give_bytes` has been given it. Call the two in a loop: after opening, and then before each frame of a
+/// client that plays it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_recording_next_read(recording: nr_recording, offset: *mut u64, length: *mut usize) -> i32 {
     guard(|| {

@@ -63,7 +63,7 @@ pub unsafe extern "C" fn nr_server_take_input(
 pub unsafe extern "C" fn nr_server_get_player_input(
     server: nr_server,
     client: u32,
-    player: u32,
+    local_player: u32,
     input: *mut c_void,
     input_size: usize,
     info: *mut nr_input_info,
@@ -73,7 +73,7 @@ pub unsafe extern "C" fn nr_server_get_player_input(
     unsafe {
         give_input(server, (input, input_size), (info, info_size), |server| {
             check_input_size(server.manifest().input.as_deref(), input_size)?;
-            server.player_input(client, player as usize)
+            server.player_input(client, local_player as usize)
         })
     }
 }
@@ -100,7 +100,7 @@ pub unsafe extern "C" fn nr_server_take_shot(
 pub unsafe extern "C" fn nr_server_take_player_shot(
     server: nr_server,
     client: u32,
-    player: u32,
+    local_player: u32,
     input: *mut c_void,
     input_size: usize,
     info: *mut nr_input_info,
@@ -110,7 +110,7 @@ pub unsafe extern "C" fn nr_server_take_player_shot(
     unsafe {
         give_input(server, (input, input_size), (info, info_size), |server| {
             shot_schema(server.manifest().input_schema(), input_size)?;
-            server.take_shot(client, player as usize)
+            server.take_shot(client, local_player as usize)
         })
     }
 }

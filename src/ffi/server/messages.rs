@@ -28,7 +28,7 @@ pub unsafe extern "C" fn nr_server_send_message(
     unsafe { nr_server_send_on_channel(server, client, 0, message_type, delivery, bytes, length) }
 }
 
-/// As `nr_server_send_message`, on a channel below `NR_CHANNELS`. A reliable message waits only for those before it on
+/// As `nr_server_send_message`, on a channel below `NR_CHANNEL_COUNT`. A reliable message waits only for those before it on
 /// its own channel.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_server_send_on_channel(

@@ -174,11 +174,11 @@ pub unsafe extern "C" fn nr_server_next_tick(server: nr_server, now: f64, tick: 
 /// Gives the time at which the next tick is due, for a server that sleeps until then. It is never before `now`. Gives
 /// `NR_EMPTY` in a pause, and before the first call of `nr_server_next_tick`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn nr_server_next_tick_time(server: nr_server, now: f64, time: *mut f64) -> i32 {
+pub unsafe extern "C" fn nr_server_next_tick_time(server: nr_server, now: f64, due_s: *mut f64) -> i32 {
     guard(|| {
         // SAFETY: the caller's contract.
-        let time = unsafe { Out::required("time", time) }?;
-        Ok(done_if(server.share()?.next_tick_time(now)?.inspect(|&due| time.set(due)).is_some()))
+        let due_s = unsafe { Out::required("due_s", due_s) }?;
+        Ok(done_if(server.share()?.next_tick_time(now)?.inspect(|&due| due_s.set(due)).is_some()))
     })
 }
 

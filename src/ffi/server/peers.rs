@@ -51,11 +51,11 @@ pub unsafe extern "C" fn nr_server_write_packet(
 /// tick. The packets of a large snapshot are spread out, and a game that writes again at this time sends them most
 /// evenly. One that never asks gets them as early as its calls need.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn nr_server_next_packet_time(server: nr_server, now: f64, client: u32, time: *mut f64) -> i32 {
+pub unsafe extern "C" fn nr_server_next_packet_time(server: nr_server, now: f64, client: u32, due_s: *mut f64) -> i32 {
     guard(|| {
         // SAFETY: the caller's contract.
-        let time = unsafe { Out::required("time", time) }?;
-        Ok(done_if(server.lock()?.next_packet_time(now, client)?.inspect(|&due| time.set(due)).is_some()))
+        let due_s = unsafe { Out::required("due_s", due_s) }?;
+        Ok(done_if(server.lock()?.next_packet_time(now, client)?.inspect(|&due| due_s.set(due)).is_some()))
     })
 }
 
@@ -126,8 +126,8 @@ pub extern "C" fn nr_server_set_bytes_per_second(server: nr_server, client: u32,
     guard(|| server.lock()?.set_bytes_per_second(client, bytes_per_second))
 }
 
-/// Sets one client's snapshots a second, from 0.5 to 240. It gets every so many of the manifest's, whichever number
-/// comes nearest, and never more than its own `snapshot_rate`.
+/// Sets one client's snapshots a second, from 0.5 to 240. It is rounded to the manifest's `send_rate` divided by a
+/// whole number, and is never more than the client's own `snapshot_rate`.
 #[unsafe(no_mangle)]
 pub extern "C" fn nr_server_set_send_rate(server: nr_server, client: u32, send_rate: f64) -> i32 {
     guard(|| server.lock()?.set_send_rate(client, send_rate))

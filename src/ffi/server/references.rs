@@ -29,9 +29,9 @@ pub unsafe extern "C" fn nr_server_resolve(server: nr_server, reference: u64, id
     })
 }
 
-/// Rewrites a state of an entity's so that it has this `parent`, and stays where it is in the world. That changes its
-/// position, its rotation and their rates. With 0 it gives the pose in the world. It stores nothing: set the state
-/// afterwards. Gives `NR_ERROR_NOT_FOUND` if the parent has despawned.
+/// Rewrites `state`, a state of the entity `id`, so that it has this `parent` and stays where it is in the world. That
+/// changes its position, its rotation and their rates. A `parent` of 0 gives the pose in the world. It stores nothing:
+/// set the state afterwards. Gives `NR_ERROR_NOT_FOUND` if the parent has despawned.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_server_reparent(
     server: nr_server,

@@ -9,9 +9,9 @@ use crate::ffi::history::hits::{self, HitList, nr_hit, nr_hit_filter, nr_ray, nr
 use crate::rewind::history::query::{Filter, Query, Search};
 use libc::c_void;
 
-/// Gives the first shape that a ray meets, or `NR_EMPTY`, in the world as `client` saw it when it made the input that
-/// was last taken. For `NR_NO_CLIENT`, entities are where the last snapshot had them.
-/// One that has despawned since can be hit, unless another has taken its id. `filter` may be null.
+/// Gives the first shape that a ray meets, or `NR_EMPTY`, in the world as `client` saw it when it made the input or the
+/// shot that was last taken. For `NR_NO_CLIENT`, entities are where the last snapshot had them. One that has despawned
+/// since can be hit, unless another has taken its id. `filter` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_server_raycast(
     server: nr_server,
@@ -94,10 +94,10 @@ pub unsafe extern "C" fn nr_server_get_rewound_state(
     })
 }
 
-/// An entity as a client saw it.
+/// When a client saw an entity, and what has become of the entity since.
 #[repr(C)]
 #[derive(Clone, Copy)]
-pub struct nr_sighting {
+pub struct nr_rewind_info {
     pub struct_size: u32,
     /// 1 if it has been teleported since, as at a respawn.
     pub has_teleported: u32,
@@ -108,25 +108,25 @@ pub struct nr_sighting {
     /// The moment that it was drawn at, in server ticks.
     pub moment: f64,
 }
-growable!(nr_sighting, 24);
+growable!(nr_rewind_info, 24);
 
 /// Says when `client` saw an entity, and what has become of it since. Its statuses are those of
 /// `nr_server_get_rewound_state`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn nr_server_get_sighting(
+pub unsafe extern "C" fn nr_server_get_rewind_info(
     server: nr_server,
     client: u32,
     id: u32,
-    sighting: *mut nr_sighting,
-    sighting_size: usize,
+    info: *mut nr_rewind_info,
+    info_size: usize,
 ) -> i32 {
     guard(|| {
         // SAFETY: the caller's contract.
-        let out = unsafe { OutStruct::required("sighting", sighting, sighting_size) }?;
+        let out = unsafe { OutStruct::required("info", info, info_size) }?;
         let sighting = server.lock()?.sighting(client, id, None)?.inspect(|seen| {
             let (has_teleported, has_despawned) = (seen.has_teleported.into(), seen.has_despawned.into());
             let entity_type = seen.entity_type as u32;
-            out.set(nr_sighting { struct_size: 0, has_teleported, has_despawned, entity_type, moment: seen.moment });
+            out.set(nr_rewind_info { struct_size: 0, has_teleported, has_despawned, entity_type, moment: seen.moment });
         });
         Ok(done_if(sighting.is_some()))
     })

@@ -37,8 +37,9 @@ pub struct nr_transport {
 #[cfg(has_transport)]
 handle!(nr_transport, Transport, attached::Attached);
 
-/// Disconnects the client or all of the server's, tells the other ends, and closes the sockets. To give a reason, call
-/// `disconnect_with` first. The server or client may have been destroyed already.
+/// Destroys a transport. It disconnects its client, or all of its server's clients, tells the other ends, and closes
+/// the sockets. To give a reason, call `nr_client_disconnect_with` or `nr_server_disconnect_with` first. The server or
+/// client may have been destroyed already.
 #[unsafe(no_mangle)]
 pub extern "C" fn nr_transport_destroy(transport: nr_transport) -> i32 {
     if transport.id == 0 {
@@ -65,26 +66,26 @@ pub extern "C" fn nr_transport_send(transport: nr_transport, now: f64) -> i32 {
     guard_transport!(|| transport.lock()?.send(now))
 }
 
-/// Sleeps until a datagram arrives, until the time that `nr_transport_next_time` gives, or for `most_s`, whichever is
+/// Sleeps until a datagram arrives, until the time that `nr_transport_next_time` gives, or for `max_wait_s`, whichever is
 /// first. Read the clock afresh for `now`. Other threads may use the server or client meanwhile.
 #[unsafe(no_mangle)]
-pub extern "C" fn nr_transport_wait(transport: nr_transport, now: f64, most_s: f64) -> i32 {
+pub extern "C" fn nr_transport_wait(transport: nr_transport, now: f64, max_wait_s: f64) -> i32 {
     guard_transport!(|| {
-        in_range("most_s", most_s, 0.0, MAX_TIME_S)?;
+        in_range("max_wait_s", max_wait_s, 0.0, MAX_TIME_S)?;
         let mut transport = transport.lock()?;
         let due = transport.next_time(now)?;
-        transport.sockets.wait(most_s.min(due - now))
+        transport.sockets.wait(max_wait_s.min(due - now))
     })
 }
 
 /// Gives the time of the next tick, or of the next datagram that is due if that is sooner, for a game that
 /// sleeps in its own way. It is from `now` to 0.1 s later.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn nr_transport_next_time(transport: nr_transport, now: f64, time: *mut f64) -> i32 {
+pub unsafe extern "C" fn nr_transport_next_time(transport: nr_transport, now: f64, due_s: *mut f64) -> i32 {
     guard_transport!(|| {
         // SAFETY: the caller's contract.
-        let time = unsafe { Out::required("time", time) }?;
-        transport.lock()?.next_time(now).map(|due| time.set(due))
+        let due_s = unsafe { Out::required("due_s", due_s) }?;
+        transport.lock()?.next_time(now).map(|due| due_s.set(due))
     })
 }
 

@@ -14,7 +14,7 @@ pub const MAX_KEPT_S: f64 = 120.0;
 impl Server {
     /// With 0, it keeps nothing.
     pub fn keep_clips(&mut self, seconds: f64) -> Result {
-        in_range("seconds", seconds, 0.0, MAX_KEPT_S)?;
+        in_range("kept_s", seconds, 0.0, MAX_KEPT_S)?;
         if seconds == 0.0 {
             self.recordings.forget_clips();
         }

@@ -94,11 +94,11 @@ static void disturb_client(uint32_t client) {
         story_note_view(client, has_radius);
     }
     if (below(150) == 0) teams_disturb(client);
-    if (below(150) == 0) mail_send_caught_up(client, below(NR_CHANNELS));
+    if (below(150) == 0) mail_send_caught_up(client, below(NR_CHANNEL_COUNT));
     if (below(500) == 0) OK(nr_server_set_bytes_per_second(SERVER, client, below(2) ? 64000 : 2000));
     if (!has_weather) return;
     const Way way = below(2) ? UP : DOWN;
-    const uint32_t channel = below(NR_CHANNELS);
+    const uint32_t channel = below(NR_CHANNEL_COUNT);
     if (below(400) == 0) mail_send_large(&seed, client, way, channel);
     if (below(30) == 0) mail_cancel(client, way, channel);
     if (below(500) == 0) OK(nr_server_set_send_rate(SERVER, client, below(2) ? 240 : 2 + below(20)));
@@ -126,7 +126,7 @@ static void disturb_world(void) {
     if (!is_connected) return;
     if (below(3) == 0) disturb_entity((int)below(IDS), client);
     const int addressee = (int)below(IDS);
-    const uint32_t channel = below(NR_CHANNELS), delivery = below(3) ? NR_DELIVERY_RELIABLE : NR_DELIVERY_UNRELIABLE;
+    const uint32_t channel = below(NR_CHANNEL_COUNT), delivery = below(3) ? NR_DELIVERY_RELIABLE : NR_DELIVERY_UNRELIABLE;
     if (below(20) == 0 && entities[addressee].is_alive) story_send_to_entity(addressee, channel, delivery);
     disturb_client(client);
 }
@@ -212,7 +212,7 @@ static void disturb_links(uint32_t client) {
         const nr_link link = way ? game.match.seats[client].up : game.match.seats[client].down;
         set_conditions(link, !is_out && below(4) == 0, is_out);
         if (!is_out && below(4) == 0) add_bottleneck(link, 1 + below(8));
-        else OK(nr_link_set_capacity(link, game_now(), NULL, 0, 0, 0));
+        else OK(nr_link_set_capacity_trace(link, game_now(), NULL, 0, 0, 0));
         *calm_at = is_out ? -(game_now() + (below(3) ? 1 + below(29) : 30)) : game_now() + 3 + below(5);
     }
 }

@@ -15,7 +15,7 @@ typedef struct {
 static Known known[MAIL_CLIENTS][CHAOS_IDS];
 
 void changes_reset(uint32_t client) {
-    OK(nr_client_watch_lives(game.match.seats[client].client, UNIT));
+    OK(nr_client_watch_lifecycle(game.match.seats[client].client, UNIT));
     OK(nr_client_watch_field(game.match.seats[client].client, UNIT, HEALTH_FIELD));
 }
 

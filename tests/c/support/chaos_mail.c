@@ -19,9 +19,9 @@ typedef struct {
 } Tally;
 
 static struct {
-    Tally reliable[2][NR_CHANNELS], unreliable[2];
+    Tally reliable[2][NR_CHANNEL_COUNT], unreliable[2];
     /* One more than the number of the last unreliable message that the server got on each channel. */
-    uint32_t next_unreliable[NR_CHANNELS];
+    uint32_t next_unreliable[NR_CHANNEL_COUNT];
 } mail[MAIL_CLIENTS];
 
 void mail_reset(uint32_t client) { memset(&mail[client], 0, sizeof *mail); }
@@ -47,7 +47,7 @@ static void send(uint32_t client, Way way, uint32_t channel, uint32_t delivery, 
 }
 
 void mail_send_small(uint64_t *seed, uint32_t client, Way way) {
-    const uint32_t channel = random_bits(seed) % NR_CHANNELS, longest = random_bits(seed) % 8 ? 24 : 600;
+    const uint32_t channel = random_bits(seed) % NR_CHANNEL_COUNT, longest = random_bits(seed) % 8 ? 24 : 600;
     const uint32_t delivery = random_bits(seed) % 3 ? NR_DELIVERY_RELIABLE : NR_DELIVERY_UNRELIABLE;
     send(client, way, channel, delivery, random_bits(seed) % longest);
 }
@@ -64,7 +64,7 @@ void mail_cancel(uint32_t client, Way way, uint32_t channel) {
     if (!MORE(way == UP ? nr_client_get_transfer(handle, channel, NR_DIRECTION_OUTGOING, &transfer, sizeof transfer)
                         : nr_server_get_transfer(SERVER, client, channel, NR_DIRECTION_OUTGOING, &transfer, sizeof transfer))) return;
     Sent *sent = &mail[client].reliable[way][channel].kept[transfer.message_type % KEPT];
-    CHECK(transfer.length == sent->length && transfer.done <= transfer.length);
+    CHECK(transfer.length == sent->length && transfer.delivered_bytes <= transfer.length);
     const int32_t status = way == UP ? nr_client_cancel_transfer(handle, channel, transfer.message_type)
                                      : nr_server_cancel_transfer(SERVER, client, channel, transfer.message_type);
     CHECK(status == NR_OK || status == NR_LATE);
@@ -93,7 +93,7 @@ void mail_hear(uint32_t client, Way way, const nr_event *event, const uint8_t *b
 
 int mail_is_delivered(uint32_t client) {
     EACH_WAY(way) {
-        for (const Tally *tally = mail[client].reliable[way]; tally < mail[client].reliable[way] + NR_CHANNELS; tally++) {
+        for (const Tally *tally = mail[client].reliable[way]; tally < mail[client].reliable[way] + NR_CHANNEL_COUNT; tally++) {
             if (tally->heard != tally->sent) return 0;
         }
     }

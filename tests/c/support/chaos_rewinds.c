@@ -86,11 +86,11 @@ static void compare(uint32_t client, const Frame *frame, int index) {
     rewind_counts.left_out += is_reused || is_changing || is_starved;
     if (is_reused || is_changing || is_starved) return;
     Unit seen = unit_at(0);
-    nr_sighting sighting = {0};
+    nr_rewind_info rewind_info = {0};
     const int32_t status = nr_server_get_rewound_state(SERVER, client, chaos_id(index), &seen, sizeof seen);
-    if (status >= 0) CHECK_STATUS(nr_server_get_sighting(SERVER, client, chaos_id(index), &sighting, sizeof sighting), status);
+    if (status >= 0) CHECK_STATUS(nr_server_get_rewind_info(SERVER, client, chaos_id(index), &rewind_info, sizeof rewind_info), status);
     const double error = status == NR_OK ? hypot(seen.position[0] - figure->position[0], seen.position[1] - figure->position[1]) : INFINITY;
-    if (status == NR_OK) CHECK(sighting.has_despawned == !story_is_alive(index));
+    if (status == NR_OK) CHECK(rewind_info.has_despawned == !story_is_alive(index));
     if (status == NR_OK && (uint64_t)game.tick % CHAOS_IDS == (uint64_t)index) check_is_hit(client, chaos_id(index), &seen);
     const int is_delayed = story_is_delayed(client), is_short = (double)story_short_tick(client) > frame->playback - SETTLING;
     const int is_match = error <= NEAR + (is_delayed ? DELAYED_TICKS : TICKS) * figure->speed / TICK_RATE;
@@ -99,7 +99,7 @@ static void compare(uint32_t client, const Frame *frame, int index) {
     tally->compared++;
     tally->missed += !is_match;
     rewind_counts.reckoned += figure->mode == NR_MODE_RECKONED;
-    rewind_counts.despawned += sighting.has_despawned;
+    rewind_counts.despawned += rewind_info.has_despawned;
 }
 
 void rewinds_check(uint32_t client, const Order *order, const nr_input_info *info) {

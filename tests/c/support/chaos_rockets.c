@@ -47,7 +47,7 @@ void rockets_start(nr_manifest manifest, uint64_t first_seed, int take_part) {
 
 void rockets_reset(uint32_t client) {
     memset(&players[client], 0, sizeof *players);
-    if (takes_part) OK(nr_client_watch_lives(game.match.seats[client].client, type));
+    if (takes_part) OK(nr_client_watch_lifecycle(game.match.seats[client].client, type));
 }
 
 static int volley_of(const Order *order) { return takes_part && order->fire ? (order->push > 2) + (order->push > 4) : 0; }
@@ -135,10 +135,10 @@ void rockets_step(uint32_t client, const Order *order) {
 }
 
 static void hear_verdict(uint32_t client, const nr_event *event) {
-    Prop *prop = prop_of(client, event->provisional);
-    CHECK(event->provisional >= NR_FIRST_PROVISIONAL_ID && prop->awaits_verdict);
+    Prop *prop = prop_of(client, event->provisional_id);
+    CHECK(event->provisional_id >= NR_FIRST_PROVISIONAL_ID && prop->awaits_verdict);
     prop->awaits_verdict = 0;
-    if (event->entity == event->provisional) {
+    if (event->entity == event->provisional_id) {
         CHECK(!prop->is_announced);
         ++*(event->kind == NR_EVENT_SPAWN_REFUSED ? &rocket_counts.refused : &rocket_counts.confirmed_late);
         return;

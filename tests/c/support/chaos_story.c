@@ -50,7 +50,7 @@ static struct {
     nr_client_stats stats;
     /* The latest deeds that were heard, and that had to wait for earlier ones. */
     uint32_t last_life, last_message;
-    uint32_t last_on_channel[NR_CHANNELS];
+    uint32_t last_on_channel[NR_CHANNEL_COUNT];
     uint64_t deferred;
     int64_t short_tick, view_tick;
     /* The latest tick at which an entity came into view that a message was waiting for. */

@@ -55,5 +55,5 @@ double playback_lag_s(nr_client client) {
 /* One trace holds both the dip and its end, since a later change would not hurry what is already queued. */
 void narrow_link(nr_link link, double bytes_per_second, double seconds) {
     const double hour_s = 3600, rates[] = {bytes_per_second, 1e7, 1e7};
-    OK(nr_link_set_capacity(link, game_now(), rates, COUNT(rates), hour_s, hour_s - seconds));
+    OK(nr_link_set_capacity_trace(link, game_now(), rates, COUNT(rates), hour_s, hour_s - seconds));
 }

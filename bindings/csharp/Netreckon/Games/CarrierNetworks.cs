@@ -43,8 +43,8 @@ namespace Netreckon
         }
 
         // Rounded up, since a sleep of 0 ms would spin through the last one.
-        internal sealed override void Wait(double now, double mostSeconds) =>
-            Thread.Sleep((int)Math.Ceiling(1000 * Math.Max(0, Math.Min(mostSeconds, NextTime(now, now + PollSeconds) - now))));
+        internal sealed override void Wait(double now, double maxWaitSeconds) =>
+            Thread.Sleep((int)Math.Ceiling(1000 * Math.Max(0, Math.Min(maxWaitSeconds, NextTime(now, now + PollSeconds) - now))));
 
         protected abstract void Take(double now, ulong peer, ReadOnlySpan<byte> datagram);
 

@@ -46,7 +46,7 @@ namespace Netreckon
         {
             (this.declaration, Predicted) = (declaration, new PredictedStates<TState, TInput>(core, declaration));
             changeHandlers = new LiveList<Action<Replica<TState>, TState, TState>>?[Type.FieldNames.Count];
-            core.WatchLives(Type);
+            core.WatchLifecycle(Type);
         }
 
         internal EntityType<TState> Type => declaration.Type;
@@ -91,7 +91,7 @@ namespace Netreckon
                 return;
             }
             // A predicted spawn may have despawned before it is confirmed.
-            if (!byId.TryGetValue(netEvent.Kind == EventKind.SpawnConfirmed ? netEvent.Provisional : netEvent.Entity, out Replica<TState>? replica))
+            if (!byId.TryGetValue(netEvent.Kind == EventKind.SpawnConfirmed ? netEvent.ProvisionalId : netEvent.Entity, out Replica<TState>? replica))
             {
                 return;
             }

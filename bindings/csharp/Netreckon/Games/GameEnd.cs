@@ -45,16 +45,16 @@ namespace Netreckon
         }
 
         /// <summary>Sleeps until there is something for Update to do, or for this long. Before the first update there always is.</summary>
-        public void Wait(double mostSeconds = 0.1)
+        public void Wait(double maxWaitSeconds = 0.1)
         {
-            if (!(mostSeconds >= 0))
+            if (!(maxWaitSeconds >= 0))
             {
-                throw new ArgumentOutOfRangeException(nameof(mostSeconds), mostSeconds, "It must be 0 or more.");
+                throw new ArgumentOutOfRangeException(nameof(maxWaitSeconds), maxWaitSeconds, "It must be 0 or more.");
             }
             if (!IsClosed && updatedAt is var (now, clock))
             {
                 // No end goes a second with nothing to do, so this lets infinity through.
-                Network.Wait(now + (Clock - clock), Math.Min(mostSeconds, 1));
+                Network.Wait(now + (Clock - clock), Math.Min(maxWaitSeconds, 1));
             }
         }
 

@@ -13,7 +13,7 @@ namespace Netreckon
 
         internal abstract void Send(double now);
 
-        internal abstract void Wait(double now, double mostSeconds);
+        internal abstract void Wait(double now, double maxWaitSeconds);
 
         internal virtual void SimulateLink(LinkConfig config) =>
             throw new NetreckonException(ErrorCode.InvalidState, "only netreckon's own transport takes a link; put one in the carrier instead");
@@ -39,7 +39,7 @@ namespace Netreckon
 
         internal override void Send(double now) => Transport.Send(now);
 
-        internal override void Wait(double now, double mostSeconds) => Transport.Wait(now, mostSeconds);
+        internal override void Wait(double now, double maxWaitSeconds) => Transport.Wait(now, maxWaitSeconds);
 
         internal override void SimulateLink(LinkConfig config)
         {

@@ -59,7 +59,7 @@ namespace Netreckon
             {
             }
 
-            internal override void Wait(double now, double mostSeconds) => Thread.Sleep(TimeSpan.FromSeconds(Math.Min(mostSeconds, LongestWaitSeconds)));
+            internal override void Wait(double now, double maxWaitSeconds) => Thread.Sleep(TimeSpan.FromSeconds(Math.Min(maxWaitSeconds, LongestWaitSeconds)));
 
             internal override void SimulateLink(LinkConfig config) =>
                 throw new NetreckonException(ErrorCode.InvalidState, "a viewer plays a recording, and has no link");

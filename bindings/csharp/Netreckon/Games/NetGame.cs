@@ -86,9 +86,9 @@ namespace Netreckon
 
         private static void CheckChannel(uint channel)
         {
-            if (channel >= Raw.NR_CHANNELS)
+            if (channel >= Raw.NR_CHANNEL_COUNT)
             {
-                throw new ArgumentOutOfRangeException(nameof(channel), channel, $"It must be from 0 to {Raw.NR_CHANNELS - 1}.");
+                throw new ArgumentOutOfRangeException(nameof(channel), channel, $"It must be from 0 to {Raw.NR_CHANNEL_COUNT - 1}.");
             }
         }
     }

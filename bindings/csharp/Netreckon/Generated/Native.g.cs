@@ -472,10 +472,10 @@ namespace Netreckon.Interop
             return Status.Check(Raw.nr_link_set_trace(linkLease.Id, now, delaysSeconds, Bytes.Size(count, nameof(count)), intervalSeconds, offsetSeconds));
         }
 
-        internal static Outcome LinkSetCapacity(NativeObject? link, double now, double* bytesPerSecond, int count, double intervalSeconds, double offsetSeconds)
+        internal static Outcome LinkSetCapacityTrace(NativeObject? link, double now, double* bytesPerSecond, int count, double intervalSeconds, double offsetSeconds)
         {
             using var linkLease = new Lease(link);
-            return Status.Check(Raw.nr_link_set_capacity(linkLease.Id, now, bytesPerSecond, Bytes.Size(count, nameof(count)), intervalSeconds, offsetSeconds));
+            return Status.Check(Raw.nr_link_set_capacity_trace(linkLease.Id, now, bytesPerSecond, Bytes.Size(count, nameof(count)), intervalSeconds, offsetSeconds));
         }
 
         internal static Outcome LinkSend(NativeObject? link, double now, ReadOnlySpan<byte> bytes)
@@ -1196,10 +1196,10 @@ namespace Netreckon.Interop
             return Status.Check(Raw.nr_server_next_tick(serverLease.Id, now, tick));
         }
 
-        internal static Outcome ServerNextTickTime(NativeObject? server, double now, double* time)
+        internal static Outcome ServerNextTickTime(NativeObject? server, double now, double* dueSeconds)
         {
             using var serverLease = new Lease(server);
-            return Status.Check(Raw.nr_server_next_tick_time(serverLease.Id, now, time));
+            return Status.Check(Raw.nr_server_next_tick_time(serverLease.Id, now, dueSeconds));
         }
 
         internal static Outcome ServerSetTimeScale(NativeObject? server, double timeScale)
@@ -1239,7 +1239,7 @@ namespace Netreckon.Interop
             }
         }
 
-        internal static Outcome ServerGetPlayerInput<TInput>(NativeObject? server, uint client, uint player, out TInput input, out InputInfo info)
+        internal static Outcome ServerGetPlayerInput<TInput>(NativeObject? server, uint client, uint localPlayer, out TInput input, out InputInfo info)
             where TInput : unmanaged
         {
             using var serverLease = new Lease(server);
@@ -1248,7 +1248,7 @@ namespace Netreckon.Interop
             fixed (TInput* inputPinned = &input)
             fixed (InputInfo* infoPinned = &info)
             {
-                return Status.Check(Raw.nr_server_get_player_input(serverLease.Id, client, player, inputPinned, (nuint)Bytes.SizeOf<TInput>(), (nr_input_info*)infoPinned, (nuint)sizeof(nr_input_info)));
+                return Status.Check(Raw.nr_server_get_player_input(serverLease.Id, client, localPlayer, inputPinned, (nuint)Bytes.SizeOf<TInput>(), (nr_input_info*)infoPinned, (nuint)sizeof(nr_input_info)));
             }
         }
 
@@ -1265,7 +1265,7 @@ namespace Netreckon.Interop
             }
         }
 
-        internal static Outcome ServerTakePlayerShot<TInput>(NativeObject? server, uint client, uint player, out TInput input, out InputInfo info)
+        internal static Outcome ServerTakePlayerShot<TInput>(NativeObject? server, uint client, uint localPlayer, out TInput input, out InputInfo info)
             where TInput : unmanaged
         {
             using var serverLease = new Lease(server);
@@ -1274,7 +1274,7 @@ namespace Netreckon.Interop
             fixed (TInput* inputPinned = &input)
             fixed (InputInfo* infoPinned = &info)
             {
-                return Status.Check(Raw.nr_server_take_player_shot(serverLease.Id, client, player, inputPinned, (nuint)Bytes.SizeOf<TInput>(), (nr_input_info*)infoPinned, (nuint)sizeof(nr_input_info)));
+                return Status.Check(Raw.nr_server_take_player_shot(serverLease.Id, client, localPlayer, inputPinned, (nuint)Bytes.SizeOf<TInput>(), (nr_input_info*)infoPinned, (nuint)sizeof(nr_input_info)));
             }
         }
 
@@ -1365,10 +1365,10 @@ namespace Netreckon.Interop
             }
         }
 
-        internal static Outcome ServerNextPacketTime(NativeObject? server, double now, uint client, double* time)
+        internal static Outcome ServerNextPacketTime(NativeObject? server, double now, uint client, double* dueSeconds)
         {
             using var serverLease = new Lease(server);
-            return Status.Check(Raw.nr_server_next_packet_time(serverLease.Id, now, client, time));
+            return Status.Check(Raw.nr_server_next_packet_time(serverLease.Id, now, client, dueSeconds));
         }
 
         internal static Outcome ServerAccept(NativeObject? server, uint client, uint request)
@@ -1477,13 +1477,13 @@ namespace Netreckon.Interop
             }
         }
 
-        internal static Outcome ServerGetSighting(NativeObject? server, uint client, uint id, out Sighting sighting)
+        internal static Outcome ServerGetRewindInfo(NativeObject? server, uint client, uint id, out RewindInfo info)
         {
             using var serverLease = new Lease(server);
-            sighting = default;
-            fixed (Sighting* sightingPinned = &sighting)
+            info = default;
+            fixed (RewindInfo* infoPinned = &info)
             {
-                return Status.Check(Raw.nr_server_get_sighting(serverLease.Id, client, id, (nr_sighting*)sightingPinned, (nuint)sizeof(nr_sighting)));
+                return Status.Check(Raw.nr_server_get_rewind_info(serverLease.Id, client, id, (nr_rewind_info*)infoPinned, (nuint)sizeof(nr_rewind_info)));
             }
         }
 
@@ -1693,10 +1693,10 @@ namespace Netreckon.Interop
             }
         }
 
-        internal static Outcome ClientNextPacketTime(NativeObject? client, double now, double* time)
+        internal static Outcome ClientNextPacketTime(NativeObject? client, double now, double* dueSeconds)
         {
             using var clientLease = new Lease(client);
-            return Status.Check(Raw.nr_client_next_packet_time(clientLease.Id, now, time));
+            return Status.Check(Raw.nr_client_next_packet_time(clientLease.Id, now, dueSeconds));
         }
 
         internal static Outcome ClientExchange(NativeObject? client, double now, NativeObject? server, uint clientId)
@@ -1859,17 +1859,17 @@ namespace Netreckon.Interop
             }
         }
 
-        internal static Outcome ClientSetPlayerInput<TInput>(NativeObject? client, uint player, in TInput input)
+        internal static Outcome ClientSetPlayerInput<TInput>(NativeObject? client, uint localPlayer, in TInput input)
             where TInput : unmanaged
         {
             using var clientLease = new Lease(client);
             fixed (TInput* inputPinned = &input)
             {
-                return Status.Check(Raw.nr_client_set_player_input(clientLease.Id, player, inputPinned, (nuint)Bytes.SizeOf<TInput>()));
+                return Status.Check(Raw.nr_client_set_player_input(clientLease.Id, localPlayer, inputPinned, (nuint)Bytes.SizeOf<TInput>()));
             }
         }
 
-        internal static Outcome ClientGetPlayerInput<TInput>(NativeObject? client, uint id, uint player, out TInput input, out OwnerInputInfo info)
+        internal static Outcome ClientGetPlayerInput<TInput>(NativeObject? client, uint id, uint localPlayer, out TInput input, out OwnerInputInfo info)
             where TInput : unmanaged
         {
             using var clientLease = new Lease(client);
@@ -1878,7 +1878,7 @@ namespace Netreckon.Interop
             fixed (TInput* inputPinned = &input)
             fixed (OwnerInputInfo* infoPinned = &info)
             {
-                return Status.Check(Raw.nr_client_get_player_input(clientLease.Id, id, player, inputPinned, (nuint)Bytes.SizeOf<TInput>(), (nr_owner_input_info*)infoPinned, (nuint)sizeof(nr_owner_input_info)));
+                return Status.Check(Raw.nr_client_get_player_input(clientLease.Id, id, localPlayer, inputPinned, (nuint)Bytes.SizeOf<TInput>(), (nr_owner_input_info*)infoPinned, (nuint)sizeof(nr_owner_input_info)));
             }
         }
 
@@ -1928,10 +1928,10 @@ namespace Netreckon.Interop
             return Status.Check(Raw.nr_client_watch_field(clientLease.Id, entityType, field));
         }
 
-        internal static Outcome ClientWatchLives(NativeObject? client, uint entityType)
+        internal static Outcome ClientWatchLifecycle(NativeObject? client, uint entityType)
         {
             using var clientLease = new Lease(client);
-            return Status.Check(Raw.nr_client_watch_lives(clientLease.Id, entityType));
+            return Status.Check(Raw.nr_client_watch_lifecycle(clientLease.Id, entityType));
         }
 
         internal static Outcome ClientNextEvent(NativeObject? client, out NetEvent @event, Span<byte> buffer)
@@ -2032,16 +2032,16 @@ namespace Netreckon.Interop
             return Status.Check(Raw.nr_transport_send(transportLease.Id, now));
         }
 
-        internal static Outcome TransportWait(NativeObject? transport, double now, double mostSeconds)
+        internal static Outcome TransportWait(NativeObject? transport, double now, double maxWaitSeconds)
         {
             using var transportLease = new Lease(transport);
-            return Status.Check(Raw.nr_transport_wait(transportLease.Id, now, mostSeconds));
+            return Status.Check(Raw.nr_transport_wait(transportLease.Id, now, maxWaitSeconds));
         }
 
-        internal static Outcome TransportNextTime(NativeObject? transport, double now, double* time)
+        internal static Outcome TransportNextTime(NativeObject? transport, double now, double* dueSeconds)
         {
             using var transportLease = new Lease(transport);
-            return Status.Check(Raw.nr_transport_next_time(transportLease.Id, now, time));
+            return Status.Check(Raw.nr_transport_next_time(transportLease.Id, now, dueSeconds));
         }
 
         internal static Outcome TransportSetLinks(NativeObject? transport, NativeObject? outgoing, NativeObject? incoming)
@@ -2173,10 +2173,10 @@ namespace Netreckon.Interop
             }
         }
 
-        internal static Outcome ServerKeepClips(NativeObject? server, double seconds)
+        internal static Outcome ServerKeepClips(NativeObject? server, double keptSeconds)
         {
             using var serverLease = new Lease(server);
-            return Status.Check(Raw.nr_server_keep_clips(serverLease.Id, seconds));
+            return Status.Check(Raw.nr_server_keep_clips(serverLease.Id, keptSeconds));
         }
 
         internal static Outcome ServerWithholdFromClips(NativeObject? server, uint entityType, uint withheld)

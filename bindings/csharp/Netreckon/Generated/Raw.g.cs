@@ -425,7 +425,7 @@ namespace Netreckon.Interop
         public uint mode;
         public uint previous_mode;
         public uint departure;
-        public uint provisional;
+        public uint provisional_id;
         public uint repeated;
         public uint reserved;
     }
@@ -436,7 +436,7 @@ namespace Netreckon.Interop
         public uint struct_size;
         public uint message_type;
         public ulong length;
-        public ulong done;
+        public ulong delivered_bytes;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -465,7 +465,7 @@ namespace Netreckon.Interop
     }
 
     [StructLayout(LayoutKind.Sequential)]
-    internal unsafe struct nr_sighting
+    internal unsafe struct nr_rewind_info
     {
         public uint struct_size;
         public uint has_teleported;
@@ -938,7 +938,7 @@ namespace Netreckon.Interop
         internal const int NR_DELIVERY_RELIABLE = 0;
         internal const int NR_DELIVERY_UNRELIABLE = 1;
         internal const int NR_DELIVERY_CAUGHT_UP = 2;
-        internal const int NR_CHANNELS = 4;
+        internal const int NR_CHANNEL_COUNT = 4;
         internal const int NR_DIRECTION_OUTGOING = 0;
         internal const int NR_DIRECTION_INCOMING = 1;
         internal const uint NR_ALL_FIELDS = 4294967295;
@@ -952,7 +952,7 @@ namespace Netreckon.Interop
         internal const int NR_REVEAL_PUBLIC = 1;
         internal const int NR_REVEAL_TEAM = 2;
         internal const int NR_REVEAL_OWNER = 3;
-        internal const int NR_CLIP_MESSAGE = 1129072976;
+        internal const int NR_CLIP_MESSAGE_TYPE = 1129072976;
         internal const int NR_RECORDED_BY_SERVER = 0;
         internal const int NR_RECORDED_BY_CLIENT = 1;
         internal const int NR_RECORDED_BY_CLIP = 2;
@@ -1183,7 +1183,7 @@ namespace Netreckon.Interop
         internal static extern int nr_link_set_trace(ulong link, double now, double* delays_s, nuint count, double interval_s, double offset_s);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nr_link_set_capacity(ulong link, double now, double* bytes_per_second, nuint count, double interval_s, double offset_s);
+        internal static extern int nr_link_set_capacity_trace(ulong link, double now, double* bytes_per_second, nuint count, double interval_s, double offset_s);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nr_link_send(ulong link, double now, void* bytes, nuint length);
@@ -1447,7 +1447,7 @@ namespace Netreckon.Interop
         internal static extern int nr_server_next_tick(ulong server, double now, long* tick);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nr_server_next_tick_time(ulong server, double now, double* time);
+        internal static extern int nr_server_next_tick_time(ulong server, double now, double* due_s);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nr_server_set_time_scale(ulong server, double time_scale);
@@ -1465,13 +1465,13 @@ namespace Netreckon.Interop
         internal static extern int nr_server_take_input(ulong server, uint client, void* input, nuint input_size, nr_input_info* info, nuint info_size);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nr_server_get_player_input(ulong server, uint client, uint player, void* input, nuint input_size, nr_input_info* info, nuint info_size);
+        internal static extern int nr_server_get_player_input(ulong server, uint client, uint local_player, void* input, nuint input_size, nr_input_info* info, nuint info_size);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nr_server_take_shot(ulong server, uint client, void* input, nuint input_size, nr_input_info* info, nuint info_size);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nr_server_take_player_shot(ulong server, uint client, uint player, void* input, nuint input_size, nr_input_info* info, nuint info_size);
+        internal static extern int nr_server_take_player_shot(ulong server, uint client, uint local_player, void* input, nuint input_size, nr_input_info* info, nuint info_size);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nr_server_despawn_all(ulong server);
@@ -1504,7 +1504,7 @@ namespace Netreckon.Interop
         internal static extern int nr_server_write_packet(ulong server, double now, uint client, void* buffer, nuint capacity, nuint* length);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nr_server_next_packet_time(ulong server, double now, uint client, double* time);
+        internal static extern int nr_server_next_packet_time(ulong server, double now, uint client, double* due_s);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nr_server_accept(ulong server, uint client, uint request);
@@ -1549,7 +1549,7 @@ namespace Netreckon.Interop
         internal static extern int nr_server_get_rewound_state(ulong server, uint client, uint id, void* state, nuint state_size);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nr_server_get_sighting(ulong server, uint client, uint id, nr_sighting* sighting, nuint sighting_size);
+        internal static extern int nr_server_get_rewind_info(ulong server, uint client, uint id, nr_rewind_info* info, nuint info_size);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nr_server_set_shapes(ulong server, uint id, nr_shape* shapes, nuint shape_count);
@@ -1630,7 +1630,7 @@ namespace Netreckon.Interop
         internal static extern int nr_client_write_packet(ulong client, double now, void* buffer, nuint capacity, nuint* length);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nr_client_next_packet_time(ulong client, double now, double* time);
+        internal static extern int nr_client_next_packet_time(ulong client, double now, double* due_s);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nr_client_exchange(ulong client, double now, ulong server, uint client_id);
@@ -1687,10 +1687,10 @@ namespace Netreckon.Interop
         internal static extern int nr_client_get_owner_input(ulong client, uint id, void* input, nuint input_size, nr_owner_input_info* info, nuint info_size);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nr_client_set_player_input(ulong client, uint player, void* input, nuint input_size);
+        internal static extern int nr_client_set_player_input(ulong client, uint local_player, void* input, nuint input_size);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nr_client_get_player_input(ulong client, uint id, uint player, void* input, nuint input_size, nr_owner_input_info* info, nuint info_size);
+        internal static extern int nr_client_get_player_input(ulong client, uint id, uint local_player, void* input, nuint input_size, nr_owner_input_info* info, nuint info_size);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nr_client_set_input_delay(ulong client, uint ticks);
@@ -1711,7 +1711,7 @@ namespace Netreckon.Interop
         internal static extern int nr_client_watch_field(ulong client, uint entity_type, uint field);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nr_client_watch_lives(ulong client, uint entity_type);
+        internal static extern int nr_client_watch_lifecycle(ulong client, uint entity_type);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nr_client_next_event(ulong client, nr_event* @event, nuint event_size, void* buffer, nuint capacity);
@@ -1753,10 +1753,10 @@ namespace Netreckon.Interop
         internal static extern int nr_transport_send(ulong transport, double now);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nr_transport_wait(ulong transport, double now, double most_s);
+        internal static extern int nr_transport_wait(ulong transport, double now, double max_wait_s);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nr_transport_next_time(ulong transport, double now, double* time);
+        internal static extern int nr_transport_next_time(ulong transport, double now, double* due_s);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nr_transport_set_links(ulong transport, ulong outgoing, ulong incoming);
@@ -1801,7 +1801,7 @@ namespace Netreckon.Interop
         internal static extern int nr_clip_config_init(nr_clip_config* config, nuint config_size);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int nr_server_keep_clips(ulong server, double seconds);
+        internal static extern int nr_server_keep_clips(ulong server, double kept_s);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nr_server_withhold_from_clips(ulong server, uint entity_type, uint withheld);

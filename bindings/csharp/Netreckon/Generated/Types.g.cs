@@ -299,12 +299,12 @@ namespace Netreckon
         Disconnected = 2,
         /// <summary>
         /// On a client: an entity is drawn from now on, because it has spawned or come into view, or a step has
-        /// spawned it. For a type given to <c>nr_client_watch_lives</c> or with <c>PredictSpawns</c>, its first
+        /// spawned it. For a type given to <c>nr_client_watch_lifecycle</c> or with <c>PredictSpawns</c>, its first
         /// state is in the buffer.
         /// </summary>
         Spawned = 3,
         /// <summary>
-        /// On a client: an entity is no longer drawn. For a type given to <c>nr_client_watch_lives</c> or with
+        /// On a client: an entity is no longer drawn. For a type given to <c>nr_client_watch_lifecycle</c> or with
         /// <c>PredictSpawns</c>, <c>Departure</c> says why, and the last state is in the buffer.
         /// </summary>
         Despawned = 4,
@@ -333,22 +333,22 @@ namespace Netreckon
         /// </summary>
         FieldChanged = 9,
         /// <summary>
-        /// On a client that watches the type's lives: an entity has passed from <c>PreviousOwner</c> to
+        /// On a client that watches the type's lifecycle: an entity has passed from <c>PreviousOwner</c> to
         /// <c>Client</c>.
         /// </summary>
         OwnerChanged = 10,
         /// <summary>
-        /// On a client that watches the type's lives: an entity is now shown in <c>Mode</c>, and was in
+        /// On a client that watches the type's lifecycle: an entity is now shown in <c>Mode</c>, and was in
         /// <c>PreviousMode</c>.
         /// </summary>
         ModeChanged = 11,
         /// <summary>
-        /// On a client: the server has made a spawn that the client predicted as <c>Provisional</c>, and its id is
-        /// <c>Entity</c> from now on. It may have despawned already.
+        /// On a client: the server has made a spawn that the client predicted as <c>ProvisionalId</c>, and its id
+        /// is <c>Entity</c> from now on. It may have despawned already.
         /// </summary>
         SpawnConfirmed = 12,
         /// <summary>
-        /// On a client: the server has not made the spawn that the client predicted as <c>Provisional</c>, and
+        /// On a client: the server has not made the spawn that the client predicted as <c>ProvisionalId</c>, and
         /// never will.
         /// </summary>
         SpawnRefused = 13,
@@ -1522,16 +1522,16 @@ namespace Netreckon
         public Departure Departure { get { return (Departure)raw.departure; } }
 
         /// <summary>The id that <c>nr_client_spawn</c> gave, for a spawn that is confirmed or refused.</summary>
-        public uint Provisional { get { return raw.provisional; } }
+        public uint ProvisionalId { get { return raw.provisional_id; } }
 
         /// <summary>
-        /// True if a wrong prediction has had this spawn or despawn told before. Play sounds and effects only when
-        /// it is false.
+        /// True if the game has been told of this spawn or despawn before, because of a wrong prediction, or if it
+        /// comes of a seek in a recording. Play sounds and effects only when it is false.
         /// </summary>
         public bool Repeated { get { return raw.repeated != 0; } }
 
         /// <inheritdoc/>
-        public override string ToString() => FormattableString.Invariant($"Kind = {Kind}, Tick = {Tick}, Client = {Client}, Entity = {Entity}, EntityType = {EntityType}, Reason = {Reason}, MessageType = {MessageType}, Length = {Length}, Channel = {Channel}, Code = {Code}, Request = {Request}, HasEntity = {HasEntity}, Field = {Field}, PreviousOwner = {PreviousOwner}, Mode = {Mode}, PreviousMode = {PreviousMode}, Departure = {Departure}, Provisional = {Provisional}, Repeated = {Repeated}");
+        public override string ToString() => FormattableString.Invariant($"Kind = {Kind}, Tick = {Tick}, Client = {Client}, Entity = {Entity}, EntityType = {EntityType}, Reason = {Reason}, MessageType = {MessageType}, Length = {Length}, Channel = {Channel}, Code = {Code}, Request = {Request}, HasEntity = {HasEntity}, Field = {Field}, PreviousOwner = {PreviousOwner}, Mode = {Mode}, PreviousMode = {PreviousMode}, Departure = {Departure}, ProvisionalId = {ProvisionalId}, Repeated = {Repeated}");
     }
 
     /// <summary>How far a large message has got.</summary>
@@ -1548,11 +1548,11 @@ namespace Netreckon
         /// <summary>Its whole length.</summary>
         public ulong Length { get { return raw.length; } }
 
-        /// <summary>How much of it the receiver has, with nothing missing before that.</summary>
-        public ulong Done { get { return raw.done; } }
+        /// <summary>How many of its bytes the receiver has, with none missing before them.</summary>
+        public ulong DeliveredBytes { get { return raw.delivered_bytes; } }
 
         /// <inheritdoc/>
-        public override string ToString() => FormattableString.Invariant($"MessageType = {MessageType}, Length = {Length}, Done = {Done}");
+        public override string ToString() => FormattableString.Invariant($"MessageType = {MessageType}, Length = {Length}, DeliveredBytes = {DeliveredBytes}");
     }
 
     /// <summary>The settings of a server.</summary>
@@ -1652,13 +1652,13 @@ namespace Netreckon
         public bool CompactSnapshots { get { return Raw.compact_snapshots != 0; } set { Raw.compact_snapshots = value ? 1u : 0u; } }
     }
 
-    /// <summary>An entity as a client saw it.</summary>
-    public readonly unsafe struct Sighting
+    /// <summary>When a client saw an entity, and what has become of the entity since.</summary>
+    public readonly unsafe struct RewindInfo
     {
         // The only field, so the library can write a span of these in place.
-        private readonly nr_sighting raw;
+        private readonly nr_rewind_info raw;
 
-        internal Sighting(in nr_sighting raw) => this.raw = raw;
+        internal RewindInfo(in nr_rewind_info raw) => this.raw = raw;
 
         /// <summary>True if it has been teleported since, as at a respawn.</summary>
         public bool HasTeleported { get { return raw.has_teleported != 0; } }
@@ -2521,7 +2521,7 @@ namespace Netreckon
         public override string ToString() => FormattableString.Invariant($"Kind = {Kind}, Scope = {Scope}, InList = {InList}, Offset = {Offset}, Count = {Count}, LengthOffset = {LengthOffset}, ItemSize = {ItemSize}, Precision = {Precision}, Name = {Name}");
     }
 
-    /// <summary>How a recording is opened.</summary>
+    /// <summary>How a recording is opened for reading. <c>nr_recorder_config</c> is for making one.</summary>
     public sealed unsafe class RecordingConfig
     {
         internal nr_recording_config Raw;

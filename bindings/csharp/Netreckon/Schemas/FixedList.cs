@@ -4,26 +4,26 @@ using System.Runtime.InteropServices;
 namespace Netreckon
 {
     /// <summary>
-    /// A list that lies inside a state: <c>FixedList&lt;Item, Room32&lt;Item&gt;&gt;</c> holds up to 32 items. Only those in
+    /// A list that lies inside a state: <c>FixedList&lt;Item, Capacity32&lt;Item&gt;&gt;</c> holds up to 32 items. Only those in
     /// use are sent, blended and compared.
     /// </summary>
-    /// <typeparam name="T">A number, a vector, an <see cref="EntityReference"/>, a <see cref="FixedString{TRoom}"/>, or a struct of those.</typeparam>
-    /// <typeparam name="TRoom">A struct that is a row of items, such as a <see cref="Room32{T}"/> or an inline array.</typeparam>
-    public unsafe struct FixedList<T, TRoom> : IFixedList where T : unmanaged where TRoom : unmanaged
+    /// <typeparam name="T">A number, a vector, an <see cref="EntityReference"/>, a <see cref="FixedString{TCapacity}"/>, or a struct of those.</typeparam>
+    /// <typeparam name="TCapacity">A struct that is a row of items, such as a <see cref="Capacity32{T}"/> or an inline array.</typeparam>
+    public unsafe struct FixedList<T, TCapacity> : IFixedList where T : unmanaged where TCapacity : unmanaged
     {
         private int count;
-        private TRoom room;
+        private TCapacity room;
 
         /// <summary>The number of items.</summary>
         public readonly int Count => count;
 
         /// <summary>The most items that it holds.</summary>
-        public readonly int Capacity => sizeof(TRoom) / sizeof(T);
+        public readonly int Capacity => sizeof(TCapacity) / sizeof(T);
 
         /// <summary>The items, with no copy. They are valid for as long as this list stays where it is.</summary>
         public Span<T> Items => Slots.Slice(0, count);
 
-        private Span<T> Slots => MemoryMarshal.Cast<TRoom, T>(MemoryMarshal.CreateSpan(ref room, 1));
+        private Span<T> Slots => MemoryMarshal.Cast<TCapacity, T>(MemoryMarshal.CreateSpan(ref room, 1));
 
         readonly Type IFixedList.ItemType => typeof(T);
 
@@ -33,7 +33,7 @@ namespace Netreckon
         {
             get
             {
-                FixedList<T, TRoom> probe = default;
+                FixedList<T, TCapacity> probe = default;
                 return (int)((byte*)&probe.room - (byte*)&probe);
             }
         }

@@ -6,14 +6,14 @@ using Netreckon.Interop;
 namespace Netreckon
 {
     /// <summary>
-    /// Text that lies inside a state, as UTF-8: <c>FixedString&lt;Room16&lt;byte&gt;&gt;</c> holds up to 16 bytes. Only the
+    /// Text that lies inside a state, as UTF-8: <c>FixedString&lt;Capacity16&lt;byte&gt;&gt;</c> holds up to 16 bytes. Only the
     /// text is sent and compared.
     /// </summary>
-    /// <typeparam name="TRoom">Any struct with no references. Its size is the capacity in bytes.</typeparam>
+    /// <typeparam name="TCapacity">Any struct with no references. Its size is the capacity in bytes.</typeparam>
     [StructLayout(LayoutKind.Sequential, Pack = 1)]
-    public unsafe struct FixedString<TRoom> : IEquatable<FixedString<TRoom>>, IFixedString where TRoom : unmanaged
+    public unsafe struct FixedString<TCapacity> : IEquatable<FixedString<TCapacity>>, IFixedString where TCapacity : unmanaged
     {
-        private TRoom room;
+        private TCapacity room;
         private readonly byte terminator;
 
         /// <summary>Throws if the text does not fit, or holds a null character.</summary>
@@ -27,7 +27,7 @@ namespace Netreckon
         }
 
         /// <summary>The most bytes of UTF-8 that it holds.</summary>
-        public readonly int Capacity => sizeof(TRoom);
+        public readonly int Capacity => sizeof(TCapacity);
 
         /// <summary>The text as UTF-8, with no copy. It is valid for as long as this string stays where it is.</summary>
         public ReadOnlySpan<byte> Utf8
@@ -41,13 +41,13 @@ namespace Netreckon
         }
 
         /// <summary>Throws if the text does not fit, or holds a null character.</summary>
-        public static implicit operator FixedString<TRoom>(string text) => new(text.AsSpan());
+        public static implicit operator FixedString<TCapacity>(string text) => new(text.AsSpan());
 
         /// <summary>Whether the two have the same text.</summary>
-        public static bool operator ==(FixedString<TRoom> a, FixedString<TRoom> b) => a.Equals(b);
+        public static bool operator ==(FixedString<TCapacity> a, FixedString<TCapacity> b) => a.Equals(b);
 
         /// <summary>Whether the two have different texts.</summary>
-        public static bool operator !=(FixedString<TRoom> a, FixedString<TRoom> b) => !a.Equals(b);
+        public static bool operator !=(FixedString<TCapacity> a, FixedString<TCapacity> b) => !a.Equals(b);
 
         /// <summary>Gives false, and changes nothing, if the text does not fit or holds a null character.</summary>
         public bool TrySet(ReadOnlySpan<char> text)
@@ -82,10 +82,10 @@ namespace Netreckon
         public override string ToString() => Encoding.UTF8.GetString(Utf8);
 
         /// <inheritdoc/>
-        public bool Equals(FixedString<TRoom> other) => Utf8.SequenceEqual(other.Utf8);
+        public bool Equals(FixedString<TCapacity> other) => Utf8.SequenceEqual(other.Utf8);
 
         /// <inheritdoc/>
-        public override bool Equals(object? obj) => obj is FixedString<TRoom> other && Equals(other);
+        public override bool Equals(object? obj) => obj is FixedString<TCapacity> other && Equals(other);
 
         /// <inheritdoc/>
         public override int GetHashCode()

@@ -7,7 +7,7 @@ use super::shapes::shape_at;
 use super::value::{Format, References};
 use crate::error::Result;
 use crate::ffi::{Owned, Text, c, c_string, filled};
-use crate::nodes::property::{Audience, NetreckonProperty};
+use crate::nodes::property::{NetreckonProperty, Scope};
 use crate::nodes::spawner::NetreckonSpawner;
 use crate::nodes::synchronizer::{Mode, NetreckonSynchronizer, Riding};
 use crate::script::{doubles, is_a};
@@ -266,8 +266,8 @@ fn member(root: &Gd<Node>, property: &Gd<NetreckonProperty>, layout: &mut Layout
         field: layout.add_property(&path, accessor.variant, &property)?,
         accessor,
         rate_of: property.rate_of.to_string(),
-        is_sent: property.audience != Audience::Nobody,
-        is_public: property.audience == Audience::Everyone,
+        is_sent: property.scope != Scope::Local,
+        is_public: property.scope == Scope::Everyone,
         is_watched: property.watch,
         rounds_to_nearest: property.round_to_nearest,
     })

@@ -3,7 +3,7 @@
 use super::value::{Format, LENGTH_BYTES, References};
 use crate::error::Result;
 use crate::ffi::{Owned, Text, c, c_string};
-use crate::nodes::property::{Audience, Meaning, NetreckonProperty, Role};
+use crate::nodes::property::{Meaning, NetreckonProperty, Role, Scope};
 use godot::prelude::*;
 use std::ffi::CString;
 
@@ -72,10 +72,10 @@ impl Layout {
             if property.meaning == Meaning::Steps {
                 field.blend = c::BLEND_STEP;
             }
-            field.scope = match property.audience {
-                Audience::Everyone => c::SCOPE_EVERYONE,
-                Audience::Owner => c::SCOPE_OWNER,
-                Audience::Nobody => c::SCOPE_LOCAL,
+            field.scope = match property.scope {
+                Scope::Everyone => c::SCOPE_EVERYONE,
+                Scope::Owner => c::SCOPE_OWNER,
+                Scope::Local => c::SCOPE_LOCAL,
             };
             field.input_role = match property.role {
                 Role::Automatic => c::INPUT_DEFAULT,

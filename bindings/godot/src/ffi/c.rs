@@ -77,11 +77,11 @@ pub const DEPARTURE_DESPAWNED: u32 = 1;
 pub const DEPARTURE_PREDICTED: u32 = 3;
 pub const DELIVERY_RELIABLE: u32 = 0;
 pub const DELIVERY_UNRELIABLE: u32 = 1;
-pub const CHANNELS: u32 = 4;
+pub const CHANNEL_COUNT: u32 = 4;
 pub const CLIENT_DISCONNECTED: u32 = 2;
 pub const REVEAL_PUBLIC: u32 = 1;
 pub const REVEAL_OWNER: u32 = 3;
-pub const CLIP_MESSAGE: u32 = 1129072976;
+pub const CLIP_MESSAGE_TYPE: u32 = 1129072976;
 
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
@@ -368,7 +368,7 @@ pub struct Event {
     pub mode: u32,
     pub previous_mode: u32,
     pub departure: u32,
-    pub provisional: u32,
+    pub provisional_id: u32,
     pub repeated: u32,
     pub reserved: u32,
 }
@@ -1045,7 +1045,7 @@ unsafe extern "C" {
     fn nr_client_get_owner_input(client: Client, id: u32, input: *mut c_void, input_size: usize, info: *mut OwnerInputInfo, info_size: usize) -> i32;
     fn nr_client_send_on_channel(client: Client, channel: u32, message_type: u32, delivery: u32, bytes: *const c_void, length: usize) -> i32;
     fn nr_client_watch_field(client: Client, entity_type: u32, field: u32) -> i32;
-    fn nr_client_watch_lives(client: Client, entity_type: u32) -> i32;
+    fn nr_client_watch_lifecycle(client: Client, entity_type: u32) -> i32;
     fn nr_client_next_event(client: Client, event: *mut Event, event_size: usize, buffer: *mut c_void, capacity: usize) -> i32;
     fn nr_client_get_reference(client: Client, id: u32, reference: *mut u64) -> i32;
     fn nr_client_resolve(client: Client, reference: u64, id: *mut u32) -> i32;
@@ -1065,7 +1065,7 @@ unsafe extern "C" {
     fn nr_transport_connect_open(client: Client, address: *const c_char, port: u32, config: *const TransportConfig, transport: *mut Transport) -> i32;
     fn nr_transport_get_stats(transport: Transport, stats: *mut TransportStats, stats_size: usize) -> i32;
     fn nr_clip_config_init(config: *mut ClipConfig, config_size: usize) -> i32;
-    fn nr_server_keep_clips(server: Server, seconds: f64) -> i32;
+    fn nr_server_keep_clips(server: Server, kept_s: f64) -> i32;
     fn nr_server_withhold_from_clips(server: Server, entity_type: u32, withheld: u32) -> i32;
     fn nr_server_send_clip(server: Server, client: u32, player: u32, channel: u32, message_type: u32, config: *const ClipConfig) -> i32;
     fn nr_server_write_clip(server: Server, player: u32, config: *const ClipConfig, buffer: *mut c_void, capacity: usize, length: *mut usize) -> i32;
@@ -1433,9 +1433,9 @@ pub fn client_watch_field(client: Client, entity_type: u32, field: u32) -> Resul
     check(unsafe { nr_client_watch_field(client, entity_type, field) })
 }
 
-pub fn client_watch_lives(client: Client, entity_type: u32) -> Result<i32> {
+pub fn client_watch_lifecycle(client: Client, entity_type: u32) -> Result<i32> {
     // SAFETY: each pointer and its size come from one borrow, and the library keeps neither.
-    check(unsafe { nr_client_watch_lives(client, entity_type) })
+    check(unsafe { nr_client_watch_lifecycle(client, entity_type) })
 }
 
 pub fn client_next_event(client: Client, event: &mut Event, buffer: &mut [u8]) -> Result<i32> {
@@ -1533,9 +1533,9 @@ pub fn clip_config_init(config: &mut ClipConfig) -> Result<i32> {
     check(unsafe { nr_clip_config_init(config, size_of::<ClipConfig>()) })
 }
 
-pub fn server_keep_clips(server: Server, seconds: f64) -> Result<i32> {
+pub fn server_keep_clips(server: Server, kept_s: f64) -> Result<i32> {
     // SAFETY: each pointer and its size come from one borrow, and the library keeps neither.
-    check(unsafe { nr_server_keep_clips(server, seconds) })
+    check(unsafe { nr_server_keep_clips(server, kept_s) })
 }
 
 pub fn server_withhold_from_clips(server: Server, entity_type: u32, withheld: u32) -> Result<i32> {

@@ -14,11 +14,11 @@ pub enum Meaning {
 
 #[derive(GodotConvert, Var, Export, Clone, Copy, Default, PartialEq)]
 #[godot(via = i64)]
-pub enum Audience {
+pub enum Scope {
     #[default]
     Everyone,
     Owner,
-    Nobody,
+    Local,
 }
 
 #[derive(GodotConvert, Var, Export, Clone, Copy, Default, PartialEq)]
@@ -65,10 +65,10 @@ pub struct NetreckonProperty {
     #[init(val = 64)]
     pub max_length: u32,
 
-    /// Who is sent it: an `AUDIENCE_` constant.
+    /// Who is sent it: a `SCOPE_` constant.
     #[export_group(name = "State")]
     #[export]
-    pub audience: Audience,
+    pub scope: Scope,
     /// The path of the property that this one is the rate of change of, for smoother curves and better guesses.
     /// `velocity`, `linear_velocity` and `angular_velocity` need none.
     #[export]
@@ -112,13 +112,13 @@ impl NetreckonProperty {
 
     /// Every client that sees the node.
     #[constant]
-    const AUDIENCE_EVERYONE: i64 = Audience::Everyone as i64;
+    const SCOPE_EVERYONE: i64 = Scope::Everyone as i64;
     /// Only the node's peer. The others have zero.
     #[constant]
-    const AUDIENCE_OWNER: i64 = Audience::Owner as i64;
+    const SCOPE_OWNER: i64 = Scope::Owner as i64;
     /// It is rolled back with the rest, and never sent.
     #[constant]
-    const AUDIENCE_NOBODY: i64 = Audience::Nobody as i64;
+    const SCOPE_LOCAL: i64 = Scope::Local as i64;
 
     /// Buttons for a `bool`, and a value for anything else.
     #[constant]

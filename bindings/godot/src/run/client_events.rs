@@ -35,7 +35,7 @@ impl Run {
                 _ if self.is_host() => {}
                 (c::EVENT_DISCONNECTED, _) => self.end_with(&event, &bytes),
                 (c::EVENT_LEVEL, _) => self.excuse(self.load_level(event.code)),
-                (c::EVENT_MESSAGE, _) if event.message_type == c::CLIP_MESSAGE => self.hear_clip(&bytes),
+                (c::EVENT_MESSAGE, _) if event.message_type == c::CLIP_MESSAGE_TYPE => self.hear_clip(&bytes),
                 (c::EVENT_MESSAGE, _) => self.hear(&event, &bytes),
                 (c::EVENT_SPAWNED, _) => self.excuse(self.appear(client, &event, &bytes)),
                 (c::EVENT_DESPAWNED, Some(entity)) => self.vanish(&entity, &event, &bytes),

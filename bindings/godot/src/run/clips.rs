@@ -7,7 +7,7 @@ use crate::ffi::{Settings, c, filled, sized};
 use godot::prelude::*;
 
 /// A reliable message on it waits for a clip, so it is the one that a game is least likely to use.
-const CHANNEL: u32 = c::CHANNELS - 1;
+const CHANNEL: u32 = c::CHANNEL_COUNT - 1;
 /// A clip that does not fit is cut a second time, and few are this long.
 const USUAL_BYTES: usize = 256 << 10;
 
@@ -25,7 +25,7 @@ impl Run {
             return Ok(());
         }
         let config = self.clip_config(player, settings)?;
-        c::server_send_clip(server, receiver, player, CHANNEL, c::CLIP_MESSAGE, &config).map(drop)
+        c::server_send_clip(server, receiver, player, CHANNEL, c::CLIP_MESSAGE_TYPE, &config).map(drop)
     }
 
     /// A client's own recording may have the clips that it was sent, and playing that must not set off a kill cam.

@@ -93,7 +93,8 @@ impl Run {
 
     /// A `twin` is a node that a step has needed for the server's entity before this event came.
     pub(super) fn confirm(&self, event: &c::Event, twin: Option<Rc<Entity>>) {
-        let Some(entity) = self.entities.get(event.provisional).filter(|_| event.provisional != event.entity) else {
+        let Some(entity) = self.entities.get(event.provisional_id).filter(|_| event.provisional_id != event.entity)
+        else {
             return;
         };
         if let Some(twin) = twin {

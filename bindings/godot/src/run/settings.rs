@@ -60,7 +60,7 @@ pub fn make_client(
             // A scene's own values need not be fit to send, as a direction of zero is not. The library then has zeros.
             _ = c::client_set_default_state(client.get(), kind.number, state);
         }
-        c::client_watch_lives(client.get(), kind.number)?;
+        c::client_watch_lifecycle(client.get(), kind.number)?;
         for (field, _) in (0..).zip(&kind.members).filter(|(_, member)| member.is_watched) {
             c::client_watch_field(client.get(), kind.number, field)?;
         }

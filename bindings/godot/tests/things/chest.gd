@@ -46,7 +46,7 @@ var peer_when_ready := -1
 func _init() -> void:
 	lid.name = "Lid"
 	add_child(lid)
-	var listed := {"position": {}, "Lid:rotation": {}, "code": {audience = NetreckonProperty.AUDIENCE_OWNER}}
+	var listed := {"position": {}, "Lid:rotation": {}, "code": {scope = NetreckonProperty.SCOPE_OWNER}}
 	for property: String in VALUES.keys() + ["bytes", "numbers", "floats", "outline", "path", "holder"]:
 		listed[property] = {precision = 0, max_length = 12}
 	net = Parts.add_synchronizer(self, listed)

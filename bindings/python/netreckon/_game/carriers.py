@@ -47,8 +47,8 @@ class _Polled:
     def next_time(self, now: float) -> float:
         raise NotImplementedError
 
-    def wait(self, now: float, most_s: float) -> None:
-        time.sleep(min(most_s, self.next_time(now) - now))
+    def wait(self, now: float, max_wait_s: float) -> None:
+        time.sleep(min(max_wait_s, self.next_time(now) - now))
 
 
 @dataclass

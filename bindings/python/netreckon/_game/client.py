@@ -25,7 +25,7 @@ from .._generated.errors import DisconnectedError, InvalidStateError, NotFoundEr
 from .._layout import Input
 from .._reference import NO_REFERENCE, Reference
 from .carriers import ClientOverCarrier
-from .declarations import CLIP_MESSAGE, UNDECLARED_CLIPS, EntityType, MessageType, declared
+from .declarations import CLIP_MESSAGE_TYPE, UNDECLARED_CLIPS, EntityType, MessageType, declared
 from .end import End, Network
 from .prediction import Prediction
 from .scene import Layer, Replica
@@ -57,6 +57,7 @@ class GameClient(End, Generic[Input]):
         types: Mapping[type, EntityType],
         messages: Mapping[type, MessageType],
     ) -> None:
+        """Not public. `Game.join` makes one."""
         super().__init__(network, messages)
         self.core: Client[Input] = core
         """The Client, for stats, levels and the rest."""
@@ -68,7 +69,7 @@ class GameClient(End, Generic[Input]):
         self._prediction, self._is_stepping = Prediction(core), False
         self._unheard_end: Disconnected | None = None
         for cls in types:
-            core.watch_lives(cls)
+            core.watch_lifecycle(cls)
 
     # ---- Objects.
 
@@ -221,7 +222,7 @@ class GameClient(End, Generic[Input]):
             case Connected():
                 self._id, self.is_connected = event.client, True
                 self._handlers.call("connect")
-            case Message() if event.message_type == CLIP_MESSAGE and "clip" in self._handlers:
+            case Message() if event.message_type == CLIP_MESSAGE_TYPE and "clip" in self._handlers:
                 self._handlers.call("clip", event.data)
                 return
             case Disconnected():
@@ -258,7 +259,7 @@ class GameClient(End, Generic[Input]):
                 if event.state is not None:
                     layer.kind.layout.unpack_into((replica.object,), layer.kind.layout.pack(event.state))
                 self._handlers.call(("despawn", layer), replica.object, event)
-            case SpawnConfirmed() if replica := layer.remove(event.provisional):
+            case SpawnConfirmed() if replica := layer.remove(event.provisional_id):
                 replica.id = event.entity
                 layer.add(replica)
             case OwnerChanged() if replica := layer.replicas.get(event.entity):

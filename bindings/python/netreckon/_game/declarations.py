@@ -13,7 +13,7 @@ from .._layout import Layout
 
 _Found = TypeVar("_Found")
 
-CLIP_MESSAGE = c.NR_CLIP_MESSAGE
+CLIP_MESSAGE_TYPE = c.NR_CLIP_MESSAGE_TYPE
 """The undeclared message that carries a clip, in every language's game layer."""
 UNDECLARED_CLIPS = "Game.add_clips was not called before this end was made"
 

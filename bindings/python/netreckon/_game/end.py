@@ -13,7 +13,7 @@ from .._events import Event, Message
 from .._generated.errors import InvalidHandleError, InvalidStateError
 from .._generated.settings import LinkConfig, RecorderConfig
 from .._link import Link
-from .._recorder import Recordable, RecordingWriter
+from .._recorder import FileRecorder, Recordable
 from .._transport import Transport
 from .declarations import MessageType, declared
 from .handlers import Handlers
@@ -28,7 +28,7 @@ class Network(Protocol):
     def receive(self, now: float) -> None: ...
     def send(self, now: float) -> None: ...
     def next_time(self, now: float) -> float: ...
-    def wait(self, now: float, most_s: float) -> None: ...
+    def wait(self, now: float, max_wait_s: float) -> None: ...
     def close(self) -> None: ...
 
 
@@ -68,7 +68,7 @@ class End:
             self._links = Link(**conditions), Link(**other)
             self.transport.set_links(*self._links)
 
-    def record(self, file: str | os.PathLike[str] | IO[bytes], **settings: Unpack[RecorderConfig]) -> RecordingWriter:
+    def record(self, file: str | os.PathLike[str] | IO[bytes], **settings: Unpack[RecorderConfig]) -> FileRecorder:
         """Records to a file until this end or the writer is closed: a server the match, a client what it is sent."""
         return self.core.record(file, **settings)
 
@@ -77,15 +77,15 @@ class End:
         if self.core.recorder_stats().recording:
             self.core.add_marker(code, text)
 
-    def wait(self, most_s: float = 0.1) -> None:
-        """Sleeps until there is something for `update` to do, or for `most_s`."""
+    def wait(self, max_wait_s: float = 0.1) -> None:
+        """Sleeps until there is something for `update` to do, or for `max_wait_s`."""
         if not self.closed:
-            self._network.wait(time.monotonic(), most_s)
+            self._network.wait(time.monotonic(), max_wait_s)
 
-    async def wait_async(self, most_s: float = 0.1) -> None:
+    async def wait_async(self, max_wait_s: float = 0.1) -> None:
         """As `wait`, and other tasks run meanwhile. A datagram does not end it, and waits for the next tick."""
         now = time.monotonic()
-        await asyncio.sleep(0 if self.closed else min(most_s, self._network.next_time(now) - now))
+        await asyncio.sleep(0 if self.closed else min(max_wait_s, self._network.next_time(now) - now))
 
     def close(self) -> None:
         """Says goodbye, and frees everything. From a handler, that happens as the update ends."""

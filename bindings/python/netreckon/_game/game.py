@@ -30,8 +30,8 @@ if TYPE_CHECKING:
 
 
 def _check_channel(channel: int) -> None:
-    if channel not in range(c.NR_CHANNELS):
-        raise InvalidArgumentError(f"channel is {channel!r}; it must be from 0 to {c.NR_CHANNELS - 1}")
+    if channel not in range(c.NR_CHANNEL_COUNT):
+        raise InvalidArgumentError(f"channel is {channel!r}; it must be from 0 to {c.NR_CHANNEL_COUNT - 1}")
 
 
 class Game(Generic[Input]):
@@ -78,7 +78,7 @@ class Game(Generic[Input]):
         self.manifest.add_message(kind.number, message_type)
         self._messages[message_type] = kind
 
-    def add_clips(self, kept_s: float = 10, *, max_bytes: int = 4 << 20, channel: int = c.NR_CHANNELS - 1) -> None:
+    def add_clips(self, kept_s: float = 10, *, max_bytes: int = 4 << 20, channel: int = c.NR_CHANNEL_COUNT - 1) -> None:
         """Has a server keep the last `kept_s` for `Peer.send_clip`, and a client take messages of up to `max_bytes`.
 
         Other messages on the `channel` wait behind a clip.

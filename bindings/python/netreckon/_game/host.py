@@ -24,6 +24,7 @@ class GameHost(GameClient[Input]):
         types: Mapping[type, EntityType],
         messages: Mapping[type, MessageType],
     ) -> None:
+        """Not public. `Game.host` makes one."""
         super().__init__(core, server._network, types, messages)
         self.server = server
 

@@ -11,7 +11,7 @@ from .._generated.records import PeerInfo
 from .._generated.settings import ClipConfig
 from .._layout import Input
 from .._server import Server
-from .declarations import CLIP_MESSAGE, UNDECLARED_CLIPS, Clips, MessageType
+from .declarations import CLIP_MESSAGE_TYPE, UNDECLARED_CLIPS, Clips, MessageType
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -26,6 +26,7 @@ class Peer(Generic[Input]):
     def __init__(
         self, server: Server[Input], id: int, input: Input, find: Callable[[type], MessageType], clips: Clips | None
     ) -> None:
+        """Not public. A GameServer makes one."""
         self._server, self._message_type, self._clips = server, find, clips
         self._owned: dict[int, Any] = {}
         self.id = id
@@ -70,7 +71,7 @@ class Peer(Generic[Input]):
         if not self.is_connected:
             return False
         try:
-            self._server.send_clip(self.id, player.id, CLIP_MESSAGE, channel=self._clips.channel, **settings)
+            self._server.send_clip(self.id, player.id, CLIP_MESSAGE_TYPE, channel=self._clips.channel, **settings)
         except (LimitError, NotFoundError):
             return False
         return True

@@ -36,6 +36,7 @@ class GameServer(End, Generic[Input]):
         messages: Mapping[type, MessageType],
         clips: Clips | None,
     ) -> None:
+        """Not public. `Game.serve` makes one."""
         super().__init__(network, messages)
         self.core: Server[Input] = core
         """The Server, for views, teams, queries and the rest."""

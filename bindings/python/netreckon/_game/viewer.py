@@ -27,8 +27,8 @@ class _NoNetwork:
     def next_time(self, now: float) -> float:
         return now + _FRAME_S
 
-    def wait(self, now: float, most_s: float) -> None:
-        time.sleep(min(most_s, _FRAME_S))
+    def wait(self, now: float, max_wait_s: float) -> None:
+        time.sleep(min(max_wait_s, _FRAME_S))
 
     def close(self) -> None:
         pass
@@ -44,6 +44,7 @@ class GameViewer(GameClient[Input]):
     def __init__(
         self, core: Viewer[Input], types: Mapping[type, EntityType], messages: Mapping[type, MessageType]
     ) -> None:
+        """Not public. `Game.play` makes one."""
         super().__init__(core, _NoNetwork(), types, messages)
         self.core: Viewer[Input] = core
         """The Viewer, for its stats and the rest."""
@@ -68,9 +69,9 @@ class GameViewer(GameClient[Input]):
         """Goes to a moment in the recording's ticks, with none of the messages of the time between."""
         self.core.seek(moment)
 
-    def step(self, ticks: float = 1) -> None:
+    def step_recording(self, ticks: float = 1) -> None:
         """Moves by some ticks, whatever the speed. A step back is a seek."""
-        self.core.step(ticks)
+        self.core.step_recording(ticks)
 
     def follow(self, player: int | None) -> None:
         """Shows the world as the peer with this id drew it, or with None all that the recording has."""

@@ -133,7 +133,7 @@ NR_DEPARTURE_CLEARED = 5
 NR_DELIVERY_RELIABLE = 0
 NR_DELIVERY_UNRELIABLE = 1
 NR_DELIVERY_CAUGHT_UP = 2
-NR_CHANNELS = 4
+NR_CHANNEL_COUNT = 4
 NR_DIRECTION_OUTGOING = 0
 NR_DIRECTION_INCOMING = 1
 NR_ALL_FIELDS = 4294967295
@@ -147,7 +147,7 @@ NR_REVEAL_DEFAULT = 0
 NR_REVEAL_PUBLIC = 1
 NR_REVEAL_TEAM = 2
 NR_REVEAL_OWNER = 3
-NR_CLIP_MESSAGE = 1129072976
+NR_CLIP_MESSAGE_TYPE = 1129072976
 NR_RECORDED_BY_SERVER = 0
 NR_RECORDED_BY_CLIENT = 1
 NR_RECORDED_BY_CLIP = 2
@@ -662,7 +662,7 @@ class nr_event(ctypes.Structure):
         ("mode", ctypes.c_uint32),
         ("previous_mode", ctypes.c_uint32),
         ("departure", ctypes.c_uint32),
-        ("provisional", ctypes.c_uint32),
+        ("provisional_id", ctypes.c_uint32),
         ("repeated", ctypes.c_uint32),
         ("reserved", ctypes.c_uint32),
     ]
@@ -673,7 +673,7 @@ class nr_transfer(ctypes.Structure):
         ("struct_size", ctypes.c_uint32),
         ("message_type", ctypes.c_uint32),
         ("length", ctypes.c_uint64),
-        ("done", ctypes.c_uint64),
+        ("delivered_bytes", ctypes.c_uint64),
     ]
 
 
@@ -702,7 +702,7 @@ class nr_server_config(ctypes.Structure):
     ]
 
 
-class nr_sighting(ctypes.Structure):
+class nr_rewind_info(ctypes.Structure):
     _fields_ = [
         ("struct_size", ctypes.c_uint32),
         ("has_teleported", ctypes.c_uint32),
@@ -1127,7 +1127,7 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "nr_link_destroy": (ctypes.c_int32, [nr_link]),
     "nr_link_configure": (ctypes.c_int32, [nr_link, ctypes.POINTER(nr_link_config)]),
     "nr_link_set_trace": (ctypes.c_int32, [nr_link, ctypes.c_double, ctypes.POINTER(ctypes.c_double), ctypes.c_size_t, ctypes.c_double, ctypes.c_double]),
-    "nr_link_set_capacity": (ctypes.c_int32, [nr_link, ctypes.c_double, ctypes.POINTER(ctypes.c_double), ctypes.c_size_t, ctypes.c_double, ctypes.c_double]),
+    "nr_link_set_capacity_trace": (ctypes.c_int32, [nr_link, ctypes.c_double, ctypes.POINTER(ctypes.c_double), ctypes.c_size_t, ctypes.c_double, ctypes.c_double]),
     "nr_link_send": (ctypes.c_int32, [nr_link, ctypes.c_double, ctypes.c_void_p, ctypes.c_size_t]),
     "nr_link_receive": (ctypes.c_int32, [nr_link, ctypes.c_double, ctypes.c_void_p, ctypes.c_size_t, ctypes.POINTER(ctypes.c_size_t), ctypes.POINTER(ctypes.c_double)]),
     "nr_link_get_stats": (ctypes.c_int32, [nr_link, ctypes.POINTER(nr_link_stats), ctypes.c_size_t]),
@@ -1249,7 +1249,7 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "nr_server_raycast_all": (ctypes.c_int32, [nr_server, ctypes.c_uint32, ctypes.POINTER(nr_ray), ctypes.POINTER(nr_hit_filter), ctypes.POINTER(nr_hit), ctypes.c_size_t, ctypes.c_size_t, ctypes.POINTER(ctypes.c_size_t)]),
     "nr_server_overlap": (ctypes.c_int32, [nr_server, ctypes.c_uint32, ctypes.POINTER(nr_shape), ctypes.POINTER(nr_hit_filter), ctypes.POINTER(nr_hit), ctypes.c_size_t, ctypes.c_size_t, ctypes.POINTER(ctypes.c_size_t)]),
     "nr_server_get_rewound_state": (ctypes.c_int32, [nr_server, ctypes.c_uint32, ctypes.c_uint32, ctypes.c_void_p, ctypes.c_size_t]),
-    "nr_server_get_sighting": (ctypes.c_int32, [nr_server, ctypes.c_uint32, ctypes.c_uint32, ctypes.POINTER(nr_sighting), ctypes.c_size_t]),
+    "nr_server_get_rewind_info": (ctypes.c_int32, [nr_server, ctypes.c_uint32, ctypes.c_uint32, ctypes.POINTER(nr_rewind_info), ctypes.c_size_t]),
     "nr_server_set_shapes": (ctypes.c_int32, [nr_server, ctypes.c_uint32, ctypes.POINTER(nr_shape), ctypes.c_size_t]),
     "nr_server_get_stats": (ctypes.c_int32, [nr_server, ctypes.POINTER(nr_server_stats), ctypes.c_size_t]),
     "nr_server_get_positionless_types": (ctypes.c_int32, [nr_server, ctypes.POINTER(ctypes.c_uint32), ctypes.c_size_t, ctypes.POINTER(ctypes.c_size_t)]),
@@ -1303,7 +1303,7 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "nr_client_get_transfer": (ctypes.c_int32, [nr_client, ctypes.c_uint32, ctypes.c_uint32, ctypes.POINTER(nr_transfer), ctypes.c_size_t]),
     "nr_client_cancel_transfer": (ctypes.c_int32, [nr_client, ctypes.c_uint32, ctypes.c_uint32]),
     "nr_client_watch_field": (ctypes.c_int32, [nr_client, ctypes.c_uint32, ctypes.c_uint32]),
-    "nr_client_watch_lives": (ctypes.c_int32, [nr_client, ctypes.c_uint32]),
+    "nr_client_watch_lifecycle": (ctypes.c_int32, [nr_client, ctypes.c_uint32]),
     "nr_client_next_event": (ctypes.c_int32, [nr_client, ctypes.POINTER(nr_event), ctypes.c_size_t, ctypes.c_void_p, ctypes.c_size_t]),
     "nr_client_get_reference": (ctypes.c_int32, [nr_client, ctypes.c_uint32, ctypes.POINTER(ctypes.c_uint64)]),
     "nr_client_resolve": (ctypes.c_int32, [nr_client, ctypes.c_uint64, ctypes.POINTER(ctypes.c_uint32)]),
@@ -1674,8 +1674,8 @@ def nr_link_set_trace(link: nr_link, now: float, delays_s: object, count: int, i
     return checked(library.nr_link_set_trace(link, real("now", now), delays_s, integer("count", count, ctypes.c_size_t), real("interval_s", interval_s), real("offset_s", offset_s)))
 
 
-def nr_link_set_capacity(link: nr_link, now: float, bytes_per_second: object, count: int, interval_s: float, offset_s: float) -> int:
-    return checked(library.nr_link_set_capacity(link, real("now", now), bytes_per_second, integer("count", count, ctypes.c_size_t), real("interval_s", interval_s), real("offset_s", offset_s)))
+def nr_link_set_capacity_trace(link: nr_link, now: float, bytes_per_second: object, count: int, interval_s: float, offset_s: float) -> int:
+    return checked(library.nr_link_set_capacity_trace(link, real("now", now), bytes_per_second, integer("count", count, ctypes.c_size_t), real("interval_s", interval_s), real("offset_s", offset_s)))
 
 
 def nr_link_send(link: nr_link, now: float, bytes: object, length: int) -> int:
@@ -2026,8 +2026,8 @@ def nr_server_next_tick(server: nr_server, now: float, tick: object) -> int:
     return checked(library.nr_server_next_tick(server, real("now", now), tick))
 
 
-def nr_server_next_tick_time(server: nr_server, now: float, time: object) -> int:
-    return checked(library.nr_server_next_tick_time(server, real("now", now), time))
+def nr_server_next_tick_time(server: nr_server, now: float, due_s: object) -> int:
+    return checked(library.nr_server_next_tick_time(server, real("now", now), due_s))
 
 
 def nr_server_set_time_scale(server: nr_server, time_scale: float) -> int:
@@ -2050,16 +2050,16 @@ def nr_server_take_input(server: nr_server, client: int, input: object, input_si
     return checked(library.nr_server_take_input(server, integer("client", client, ctypes.c_uint32), input, integer("input_size", input_size, ctypes.c_size_t), info, integer("info_size", info_size, ctypes.c_size_t)))
 
 
-def nr_server_get_player_input(server: nr_server, client: int, player: int, input: object, input_size: int, info: object, info_size: int) -> int:
-    return checked(library.nr_server_get_player_input(server, integer("client", client, ctypes.c_uint32), integer("player", player, ctypes.c_uint32), input, integer("input_size", input_size, ctypes.c_size_t), info, integer("info_size", info_size, ctypes.c_size_t)))
+def nr_server_get_player_input(server: nr_server, client: int, local_player: int, input: object, input_size: int, info: object, info_size: int) -> int:
+    return checked(library.nr_server_get_player_input(server, integer("client", client, ctypes.c_uint32), integer("local_player", local_player, ctypes.c_uint32), input, integer("input_size", input_size, ctypes.c_size_t), info, integer("info_size", info_size, ctypes.c_size_t)))
 
 
 def nr_server_take_shot(server: nr_server, client: int, input: object, input_size: int, info: object, info_size: int) -> int:
     return checked(library.nr_server_take_shot(server, integer("client", client, ctypes.c_uint32), input, integer("input_size", input_size, ctypes.c_size_t), info, integer("info_size", info_size, ctypes.c_size_t)))
 
 
-def nr_server_take_player_shot(server: nr_server, client: int, player: int, input: object, input_size: int, info: object, info_size: int) -> int:
-    return checked(library.nr_server_take_player_shot(server, integer("client", client, ctypes.c_uint32), integer("player", player, ctypes.c_uint32), input, integer("input_size", input_size, ctypes.c_size_t), info, integer("info_size", info_size, ctypes.c_size_t)))
+def nr_server_take_player_shot(server: nr_server, client: int, local_player: int, input: object, input_size: int, info: object, info_size: int) -> int:
+    return checked(library.nr_server_take_player_shot(server, integer("client", client, ctypes.c_uint32), integer("local_player", local_player, ctypes.c_uint32), input, integer("input_size", input_size, ctypes.c_size_t), info, integer("info_size", info_size, ctypes.c_size_t)))
 
 
 def nr_server_despawn_all(server: nr_server) -> int:
@@ -2102,8 +2102,8 @@ def nr_server_write_packet(server: nr_server, now: float, client: int, buffer: o
     return checked(library.nr_server_write_packet(server, real("now", now), integer("client", client, ctypes.c_uint32), buffer, integer("capacity", capacity, ctypes.c_size_t), length))
 
 
-def nr_server_next_packet_time(server: nr_server, now: float, client: int, time: object) -> int:
-    return checked(library.nr_server_next_packet_time(server, real("now", now), integer("client", client, ctypes.c_uint32), time))
+def nr_server_next_packet_time(server: nr_server, now: float, client: int, due_s: object) -> int:
+    return checked(library.nr_server_next_packet_time(server, real("now", now), integer("client", client, ctypes.c_uint32), due_s))
 
 
 def nr_server_accept(server: nr_server, client: int, request: int) -> int:
@@ -2162,8 +2162,8 @@ def nr_server_get_rewound_state(server: nr_server, client: int, id: int, state: 
     return checked(library.nr_server_get_rewound_state(server, integer("client", client, ctypes.c_uint32), integer("id", id, ctypes.c_uint32), state, integer("state_size", state_size, ctypes.c_size_t)))
 
 
-def nr_server_get_sighting(server: nr_server, client: int, id: int, sighting: object, sighting_size: int) -> int:
-    return checked(library.nr_server_get_sighting(server, integer("client", client, ctypes.c_uint32), integer("id", id, ctypes.c_uint32), sighting, integer("sighting_size", sighting_size, ctypes.c_size_t)))
+def nr_server_get_rewind_info(server: nr_server, client: int, id: int, info: object, info_size: int) -> int:
+    return checked(library.nr_server_get_rewind_info(server, integer("client", client, ctypes.c_uint32), integer("id", id, ctypes.c_uint32), info, integer("info_size", info_size, ctypes.c_size_t)))
 
 
 def nr_server_set_shapes(server: nr_server, id: int, shapes: object, shape_count: int) -> int:
@@ -2270,8 +2270,8 @@ def nr_client_write_packet(client: nr_client, now: float, buffer: object, capaci
     return checked(library.nr_client_write_packet(client, real("now", now), buffer, integer("capacity", capacity, ctypes.c_size_t), length))
 
 
-def nr_client_next_packet_time(client: nr_client, now: float, time: object) -> int:
-    return checked(library.nr_client_next_packet_time(client, real("now", now), time))
+def nr_client_next_packet_time(client: nr_client, now: float, due_s: object) -> int:
+    return checked(library.nr_client_next_packet_time(client, real("now", now), due_s))
 
 
 def nr_client_exchange(client: nr_client, now: float, server: nr_server, client_id: int) -> int:
@@ -2346,12 +2346,12 @@ def nr_client_get_owner_input(client: nr_client, id: int, input: object, input_s
     return checked(library.nr_client_get_owner_input(client, integer("id", id, ctypes.c_uint32), input, integer("input_size", input_size, ctypes.c_size_t), info, integer("info_size", info_size, ctypes.c_size_t)))
 
 
-def nr_client_set_player_input(client: nr_client, player: int, input: object, input_size: int) -> int:
-    return checked(library.nr_client_set_player_input(client, integer("player", player, ctypes.c_uint32), input, integer("input_size", input_size, ctypes.c_size_t)))
+def nr_client_set_player_input(client: nr_client, local_player: int, input: object, input_size: int) -> int:
+    return checked(library.nr_client_set_player_input(client, integer("local_player", local_player, ctypes.c_uint32), input, integer("input_size", input_size, ctypes.c_size_t)))
 
 
-def nr_client_get_player_input(client: nr_client, id: int, player: int, input: object, input_size: int, info: object, info_size: int) -> int:
-    return checked(library.nr_client_get_player_input(client, integer("id", id, ctypes.c_uint32), integer("player", player, ctypes.c_uint32), input, integer("input_size", input_size, ctypes.c_size_t), info, integer("info_size", info_size, ctypes.c_size_t)))
+def nr_client_get_player_input(client: nr_client, id: int, local_player: int, input: object, input_size: int, info: object, info_size: int) -> int:
+    return checked(library.nr_client_get_player_input(client, integer("id", id, ctypes.c_uint32), integer("local_player", local_player, ctypes.c_uint32), input, integer("input_size", input_size, ctypes.c_size_t), info, integer("info_size", info_size, ctypes.c_size_t)))
 
 
 def nr_client_set_input_delay(client: nr_client, ticks: int) -> int:
@@ -2378,8 +2378,8 @@ def nr_client_watch_field(client: nr_client, entity_type: int, field: int) -> in
     return checked(library.nr_client_watch_field(client, integer("entity_type", entity_type, ctypes.c_uint32), integer("field", field, ctypes.c_uint32)))
 
 
-def nr_client_watch_lives(client: nr_client, entity_type: int) -> int:
-    return checked(library.nr_client_watch_lives(client, integer("entity_type", entity_type, ctypes.c_uint32)))
+def nr_client_watch_lifecycle(client: nr_client, entity_type: int) -> int:
+    return checked(library.nr_client_watch_lifecycle(client, integer("entity_type", entity_type, ctypes.c_uint32)))
 
 
 def nr_client_next_event(client: nr_client, event: object, event_size: int, buffer: object, capacity: int) -> int:
@@ -2434,12 +2434,12 @@ def nr_transport_send(transport: nr_transport, now: float) -> int:
     return checked(library.nr_transport_send(transport, real("now", now)))
 
 
-def nr_transport_wait(transport: nr_transport, now: float, most_s: float) -> int:
-    return checked(library.nr_transport_wait(transport, real("now", now), real("most_s", most_s)))
+def nr_transport_wait(transport: nr_transport, now: float, max_wait_s: float) -> int:
+    return checked(library.nr_transport_wait(transport, real("now", now), real("max_wait_s", max_wait_s)))
 
 
-def nr_transport_next_time(transport: nr_transport, now: float, time: object) -> int:
-    return checked(library.nr_transport_next_time(transport, real("now", now), time))
+def nr_transport_next_time(transport: nr_transport, now: float, due_s: object) -> int:
+    return checked(library.nr_transport_next_time(transport, real("now", now), due_s))
 
 
 def nr_transport_set_links(transport: nr_transport, outgoing: nr_link, incoming: nr_link) -> int:
@@ -2498,8 +2498,8 @@ def nr_clip_config_init(config: object, config_size: int) -> int:
     return checked(library.nr_clip_config_init(config, integer("config_size", config_size, ctypes.c_size_t)))
 
 
-def nr_server_keep_clips(server: nr_server, seconds: float) -> int:
-    return checked(library.nr_server_keep_clips(server, real("seconds", seconds)))
+def nr_server_keep_clips(server: nr_server, kept_s: float) -> int:
+    return checked(library.nr_server_keep_clips(server, real("kept_s", kept_s)))
 
 
 def nr_server_withhold_from_clips(server: nr_server, entity_type: int, withheld: int) -> int:

@@ -32,8 +32,8 @@ __all__ = [
     "RecordedType",
     "RecorderStats",
     "RecordingInfo",
+    "RewindInfo",
     "ServerStats",
-    "Sighting",
     "StepInfo",
     "Transfer",
     "TransportStats",
@@ -527,8 +527,8 @@ class Transfer:
     message_type: int
     length: int
     """Its whole length."""
-    done: int
-    """How much of it the receiver has, with nothing missing before that."""
+    delivered_bytes: int
+    """How many of its bytes the receiver has, with none missing before them."""
 
     _raw: ClassVar[type[c.nr_transfer]] = c.nr_transfer
 
@@ -537,13 +537,13 @@ class Transfer:
         return cls(
             raw.message_type,
             raw.length,
-            raw.done,
+            raw.delivered_bytes,
         )
 
 
 @dataclass(frozen=True, slots=True)
-class Sighting:
-    """An entity as a client saw it."""
+class RewindInfo:
+    """When a client saw an entity, and what has become of the entity since."""
 
     has_teleported: bool
     """True if it has been teleported since, as at a respawn."""
@@ -554,10 +554,10 @@ class Sighting:
     moment: float
     """The moment that it was drawn at, in server ticks."""
 
-    _raw: ClassVar[type[c.nr_sighting]] = c.nr_sighting
+    _raw: ClassVar[type[c.nr_rewind_info]] = c.nr_rewind_info
 
     @classmethod
-    def _read(cls, raw: c.nr_sighting) -> "Sighting":
+    def _read(cls, raw: c.nr_rewind_info) -> "RewindInfo":
         return cls(
             bool(raw.has_teleported),
             bool(raw.has_despawned),

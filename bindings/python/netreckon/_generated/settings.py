@@ -363,7 +363,7 @@ class ClipConfig(TypedDict, total=False):
 
 
 class RecordingConfig(TypedDict, total=False):
-    """How a recording is opened."""
+    """How a recording is opened for reading. `nr_recorder_config` is for making one."""
 
     salvage: bool
     """True opens a damaged recording with the chunks that can be found, where it would be refused. One that has only

@@ -15,7 +15,7 @@ def _play_through(reader: Reader) -> None:
     reader.follow(None)
     with Progress("Checking") as progress:
         while not reader.viewer.viewer_stats().ended:
-            reader.control(reader.viewer.step, _STEP_S * reader.info.tick_rate)
+            reader.control(reader.viewer.step_recording, _STEP_S * reader.info.tick_rate)
             progress.show(reader.time_of(reader.position) / (reader.seconds or 1))
 
 

@@ -11,7 +11,7 @@ def every_tick(reader: Reader, first: int, last: int) -> Iterator[int]:
     while (stats := reader.viewer.viewer_stats()).position <= last:
         if stats.position >= first:
             yield round(stats.position)
-        reader.control(reader.viewer.step, 1)
+        reader.control(reader.viewer.step_recording, 1)
         if reader.position <= stats.position:
             return
 

@@ -11,7 +11,7 @@ class Owners:
         self._viewer = viewer
         self._owners: dict[int, int | None] = {}
         for cls in viewer.types:
-            viewer.watch_lives(cls)
+            viewer.watch_lifecycle(cls)
 
     def update(self) -> None:
         for event in self._viewer.events():

@@ -86,7 +86,7 @@ class Reader:
             except OSError as error:
                 raise FileError(self.path, None, error.strerror or str(error)) from None
             # The viewer tells of one chunk in each call.
-            call, arguments = self.viewer.step, (0,)
+            call, arguments = self.viewer.step_recording, (0,)
 
     def follow(self, player: int | None) -> None:
         players = [each.client for each in self.recording.players()]

@@ -69,7 +69,7 @@ class Replay:
         """Pauses at the next whole tick, or the one before."""
         self.is_paused, position = True, self.reader.position
         if direction > 0:
-            self.reader.control(self._viewer.step, math.floor(position) + 1 - position)
+            self.reader.control(self._viewer.step_recording, math.floor(position) + 1 - position)
         else:
             self.seek(math.ceil(position) - 1)
 

@@ -63,7 +63,14 @@ pub fn link(dice: &mut Dice) -> Option<()> {
             7 => {
                 let usual = [0.0, 0.0, 1.0, 5000.0, 1e15];
                 let rates: Vec<_> = (0..dice.below(6)).map(|_| dice.pick(&usual) * dice.real(1.0)).collect();
-                call!(nr_link_set_capacity(link, now, rates.as_ptr(), rates.len(), dice.real(0.01), dice.real(0.0)));
+                call!(nr_link_set_capacity_trace(
+                    link,
+                    now,
+                    rates.as_ptr(),
+                    rates.len(),
+                    dice.real(0.01),
+                    dice.real(0.0)
+                ));
             }
             _ => {
                 let delays: Vec<_> = (0..dice.below(4)).map(|_| dice.real(0.05)).collect();

@@ -66,16 +66,16 @@ impl World {
             assert!(filter.layers == 0 || hit.layers & filter.layers != 0, "a shape in another layer was hit");
         }
         if let Some(hit) = nearest {
-            let sighting = self.sight(client, hit.entity);
-            assert!(sighting.is_some(), "entity {} was hit, and was not there", hit.entity);
+            let info = self.sight(client, hit.entity);
+            assert!(info.is_some(), "entity {} was hit, and was not there", hit.entity);
         }
         self.sight(client, aim.entity);
     }
 
     /// Asks when and how a client saw an entity.
-    fn sight(&self, client: u32, id: u32) -> Option<nr_sighting> {
+    fn sight(&self, client: u32, id: u32) -> Option<nr_rewind_info> {
         let (server, thing) = (self.server.handle, self.things.get(&id));
-        let sighting = fetch!(nr_server_get_sighting(server, client, id));
+        let info = fetch!(nr_server_get_rewind_info(server, client, id));
         let rewound = |entity_type: usize| {
             let mut state = self.types[entity_type].room(1);
             let status = call!(nr_server_get_rewound_state(server, client, id, target(&mut state), state.len()));
@@ -86,10 +86,10 @@ impl World {
             // The id may have had several types, and which of them the client saw is not told.
             None => (0..self.types.len()).any(|of| rewound(of).is_some()),
         };
-        assert_eq!(sighting.is_some(), has_state, "entity {id} has just one of a sighting and a rewound state");
-        sighting.inspect(|sighting| {
-            assert_finite("a sighting", &[sighting.moment]);
-            assert_eq!(sighting.has_despawned == 1, thing.is_none(), "whether entity {id} has despawned");
+        assert_eq!(info.is_some(), has_state, "entity {id} has just one of a rewind info and a rewound state");
+        info.inspect(|info| {
+            assert_finite("a rewind info", &[info.moment]);
+            assert_eq!(info.has_despawned == 1, thing.is_none(), "whether entity {id} has despawned");
         })
     }
 }

@@ -41,10 +41,10 @@ fn is_due(tick: i64, period: i64) -> bool {
 impl Seat {
     /// Says whether the verdict was awaited, and leaves the game's entities as they should be.
     pub fn hear_verdict(&mut self, event: &nr_event) -> bool {
-        let was_awaited = self.unjudged.get_mut().remove(&event.provisional);
-        let was_drawn = self.announced.remove(&(event.provisional, event.entity_type));
-        let is_joined = event.entity != event.provisional;
-        self.foreseen.remove(&event.provisional);
+        let was_awaited = self.unjudged.get_mut().remove(&event.provisional_id);
+        let was_drawn = self.announced.remove(&(event.provisional_id, event.entity_type));
+        let is_joined = event.entity != event.provisional_id;
+        self.foreseen.remove(&event.provisional_id);
         self.foreseen.extend((is_joined && !was_drawn).then_some(event.entity));
         was_awaited && (!was_drawn || (is_joined && self.announced.insert((event.entity, event.entity_type))))
     }

@@ -42,7 +42,7 @@ impl World {
             NR_EVENT_FIELD_CHANGED => 2 * self.types[event.entity_type as usize].size,
             _ => 0,
         };
-        assert!(length <= most && event.channel < NR_CHANNELS, "event {} has {length} bytes", event.kind);
+        assert!(length <= most && event.channel < NR_CHANNEL_COUNT, "event {} has {length} bytes", event.kind);
         assert_eq!(status, if length > self.room.len() { NR_ERROR_BUFFER_TOO_SMALL } else { NR_OK });
         if status == NR_OK {
             assert!(event.kind != NR_EVENT_DISCONNECTED || self.room[length] == 0, "a text has no zero after it");

@@ -42,7 +42,7 @@ impl Letter {
 
 /// The reliable messages of one direction that have yet to be given to the other end's game.
 #[derive(Default)]
-pub struct Mailbox([VecDeque<Letter>; NR_CHANNELS as usize]);
+pub struct Mailbox([VecDeque<Letter>; NR_CHANNEL_COUNT as usize]);
 
 impl Mailbox {
     pub fn awaited(&self) -> usize {
@@ -82,7 +82,7 @@ impl World {
     }
 
     pub fn handle_mail(&mut self, dice: &mut Dice, id: usize) {
-        let (most, channel) = (self.longest_small(), dice.pick(&[0, 0, 1, 2, 3, 3, 0, NR_CHANNELS]));
+        let (most, channel) = (self.longest_small(), dice.pick(&[0, 0, 1, 2, 3, 3, 0, NR_CHANNEL_COUNT]));
         match dice.below(10) {
             8 | 9 => self.send_declared(dice, id),
             0..3 => {
@@ -153,7 +153,8 @@ impl World {
         let (server, bytes, how) = (self.server.handle, message(message_type, length), delivery(message_type));
         let status =
             call!(nr_server_send_to_entity(server, entity, channel, message_type, how, source(&bytes), length));
-        let is_allowed = self.things.contains_key(&entity) && length <= self.longest_small() && channel < NR_CHANNELS;
+        let is_allowed =
+            self.things.contains_key(&entity) && length <= self.longest_small() && channel < NR_CHANNEL_COUNT;
         assert_eq!(status == NR_OK, is_allowed && how != NR_DELIVERY_CAUGHT_UP, "a message to an entity gave {status}");
         self.addressees.push(entity);
         for seat in self.seats.iter_mut().filter(|_| status == NR_OK && how == NR_DELIVERY_RELIABLE) {
@@ -191,12 +192,12 @@ impl World {
     /// Whatever a peer has said, no more is being received than was agreed.
     pub fn check_transfers(&self, id: usize) {
         let (server, client) = (self.server.handle, self.seats[id].client.handle);
-        for channel in 0..NR_CHANNELS {
+        for channel in 0..NR_CHANNEL_COUNT {
             for (direction, is_incoming) in [(NR_DIRECTION_OUTGOING, false), (NR_DIRECTION_INCOMING, true)] {
                 let on_server = fetch!(nr_server_get_transfer(server, id as u32, channel, direction));
                 let on_client = fetch!(nr_client_get_transfer(client, channel, direction));
                 for (transfer, is_on_server) in [(on_server, true), (on_client, false)] {
-                    let Some(nr_transfer { length, done, .. }) = transfer else { continue };
+                    let Some(nr_transfer { length, delivered_bytes: done, .. }) = transfer else { continue };
                     let is_agreed = !is_incoming || length <= self.longest_message(id, is_on_server) as u64;
                     assert!(done <= length && is_agreed, "a transfer has {done} of {length} bytes");
                 }

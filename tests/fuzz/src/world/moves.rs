@@ -57,7 +57,7 @@ impl World {
         let (client, entity_type) = (self.seats[id].client.handle, dice.below(self.types.len() + 1) as u32);
         call!(nr_client_watch_field(client, entity_type, dice.pick(&[NR_ALL_FIELDS, 0, 1, 5])));
         if dice.one_in(2) {
-            call!(nr_client_watch_lives(client, entity_type));
+            call!(nr_client_watch_lifecycle(client, entity_type));
         }
     }
 

@@ -108,7 +108,7 @@ impl<'a> Show<'a> {
                 2 => nr_client_step_recording(client, dice.real(1.0)),
                 3 => nr_client_set_speed(client, dice.pick(&[0.0, 0.3, 20.0, 1000.0, -1.0])),
                 4 => nr_client_follow(client, dice.pick(&players)),
-                5 => nr_client_watch_lives(client, entity_type),
+                5 => nr_client_watch_lifecycle(client, entity_type),
                 6 => nr_client_watch_field(client, entity_type, NR_ALL_FIELDS),
                 7 => {
                     let layout = types.and_then(|types| types.get(entity_type as usize));

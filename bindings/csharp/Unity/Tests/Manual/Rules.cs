@@ -3,7 +3,7 @@ using UnityEngine;
 
 public struct Chat
 {
-    public FixedString<Room128<byte>> Text;
+    public FixedString<Capacity128<byte>> Text;
 }
 
 public sealed class Rules : NetRules<Controls>
