@@ -11,13 +11,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tools.abi import bindings, cpp, csharp, python, samples, surface
+from tools.abi import bindings, cpp, csharp, godot, python, samples, surface
 
 PYTHON = [
     ("Case was removed", "class Case«|_renamed»: pass"),
     ("Case.f was removed", "class Case:\n def «f|g»(self): pass"),
     ("Case.f was removed", "class _Case:\n def «f|g»(self): pass\nclass Case(_Case): pass"),
     ("Case.__len__ was removed", "class Case:\n def «__len__|size»(self): pass"),
+    ("Case.a was removed", "class Case:\n def __init__(self): self.b, self.«a|_a» = 1, 2"),
     ("Case.f changed from 'attribute'", "class Case:\n «@property\n |»def f(self): pass"),
     ("Case.f was removed: 'settable'", "class Case:\n f = property(len«, len|»)"),
     ("Case was removed: 'is a ValueError'", "class Case(«ValueError|Exception»): pass"),
@@ -39,6 +40,7 @@ PYTHON = [
     ("Case changed from 'may be str'", "Case = int | «str|float» | None"),
     ("Case changed", "Case = typing.Annotated[float, «1|2»]"),
     (None, "def Case(a, b=«1|2, c=3», *, «|d=4, »e=5): pass"),
+    (None, "class Case:\n def __init__(self, «a|b»): 'Not public.'"),
     (None, "class Case:\n def «_f|g»(self): pass"),
     (None, "class Case(enum.IntEnum):\n A = 1«|; B = 2»"),
     (None, "@dataclass\nclass Case:\n a: int = «1|2; b: int = 0»"),
@@ -103,6 +105,40 @@ CPP = [
     (None, "namespace detail { void Case(«int a|») {} }"),
 ]
 
+
+def godot_class(fields="", items=""):
+    declaration = f"#[derive(GodotClass)]\n#[class(init)]\npub struct Case {{\n{fields}\n}}"
+    return f"{declaration}\n#[godot_api]\nimpl Case {{\n{items}\n}}"
+
+
+GODOT_ENUM = "\n#[derive(GodotConvert, Export)]\npub enum CaseMode {\n#[default]\n%s,\n}"
+GODOT = [
+    ("Case was removed", "#[derive(GodotClass)]\n#[class(init, base = Node)]\npub struct Case«|Renamed» {\n}"),
+    ("Case changed from 'is a Node'", "#[derive(GodotClass)]\n#[class(base = «Node|Resource»)]\npub struct Case {\n}"),
+    ("'can be made'", "#[derive(GodotClass)]\n#[class(«init|no_init»)]\npub struct Case {\n}"),
+    ("Case.a was removed", godot_class("«#[export]|»\npub a: f64,")),
+    ("Case.a changed from 'property f64' to 'property bool'", godot_class("#[var(set)]\na: «f64|bool»,")),
+    ("Case.a was removed: 'exported'", godot_class("#[«export|var»]\na: f64,")),
+    ("CaseMode.A changed from 'is 0' to 'is 1'", GODOT_ENUM % "«A, B|B, A»"),
+    ("Case.A changed", godot_class(items="#[constant]\nconst A: i64 = CaseMode::«A|B» as i64;") + GODOT_ENUM % "A, B"),
+    (
+        "Case.A changed from 'is 1' to 'is 3'",
+        godot_class(items="#[constant]\nconst A: u32 = c::REVEAL_«PUBLIC|OWNER»;"),
+    ),
+    ("Case.f was removed", godot_class(items="«#[func]|»\nfn f(&self) {}")),
+    ("Case.f changed", godot_class(items="#[func]\nfn f(&self) -> «bool|i64» {}")),
+    ("Case.f changed", godot_class(items="#[func]\nfn f(&self, «a: i64, b: i64|b: i64, a: i64») {}")),
+    ("Case.f changed", godot_class(items="#[func]\nfn f(&self, «#[opt(default = A::b())]|» a: i64) {}")),
+    ("Case.f changed", godot_class(items="#[func]\nfn f(&self«|, a: i64») {}")),
+    ("Case._f changed", godot_class(items="#[func(virtual)]\nfn f(&self«|, #[opt(default = 0)] a: i64») {}")),
+    ("Case.f changed", godot_class(items="#[signal]\nfn f(a: i64«|, b: i64»);")),
+    ("script._net_Case was removed", 'pub const STEP: &str = "_net_«Case|other»";'),
+    (None, godot_class(items="#[func]\nfn f(&self«|, #[opt(default = 0)] a: i64») {}")),
+    (None, godot_class(items="#[func«|(gd_self)»]\nfn f(«&self|mut this: Gd<Self>», a: i64) {}")),
+    (None, godot_class("/// «Old|New»\n#[export]\n#[init(val = «1|2»)]\na: u32,\npub «b|c»: u32,")),
+    (None, GODOT_ENUM % "A«|, B»"),
+]
+
 # The source of a sample is its help.
 SAMPLES = [
     ("Case --link was removed", "usage: Case [--«link|network» NAME]"),
@@ -134,6 +170,11 @@ def read_cpp(folder, sources):
     return cpp.of_headers([folder / "game.hpp"])
 
 
+def read_godot(folder, sources):
+    (folder / "game.rs").write_text("\n".join(sources), encoding="utf-8")
+    return godot.of_sources([folder / "game.rs", Path("bindings/godot/src/ffi/c.rs")])
+
+
 def read_samples(_, sources):
     for text in sources:
         yield from samples.of_command(text.split()[1], "sh", "-c", 'echo "$0"', text)
@@ -160,7 +201,13 @@ def failures(read, cases):
 
 
 def main():
-    suites = ((read_python, PYTHON), (read_csharp, CSHARP), (read_cpp, CPP), (read_samples, SAMPLES))
+    suites = (
+        (read_python, PYTHON),
+        (read_csharp, CSHARP),
+        (read_cpp, CPP),
+        (read_godot, GODOT),
+        (read_samples, SAMPLES),
+    )
     failed = [message for read, cases in suites for message in failures(read, cases)]
     for message in failed:
         print(message, file=sys.stderr)

@@ -5,11 +5,12 @@ import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from . import BASELINES, cpp, csharp, facts, python, samples, surface
+from . import BASELINES, cpp, csharp, facts, godot, python, samples, surface
 
 SURFACES: dict[str, Callable[[], Iterable[str]]] = {
     "cpp": lambda: cpp.of_headers(Path("include").rglob("*.hpp")),
     "csharp": csharp.of_binding,
+    "godot": lambda: godot.of_sources(Path("bindings/godot/src").rglob("*.rs")),
     "python": lambda: python.of_package("netreckon"),
     "samples": samples.of_all,
 }

@@ -1,10 +1,12 @@
 """The public surface of a Python package, by introspection. It is the same under every version of Python."""
 
+import ast
 import dataclasses
 import enum
 import importlib
 import inspect
 import pkgutil
+import textwrap
 import types
 from collections.abc import Iterator
 from typing import Annotated, Any, get_args, get_origin
@@ -72,8 +74,21 @@ def _of_class(name: str, cls: type) -> Iterator[str]:
         is_special = key.endswith("__") and inspect.isfunction(value)
         is_written = is_special and value.__code__.co_filename in map(inspect.getfile, ours)
         is_constructor = is_special and key == "__init__" and not vars(cls).get("_is_protocol")
+        if is_constructor and (value.__doc__ or "").startswith("Not public."):
+            continue
         if (_is_public(key) and cls not in type(value).__mro__) or is_written or is_constructor:
             yield from _of_value(f"{name}.{key}", value)
+    yield from (f"{name}.{key}: attribute" for base in ours for key in filter(_is_public, _set_by_constructor(base)))
+
+
+def _set_by_constructor(cls: type) -> Iterator[str]:
+    """An attribute that only instances have is found in the source."""
+    constructor = vars(cls).get("__init__")
+    if inspect.isfunction(constructor) and constructor.__code__.co_filename == inspect.getfile(cls):
+        for node in ast.walk(ast.parse(textwrap.dedent(inspect.getsource(constructor)))):
+            match node:
+                case ast.Attribute(ast.Name("self"), key, ast.Store()):
+                    yield key
 
 
 def _of_function(name: str, kind: str, function: Any) -> Iterator[str]:
