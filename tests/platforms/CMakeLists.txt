@@ -32,7 +32,8 @@ else()
     target_link_libraries(support PUBLIC -pthread)
 endif()
 
-add_executable(replay tests/protocol/replay.c tests/protocol/game.c)
+file(GLOB replay_parts tests/protocol/*/*.c)
+add_executable(replay tests/protocol/replay.c ${replay_parts})
 target_link_libraries(replay PRIVATE support)
 
 foreach(source IN LISTS tests)

@@ -27,14 +27,16 @@ abi-baseline: header $(EXPORTS) examples ball $(VENV_READY)
 
 # RECORDING=FILE replays that file alone.
 RECORDINGS := $(or $(RECORDING),$(wildcard tests/protocol/*.txt))
-PROTOCOL_VERSION = $(shell awk '$$2 == "NR_PROTOCOL_VERSION" && /define/ { print $$3 }' include/netreckon.h)
-NEW_RECORDING = $(basename $(or $(RECORDING),tests/protocol/v$(PROTOCOL_VERSION).txt))
+# The games and coders that are recorded in today's revision, and how the name of each file starts.
+RECORDED_GAMES := wide wide-compact narrow-compact tour tour-compact
+RECORDED_PREFIX := tests/protocol/v1-r2-
+PROTOCOL_PARTS := $(patsubst %.c,build/obj/%.o,$(wildcard tests/protocol/*/*.c) tests/c/support/check.c)
 
 # $(call replay_each,COMMAND,LABEL) runs a replay program on every recording.
 replay_each = for recording in $(or $(RECORDINGS),$(error tests/protocol holds no recording)); do \
     printf '$(2)'; $(1) $$recording || exit 1; done
 
-build/protocol/%: build/obj/tests/protocol/%.o build/obj/tests/protocol/game.o build/obj/tests/c/support/check.o | lib
+build/protocol/%: build/obj/tests/protocol/%.o $(PROTOCOL_PARTS) | lib
 	@$(call link,$(CC),$(LINK))
 
 test-protocol: build/protocol/replay
@@ -43,13 +45,13 @@ test-protocol: build/protocol/replay
 check-protocol: build/protocol/replay
 	@$(call replay_each,$(VALGRIND) $<,valgrind: )
 
-# Records the wide and the narrow game, and adds each to tests/protocol unless a recording of that name is there.
+# Records each game of today's revision whose file is missing, and adds it once it replays. No file is ever overwritten.
 protocol-recording: build/protocol/record build/protocol/replay
-	@for game in '' narrow; do \
-	    kept=$(NEW_RECORDING)$${game:+-$$game}.txt fresh=build/protocol/recording$${game:+-$$game}.txt; \
-	    build/protocol/record $$fresh $$game && build/protocol/replay $$fresh || exit 1; \
-	    if [ -e $$kept ]; then echo "$$kept is never overwritten. The new recording is $$fresh."; \
-	    else cp $$fresh $$kept && echo "Added $$kept." || exit 1; fi; done
+	@for game in $(RECORDED_GAMES); do \
+	    kept=$(RECORDED_PREFIX)$$game.txt fresh=build/protocol/$$game.txt; \
+	    if [ -e $$kept ]; then echo "Kept $$kept."; continue; fi; \
+	    build/protocol/record $$fresh $$game && build/protocol/replay $$fresh && cp $$fresh $$kept || exit 1; \
+	    echo "Added $$kept."; done
 
 # ---- The format of recordings, against kept files.
 

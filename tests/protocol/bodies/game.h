@@ -1,20 +1,18 @@
 /*
- * The two games in the recordings. Everything in them follows from the tick, so the replay knows what each packet must
- * say. Changing a game makes its recording useless.
+ * The wide and the narrow game. Everything in them follows from the tick, so the replay knows what each packet must
+ * say. Changing a game makes its recordings useless.
  *
  * In the wide game every entity has all of Body's fields, which take several groups of eight lanes. In the narrow game
  * each type has a few of them, which take one group at most, and there are no messages.
  *
- * A recording is lines of "up FRAME HEX" and "down FRAME HEX", for each datagram as it arrived, and "input TICK FRAME
- * BUTTONS", for each input that the client made. Frames and ticks are both 60 a second. A recording of the narrow game
- * starts with the line "narrow 1".
+ * A recording has the note "input TICK FRAME BUTTONS" for each input that the client made. There is a tick in each frame.
  */
-#ifndef GAME_H
-#define GAME_H
+#ifndef BODIES_GAME_H
+#define BODIES_GAME_H
 
-#include "../c/support/check.h"
+#include "../support/recording.h"
 
-enum { MTU = 256, CLIENT = 5, LAST_FRAME = 420, MESSAGE_BYTES = 100 };
+enum { MTU = 256, LAST_FRAME = 420, MESSAGE_BYTES = 100 };
 /* Each end sends its message number n at tick or frame n * MESSAGE_TICKS. The even ones are reliable. */
 enum { MESSAGE_TICKS = 15, FIRST_MESSAGE = 4, LAST_MESSAGE = 23 };
 enum { MOST_TYPES = 10 };
@@ -50,10 +48,10 @@ typedef struct {
     nr_client client;
 } Game;
 
-Game game_create(int is_narrow);
+/* The game is the recording's. */
+Game game_create(void);
 void game_destroy(const Game *game);
 
-double frame_time(int frame);
 /* The first ids are spread out on the wire, and the rest are consecutive. */
 uint32_t wire_id(int entity);
 uint32_t type_of(const Game *game, int entity);
@@ -71,5 +69,10 @@ uint32_t delivery_of(uint32_t number);
 void send_client_message(const Game *game, int frame);
 /* What the server's game does in a tick. */
 void simulate(const Game *game, int64_t tick);
+
+void record_bodies(void);
+/* Each of these runs its own tests. */
+void replay_bodies(void);
+void check_other_versions(void);
 
 #endif

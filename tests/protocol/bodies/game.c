@@ -1,5 +1,7 @@
 #include "game.h"
 
+#include "../support/configs.h"
+
 enum { SPAWN_TICK = 45, REST_TICK = 100, LEAVE_TICK = 150, CHANGE_TICK = 200, RETURN_TICK = 250 };
 /* In the narrow game, entities from FIRST_POSE on are all poses, and those from FIRST_OF_CROWD on come late. */
 enum { FIRST_POSE = 16, FIRST_OF_CROWD = 26 };
@@ -89,7 +91,7 @@ static nr_schema add_type(nr_manifest manifest, const Type *type) {
     return schema;
 }
 
-Game game_create(int is_narrow) {
+Game game_create(void) {
     static const nr_field input[] = {
         {NR_FIELD(Input, frame, NR_KIND_I32)},
         {NR_FIELD(Input, stick, NR_KIND_VEC2), .precision = 1.0 / 128, .min = -1, .max = 1},
@@ -98,6 +100,9 @@ Game game_create(int is_narrow) {
         {NR_FIELD(Input, jump, NR_KIND_BOOL), .input_role = NR_INPUT_VALUE},
     };
     const nr_manifest_config settings = {sizeof settings, 7, 60, 20, MTU, 1000};
+    const nr_server_config server_config = usual_server_config();
+    const nr_client_config client_config = usual_client_config();
+    const int is_narrow = recording.is_narrow;
     Game game = {
         .is_narrow = is_narrow,
         .entities = is_narrow ? NARROW_ENTITIES : WIDE_ENTITIES,
@@ -108,8 +113,8 @@ Game game_create(int is_narrow) {
     for (uint32_t type = 0; type < game.type_count; type++) {
         game.types[type] = add_type(game.manifest, &types_of(&game)[type]);
     }
-    OK(nr_server_create(game.manifest, NULL, &game.server));
-    OK(nr_client_create(game.manifest, NULL, &game.client));
+    OK(nr_server_create(game.manifest, &server_config, &game.server));
+    OK(nr_client_create(game.manifest, &client_config, &game.client));
     return game;
 }
 
@@ -120,8 +125,6 @@ void game_destroy(const Game *game) {
     OK(nr_schema_destroy(game->input));
     for (uint32_t type = 0; type < game->type_count; type++) OK(nr_schema_destroy(game->types[type]));
 }
-
-double frame_time(int frame) { return 100 + frame / 60.0; }
 
 uint32_t wire_id(int entity) {
     if (entity >= WIDE_ENTITIES) return (uint32_t)(8000 + entity);
