@@ -21,6 +21,7 @@ use crate::snapshot::{Departure, Group, Identity, Place};
 use crate::typed_messages::MessageCoder;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// More than a byte of a player's views or sightings comes to, once it has been read and indexed.
@@ -42,10 +43,10 @@ struct Censor<'a> {
     request: &'a Request<'a>,
     /// The lives that the player sees, which alone a reference may name.
     nameable: FxHashSet<Life>,
-    concealed: Concealed,
-    /// The clip's slot for each of the server's, and the ticks that each id is in the clip for.
+    concealed: &'a mut Concealed,
+    /// The clip's slot for each of the server's, and the ticks and places among the notes that each id is in the clip for.
     slots: FxHashMap<usize, usize>,
-    stays: FxHashMap<u32, Vec<(i64, i64)>>,
+    stays: FxHashMap<u32, Vec<Range<(i64, u16)>>>,
     /// The ticks of the last two snapshots.
     snapshots: [i64; 2],
     lanes: Vec<Group>,
@@ -77,16 +78,25 @@ impl Censor<'_> {
         &self.lanes
     }
 
+    /// Whether a state's parent is in the clip, as far as is known, if it has one.
+    fn may_ride(&mut self, State { identity, lanes, .. }: State) -> bool {
+        let parent = self.manifest.types[identity.entity_type].schema.quantiser().parent_in(lanes.as_flattened());
+        parent.is_none_or(|parent| {
+            let is_seen = self.reference(parent).is_some();
+            self.concealed.note_ride(identity.into(), parent.into(), is_seen)
+        })
+    }
+
     fn pass(&mut self, writer: &mut EntityWriter, batch: Batch, slot: usize, change: Change) {
         let (Change::State(State { identity, .. }) | Change::Leave(identity, _)) = change;
-        if self.request.withheld.contains(&identity.entity_type) {
-            return;
-        }
-        if writer.has_failed() || !self.slots.grow(1) || !self.stays.grow(1) {
+        if writer.has_failed() || !self.slots.grow(1) || !self.stays.grow(1) || !self.concealed.grow() {
             return writer.fail();
         }
+        if self.request.withheld.contains(&identity.entity_type) {
+            return self.concealed.add(identity.into());
+        }
         let change = match change {
-            Change::State(state) if self.concealed.is_ridden_by(self.manifest, state) => {
+            Change::State(state) if !self.may_ride(state) => {
                 Change::Leave(identity, Leave { place: Place::at(batch.tick), cause: Departure::OutOfView, last: None })
             }
             _ => change,
@@ -95,7 +105,9 @@ impl Censor<'_> {
         let (slot, stays) = (*self.slots.entry(slot).or_insert(count), self.stays.entry(identity.id).or_default());
         match change {
             Change::State(state) => {
-                stays.extend(writer.known(slot).is_none().then_some((batch.tick, i64::MAX)));
+                // The id may have been a hidden entity's until then.
+                let from = state.birth.map_or((batch.tick, 0), |place| (place.tick, place.messages));
+                stays.extend(writer.known(slot).is_none().then_some(from..(i64::MAX, 0)));
                 let lacks_secrets =
                     identity.granted < Scope::Owner && self.manifest.types[identity.entity_type].schema.has_secrets();
                 let mut state = State { identity, lanes: self.lanes(identity, state.lanes), ..state };
@@ -108,8 +120,9 @@ impl Censor<'_> {
             Change::Leave(_, leave) => {
                 // It may have been hidden at any time since the snapshot before.
                 let last_seen = self.snapshots.into_iter().rfind(|&tick| tick < leave.place.tick).unwrap_or(i64::MIN);
-                let until = if leave.cause == Departure::OutOfView { last_seen } else { leave.place.tick };
-                stays.iter_mut().for_each(|(_, end)| *end = until.min(*end));
+                let is_hidden = leave.cause == Departure::OutOfView;
+                let until = if is_hidden { (last_seen + 1, 0) } else { (leave.place.tick, leave.place.messages) };
+                stays.iter_mut().for_each(|stay| stay.end = until.min(stay.end));
                 writer.leave(
                     batch.tick,
                     slot,
@@ -149,7 +162,7 @@ impl Censor<'_> {
                 client == self.request.lens.player && matches!(self.request.lens.reveal, Reveal::UpTo(Scope::Owner))
             }
             Addressing::Entity(id) => {
-                self.stays.get(&id).into_iter().flatten().any(|&(from, to)| (from..=to).contains(&note.tick))
+                self.stays.get(&id).into_iter().flatten().any(|stay| stay.contains(&(note.tick, note.index)))
             }
         }
     }
@@ -157,6 +170,22 @@ impl Censor<'_> {
 
 /// `chunks` follow each other, and were written for this description.
 pub fn cut(description: &Description, chunks: &[Arc<Chunk>], request: &Request) -> Result<Vec<u8>> {
+    let mut concealed = Concealed::default();
+    loop {
+        let clip = cut_without(&mut concealed, description, chunks, request)?;
+        if !concealed.add_missed_riders().ok_or_else(|| no_room("a clip"))? {
+            return Ok(clip);
+        }
+    }
+}
+
+/// Leaves out the riders of what is `concealed`, and adds to that as it goes.
+fn cut_without(
+    concealed: &mut Concealed,
+    description: &Description,
+    chunks: &[Arc<Chunk>],
+    request: &Request,
+) -> Result<Vec<u8>> {
     let (manifest, player) = (&*description.manifest, request.lens.player);
     let stays = chunks.iter().flat_map(|chunk| &chunk.summary.players).filter(|stay| stay.client == player);
     let (known_from, known_to) =
@@ -186,8 +215,7 @@ pub fn cut(description: &Description, chunks: &[Arc<Chunk>], request: &Request) 
     [first_tick, last_tick].into_iter().for_each(|tick| recorder.extend_player(player, tick));
     views.iter().take_while(|view| view.time <= last_tick as f64).for_each(|view| recorder.add_view(player, view));
     let lives = |is_shown| cursors[0].coming_lives().filter(move |life| life.1 == is_shown).map(|(life, _)| life);
-    let concealed =
-        Concealed::find(description, chunks, request.withheld, lives(false)).map_err(|damage| damage.error)?;
+    lives(false).for_each(|life| concealed.add(life));
     let (nameable, (slots, stays, snapshots, lanes)) = (lives(true).collect(), Default::default());
     let mut censor = Censor { manifest, request, nameable, concealed, slots, stays, snapshots, lanes };
     let [world, steps] = &mut cursors;

@@ -120,6 +120,8 @@ impl Cursor {
             let ([_, bytes], budget) = (chunk.player(sight.lens.player), Budget(self.budget.0.saturating_sub(held)));
             let sightings = read_sightings(bytes, chunk.summary.origin_tick, budget);
             sight.coming.extend(sightings.map_err(|error| chunk.blame(error))?);
+            // Those that follow a player's last snapshot in one chunk are known only in the next.
+            sight.coming.make_contiguous().sort_by_key(|sighting| sighting.after);
         }
         self.chunks.push_back(chunk.clone());
         Ok(())

@@ -95,7 +95,6 @@ impl SightingWriter {
     }
 }
 
-/// A chunk's sightings, in the order in which they take effect.
 pub fn read_sightings(bytes: &[u8], origin_tick: i64, mut budget: Budget) -> Result<Vec<Sighting>> {
     let (mut reader, mut sightings) = (BitReader::new(bytes), Vec::new());
     let Context { mut after, mut life, mut look } = Context { after: origin_tick, ..Context::default() };
@@ -117,6 +116,5 @@ pub fn read_sightings(bytes: &[u8], origin_tick: i64, mut budget: Budget) -> Res
         budget.spend(4 * size_of::<Sighting>(), "what a player saw")?;
         sightings.push(Sighting { after, life, kind });
     }
-    sightings.sort_by_key(|sighting| sighting.after);
     Ok(sightings)
 }

@@ -138,6 +138,55 @@ static void an_entity_that_is_hidden_after_the_last_snapshot_is_not_in_the_next(
     }
 }
 
+/* The killer's snapshots are far apart, so a chunk of what is kept can end between the last with it and the first without. */
+static void an_entity_stays_hidden_whenever_the_players_next_snapshot_comes(void) {
+    const Setup setup = game_setup();
+    for (int phase = 0; phase < 60; phase += 6) {
+        begin_match(&setup);
+        OK(nr_server_keep_clips(SERVER, 0));
+        game_run(0.25);
+        OK(nr_server_keep_clips(SERVER, 5));
+        OK(nr_server_set_send_rate(SERVER, KILLER, 2));
+        spawn(HIDDEN, NR_NO_CLIENT, unit_at(5));
+        game_run(1 + phase / 60.0);
+        OK(nr_server_set_visibility(SERVER, KILLER, HIDDEN, NR_VISIBILITY_NEVER));
+        set_unit(HIDDEN, unit_at(30));
+        game_run(1);
+        cut_and_play(NULL);
+        show_follow(NR_NO_CLIENT);
+        int seen = 0;
+        for (; !show_stats().ended; show_step(1)) {
+            CHECK(!(show_x(HIDDEN) > 5));
+            seen += show_x(HIDDEN) == 5;
+        }
+        CHECK(seen > 0);
+    }
+}
+
+static void a_message_to_a_hidden_entity_is_left_out_though_its_id_was_seen_in_that_tick(void) {
+    const Setup setup = game_setup();
+    const char secret[] = "a secret of some length";
+    size_t lengths[2];
+    for (int round = 0; round < 2; round++) {
+        begin_match(&setup);
+        spawn(HIDDEN, NR_NO_CLIENT, unit_at(5));
+        for (int is_hidden = 1; is_hidden >= 0; is_hidden--) {
+            game_run(0.5);
+            OK(nr_server_send_to_entity(SERVER, HIDDEN, 0, 1, NR_DELIVERY_RELIABLE, secret, round && !is_hidden ? sizeof secret : 0));
+            OK(nr_server_despawn(SERVER, HIDDEN));
+            spawn(HIDDEN, NR_NO_CLIENT, unit_at(5));
+            if (is_hidden) OK(nr_server_set_visibility(SERVER, KILLER, HIDDEN, NR_VISIBILITY_NEVER));
+            OK(nr_server_send_to_entity(SERVER, HIDDEN, 0, 1, NR_DELIVERY_RELIABLE, secret, round && is_hidden ? sizeof secret : 0));
+        }
+        game_run(0.5);
+        cut_and_play(NULL);
+        show_step(1000);
+        CHECK_EQ(show_count(NR_EVENT_MESSAGE), 2);
+        lengths[round] = clip.length;
+    }
+    CHECK_EQ(lengths[1], lengths[0]);
+}
+
 static void the_game_can_reveal_more_or_less(void) {
     const Setup setup = game_setup();
     const Unit unit = unit_at(3);
@@ -243,10 +292,12 @@ static void the_riders_of_a_withheld_entity_are_withheld(void) {
     OK(nr_schema_destroy(schema));
     game_start_with(manifest, &setup, 2);
     OK(nr_server_keep_clips(SERVER, 5));
+    /* A recording has each before its parent, so the cut meets the riders first. */
+    for (uint32_t id = 32; id >= 31; id--) OK(nr_server_spawn(SERVER, type, id, NR_NO_CLIENT, &rider, sizeof rider));
     spawn(30, NR_NO_CLIENT, unit_at(10));
     for (uint32_t id = 31; id <= 32; id++) {
         OK(nr_server_get_reference(SERVER, id - 1, &rider.parent));
-        OK(nr_server_spawn(SERVER, type, id, NR_NO_CLIENT, &rider, sizeof rider));
+        OK(nr_server_set_state(SERVER, id, &rider, sizeof rider));
     }
     game_run(2);
     rider.parent = 0;
@@ -352,6 +403,8 @@ int main(void) {
     RUN(a_clip_comes_as_a_large_message_while_the_match_goes_on);
     RUN(what_is_private_leaves_no_trace);
     RUN(an_entity_that_is_hidden_after_the_last_snapshot_is_not_in_the_next);
+    RUN(an_entity_stays_hidden_whenever_the_players_next_snapshot_comes);
+    RUN(a_message_to_a_hidden_entity_is_left_out_though_its_id_was_seen_in_that_tick);
     RUN(the_game_can_reveal_more_or_less);
     RUN(a_teams_fields_go_only_to_a_teammate_unless_the_game_says);
     RUN(a_killer_who_changes_sides_does_not_bring_the_old_teams_secrets);

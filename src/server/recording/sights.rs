@@ -120,9 +120,8 @@ impl Player {
 impl Sights {
     /// Takes in the snapshots that have been written since the last call, and the clients that have gone.
     pub fn follow(&mut self, recorder: &mut Recorder, world: &World, peers: &mut Peers) {
-        let first_tick = recorder.first_tick();
         for (&client, player) in self.0.iter().filter(|(client, _)| !peers.contains_key(client)) {
-            let after = player.reviewed_tick.unwrap_or(first_tick).max(first_tick);
+            let Some(after) = player.reviewed_tick else { continue };
             let kind = SightingKind::Gone(world.tick);
             player.seen().for_each(|(life, _)| recorder.add_sighting(client, Sighting { after, life, kind }));
         }
@@ -143,7 +142,7 @@ impl Sights {
             recorder.extend_player(client, tick);
             let previous = player.reviewed_tick.replace(tick).unwrap_or(tick - 1);
             player.compare(world, view, previous, |after, life, kind| {
-                recorder.add_sighting(client, Sighting { after: after.max(first_tick - 1), life, kind });
+                recorder.add_sighting(client, Sighting { after, life, kind });
             });
         }
     }
@@ -161,11 +160,12 @@ impl Sights {
         }
     }
 
-    /// Tells a new chunk what each player sees as it begins.
+    /// Tells a new chunk what each player saw in its last snapshot. That may be well before the chunk, and what the next one
+    /// hides must be hidden from then on.
     pub fn repeat(&self, recorder: &mut Recorder) {
-        let after = recorder.first_tick() - 1;
         for (&client, player) in &self.0 {
-            player.reviewed_tick.into_iter().for_each(|tick| recorder.extend_player(client, tick));
+            let Some(after) = player.reviewed_tick else { continue };
+            recorder.extend_player(client, after);
             for (life, look) in player.seen() {
                 recorder.add_sighting(client, Sighting { after, life, kind: SightingKind::Seen(look) });
             }
