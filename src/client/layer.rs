@@ -59,6 +59,9 @@ impl Layer {
         let (id, wanted) = (replica.identity.id, replica.identity.mode.into());
         if let Some(switcher) = self.switched.get_mut(&id) {
             switcher.wanted = wanted;
+            if !switcher.needs(DrawSource::Reckoned) {
+                self.reckoned.remove(id);
+            }
         } else if wanted != DrawSource::Interpolated {
             let mut state = replica.state.clone();
             let source = (was_there && self.interpolated.sample(id, &mut state)).then_some(DrawSource::Interpolated);
@@ -126,9 +129,9 @@ impl Layer {
         }
         let config = *reckoned.config();
         switched.retain(|&id, switcher| {
-            let stepped = stepped.as_deref_mut();
-            let mut sources = Sources { id, interpolated, reckoned, stepped, prediction, clock, moments: *moments };
-            if switcher.draw(schema, &config, &mut sources) && switcher.wanted != DrawSource::Reckoned {
+            let (generation, stepped, moments) = (switcher.generation, stepped.as_deref_mut(), *moments);
+            let mut sources = Sources { id, generation, interpolated, reckoned, stepped, prediction, clock, moments };
+            if switcher.draw(schema, &config, &mut sources) && !switcher.needs(DrawSource::Reckoned) {
                 reckoned.remove(id);
             }
             let stays = !switcher.is_plainly_interpolated();

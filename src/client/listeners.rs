@@ -5,11 +5,11 @@ use super::riders::Riders;
 use super::scene::Scene;
 use super::tap::Recording;
 use super::watch::Watch;
-use crate::connection::messages::Messages;
+use crate::connection::messages::{Message, Messages};
 use crate::error::Result;
 use crate::manifest::Manifest;
 use crate::replicas::{Replica, Update};
-use crate::snapshot::Record;
+use crate::snapshot::{Place, Record};
 
 /// The parts of a client that follow its replicas.
 pub struct Listeners<'a> {
@@ -28,28 +28,14 @@ impl Listeners<'_> {
     #[inline(always)]
     pub fn take(&mut self, slot: usize, replica: &Replica, update: Update, record: Option<Record>) {
         let Self { manifest, scene, riders, watch, prediction, recording, messages, dropped_samples } = self;
-        let entity_type = replica.identity.entity_type;
         recording.feed(move |tap| tap.note(slot, replica, update, record));
-        // The baselines must follow the server's even if there is no room to draw, so a failure is only counted.
-        if watch.is_watching(entity_type) {
-            let told = tell(scene, watch, manifest, (slot, replica), update);
-            scene.agenda.dropped += u64::from(told.is_err());
-        }
-        let is_predictable = || manifest.types[entity_type].predict_spawns;
-        let is_watched = || is_predictable() || watch.watches_lives(entity_type);
-        let shown = match update {
-            Update::Entered(birth) => {
-                let born_tick = birth.map_or(replica.tick, |place| place.tick);
-                let provisional = is_predictable().then(|| prediction.join(replica.identity, born_tick)).flatten();
-                provisional.into_iter().for_each(|provisional| riders.rename(provisional, replica.identity));
-                scene.enter(replica, birth, provisional, is_watched())
-            }
-            Update::Left { place, cause, .. } => {
-                let pushed = show(scene, replica, update);
-                scene.leave(replica, place, is_watched().then_some(cause), (messages, messages.peek())).and(pushed)
-            }
-            _ => show(scene, replica, update),
+        let join = |_: &mut Scene, birth: Option<Place>| {
+            let (identity, born_tick) = (replica.identity, birth.map_or(replica.tick, |place| place.tick));
+            manifest.types[identity.entity_type].predict_spawns.then_some(())?;
+            prediction.join(identity, born_tick).inspect(|&provisional| riders.rename(provisional, identity))
         };
+        let shown = present(scene, watch, manifest, (slot, replica), update, join, || (messages, messages.peek()));
+        // The baselines must follow the server's even if there is no room to draw, so a failure is only counted.
         **dropped_samples += u64::from(shown.is_err());
         **dropped_samples += u64::from(predict(prediction, manifest, slot, replica, update).is_err());
     }
@@ -60,8 +46,39 @@ impl Listeners<'_> {
     }
 }
 
+/// Passes an update on to the drawing and the events. For an entity that enters with some birth, `join` gives any id that it
+/// is drawn under already. For one that leaves, `messages` gives what `Scene::leave` takes.
+#[inline(always)]
+pub(super) fn present<'a>(
+    scene: &mut Scene,
+    watch: &mut Watch,
+    manifest: &Manifest,
+    (slot, replica): (usize, &Replica),
+    update: Update,
+    join: impl FnOnce(&mut Scene, Option<Place>) -> Option<u32>,
+    messages: impl FnOnce() -> (&'a Messages, Option<Message>),
+) -> Result {
+    let entity_type = replica.identity.entity_type;
+    if watch.is_watching(entity_type) {
+        let told = tell(scene, watch, manifest, (slot, replica), update);
+        scene.agenda.dropped += u64::from(told.is_err());
+    }
+    let is_watched = || manifest.types[entity_type].predict_spawns || watch.watches_lives(entity_type);
+    match update {
+        Update::Entered(birth) => {
+            let provisional = join(scene, birth);
+            scene.enter(replica, birth, provisional, is_watched())
+        }
+        Update::Left { place, cause, .. } => {
+            let pushed = show(scene, replica, update);
+            scene.leave(replica, place, is_watched().then_some(cause), messages()).and(pushed)
+        }
+        _ => show(scene, replica, update),
+    }
+}
+
 /// Makes events of the watched changes in an update.
-pub(super) fn tell(
+fn tell(
     scene: &mut Scene,
     watch: &mut Watch,
     manifest: &Manifest,
@@ -75,7 +92,7 @@ pub(super) fn tell(
 
 /// Passes the sample and the mode in an update on to the drawing.
 #[inline(always)]
-pub(super) fn show(scene: &mut Scene, replica: &Replica, update: Update) -> Result {
+fn show(scene: &mut Scene, replica: &Replica, update: Update) -> Result {
     let Some((tick, marks)) = replica.sample_for(update) else { return Ok(()) };
     let pushed = scene.push(replica, tick, marks);
     if matches!(update, Update::Restated { before, .. } if before.mode != replica.identity.mode) {

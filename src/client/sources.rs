@@ -32,6 +32,7 @@ pub struct Moments {
 
 pub struct Sources<'a> {
     pub id: u32,
+    pub generation: u32,
     pub interpolated: &'a mut Tracks,
     pub reckoned: &'a mut Tracks,
     /// A recording has these in place of a prediction.
@@ -45,7 +46,7 @@ pub struct Sources<'a> {
 pub struct Retraced {
     /// The count of teleports at the later moment, if the server's samples say it.
     pub teleports: Option<u32>,
-    /// False if the earlier moment is too far back, so that its state was not written.
+    /// False if the earlier moment is too far back, or before a teleport, so that its state is of no use.
     pub has_earlier: bool,
 }
 
@@ -56,13 +57,25 @@ impl Sources<'_> {
             DrawSource::Interpolated => self.interpolated.sample_with_era(self.id, out),
             DrawSource::Reckoned => self.reckoned.sample_with_era(self.id, out),
             DrawSource::Simulated => match &mut self.stepped {
-                Some(stepped) => stepped.sample_with_era(self.id, out),
+                Some(stepped) => {
+                    // The steps are ahead of the world, so they may have come to the id's next life.
+                    let life = stepped.drawn(self.id).filter(|life| life.generation == self.generation)?;
+                    stepped.sample_with_era(self.id, out).map(|era| Era { teleports: life.teleports, ..era })
+                }
                 None => self
                     .prediction
                     .draw(self.id, self.clock, out)
                     .map(|teleports| Era { teleports: Some(teleports.into()), is_latest: true }),
             },
         }
+    }
+
+    /// A recording's steps of an entity may begin a little after the player's did, and end a round trip before. This
+    /// writes a guess in their place, and gives its count of teleports.
+    pub fn guess_step(&mut self, out: &mut [u8]) -> Option<u32> {
+        let moment = self.stepped.as_ref()?.moment();
+        self.interpolated.latest_generation(self.id).filter(|&latest| u32::from(latest) == self.generation)?;
+        self.interpolated.sample_at(self.id, moment, out).map(|basis| basis.teleports)
     }
 
     /// The server's moment that a source stands for in this frame.
@@ -89,7 +102,8 @@ impl Sources<'_> {
         if basis.is_past_newest && predicted(moments[0], earlier) && predicted(moments[1], later) {
             return Some(Retraced { teleports: None, has_earlier: true });
         }
-        let has_earlier = self.interpolated.sample_at(self.id, moments[0], earlier).is_some();
+        let earlier = self.interpolated.sample_at(self.id, moments[0], earlier);
+        let has_earlier = earlier.is_some_and(|earlier| earlier.teleports == basis.teleports);
         Some(Retraced { teleports: Some(basis.teleports), has_earlier })
     }
 }

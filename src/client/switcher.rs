@@ -39,11 +39,13 @@ pub struct Switcher {
     source: Option<DrawSource>,
     /// With how far it had come when it was last drawn.
     transition: Option<(ModeTransition, f64)>,
-    /// The state before any easing, its moment and its count of teleports, and the real time since it was worked out.
+    /// The state before any easing, its moment and its count of teleports, and the real time since it was last drawn.
     plain: Vec<u8>,
     moment: f64,
     teleports: Option<u32>,
     age_s: f64,
+    /// It was guessed from the path, for want of a recorded step.
+    is_guessed: bool,
     /// How far the old source was off the path. That may be a long guess's error, so it fades over the whole transition.
     departure: Easing,
     /// Any other jump.
@@ -71,6 +73,7 @@ impl Switcher {
             moment: f64::MIN,
             teleports: None,
             age_s: 0.0,
+            is_guessed: false,
             departure: Easing::new(schema),
             easing: Easing::new(schema),
             drawn: state.clone(),
@@ -90,6 +93,7 @@ impl Switcher {
     pub fn draw(&mut self, schema: &Schema, config: &TracksConfig, sources: &mut Sources) -> bool {
         self.follow(schema, sources, false);
         let has_changed = self.source != Some(self.wanted) && self.switch(schema, config, sources);
+        self.age_s = 0.0;
         // With easing off, a jump is drawn in this very frame.
         self.easing.advance(0.0, config.ease_s);
         self.drawn.copy_from_slice(&self.plain);
@@ -98,9 +102,21 @@ impl Switcher {
         has_changed
     }
 
+    /// Writes what a source gives, and says whether that is a guess at a recorded step.
+    fn read(&mut self, sources: &mut Sources, source: DrawSource) -> (Option<Era>, bool) {
+        let era = sources.read(source, &mut self.given);
+        if era.is_some() || source != DrawSource::Simulated {
+            return (era, false);
+        }
+        // The steps may have made a teleport that the path has yet to hear of.
+        let is_up_to_date = |count: &u32| self.teleports.is_none_or(|drawn| count.wrapping_sub(drawn) as i8 >= 0);
+        let teleports = sources.guess_step(&mut self.given).filter(is_up_to_date);
+        (teleports.map(|_| Era { teleports, is_latest: true }), teleports.is_some())
+    }
+
     /// Takes up the wanted source, and says whether that is ready.
     fn switch(&mut self, schema: &Schema, config: &TracksConfig, sources: &mut Sources) -> bool {
-        let (era, moment) = (sources.read(self.wanted, &mut self.given), sources.moment(self.wanted));
+        let ((era, is_guess), moment) = (self.read(sources, self.wanted), sources.moment(self.wanted));
         let drawn_moment = self.moment + self.age_s * config.tick_rate;
         let is_same_era = self.source.is_some() && era.is_some_and(|era| era.teleports == self.teleports);
         let moves = || schema.elements().iter().any(|each| each.smooth && each.differs(&self.plain, &self.given));
@@ -121,19 +137,25 @@ impl Switcher {
             self.ease_to_given(schema);
         }
         self.take_given(era, moment);
+        self.is_guessed = is_guess;
         true
     }
 
     /// Brings `plain` up to this frame.
     fn follow(&mut self, schema: &Schema, sources: &mut Sources, is_departing: bool) {
         let Some(source) = self.source else { return };
-        let (era, moment) = (sources.read(source, &mut self.given), sources.moment(source));
+        let ((era, is_guess), moment) = (self.read(sources, source), sources.moment(source));
+        let was_guessed = std::mem::replace(&mut self.is_guessed, is_guess);
         if let Some((transition, _)) = self.transition {
             let goes_on =
                 self.keeps_to_path(&transition, source, era) && self.travel(schema, sources, moment, is_departing);
             if goes_on || era.is_none() {
                 return;
             }
+            self.ease_to_given(schema);
+        } else if is_guess {
+            self.move_along_path(schema, sources, moment, false);
+        } else if was_guessed && era.is_some() && self.move_along_path(schema, sources, moment, false) {
             self.ease_to_given(schema);
         }
         era.into_iter().for_each(|era| self.take_given(era, moment));
@@ -149,7 +171,16 @@ impl Switcher {
     fn travel(&mut self, schema: &Schema, sources: &mut Sources, source_moment: f64, is_departing: bool) -> bool {
         let Some((transition, earlier)) = self.transition else { return false };
         let Some(progress) = transition.progress(source_moment) else { return false };
-        let moment = source_moment + transition.lead(progress);
+        if !self.move_along_path(schema, sources, source_moment + transition.lead(progress), is_departing) {
+            return false;
+        }
+        self.departure.advance((progress - earlier).max(0.0), 1.0);
+        self.transition = Some((transition, progress.max(earlier)));
+        progress < 1.0
+    }
+
+    /// Says whether the path reaches `moment`.
+    fn move_along_path(&mut self, schema: &Schema, sources: &mut Sources, moment: f64, is_departing: bool) -> bool {
         let Some(found) = sources.retrace([self.moment, moment], [&mut self.retraced, &mut self.drawn]) else {
             return false;
         };
@@ -159,11 +190,9 @@ impl Switcher {
             let easing = if is_departing { &mut self.departure } else { &mut self.easing };
             easing.absorb(schema, &self.plain, &self.retraced);
         }
-        self.departure.advance((progress - earlier).max(0.0), 1.0);
-        self.transition = Some((transition, progress.max(earlier)));
         self.plain.copy_from_slice(&self.drawn);
         self.arrive(found.teleports.or(self.teleports), moment);
-        progress < 1.0
+        true
     }
 
     /// Leaves the drawing where it is.
@@ -190,6 +219,11 @@ impl Switcher {
             self.departure.clear();
             self.easing.clear();
         }
+    }
+
+    /// Whether it is drawn from a source, or is to be.
+    pub fn needs(&self, source: DrawSource) -> bool {
+        self.wanted == source || self.source == Some(source)
     }
 
     pub fn drawn_life(&self) -> DrawnLife {

@@ -18,6 +18,8 @@ pub const TELEPORTED: u8 = 2;
 pub const STAND_IN: u8 = 4;
 /// A curve leads from here to the next sample. Kept by `Store::link`.
 pub const JOINED: u8 = 8;
+/// A stand-in that keeps a guess, and so tells nothing of how the entity moves.
+pub const GUESSED: u8 = 16;
 
 /// One bucket of one block.
 #[derive(Clone)]
@@ -56,6 +58,12 @@ impl Sample {
     #[inline]
     pub fn is(&self, flag: u8) -> bool {
         self.flags & flag != 0
+    }
+
+    /// Whether a rate can be measured from here to the next sample.
+    #[inline]
+    pub fn shows_motion(&self) -> bool {
+        self.flags & (JOINED | GUESSED) == JOINED
     }
 
     /// Whether the entity jumped between the sample before and this one.

@@ -390,6 +390,81 @@ static void a_hosts_own_recording_plays(void) {
     CHECK(worst[OTHER] <= 0.01 && worst[OWN] <= 0.01);
 }
 
+enum { CAR = 60 };
+
+static Unit car;
+
+static void drive(void) {
+    unit_step(&car, &game.order);
+    set_unit(CAR, car);
+}
+
+/* Its health tells one life from the next. */
+static void spawn_car(float x) {
+    car.position[0] = x, car.health++;
+    spawn(CAR, NR_NO_CLIENT, car);
+    OK(nr_server_set_mode(SERVER, 0, CAR, NR_MODE_PREDICTED));
+}
+
+static void drive_for(double seconds) {
+    for (long left = lround(seconds * 60); left > 0; left--) game_frame(), drawn_x(CAR);
+}
+
+/* The car's steps are a round trip ahead of the news of it. It has one teleport, and stands only for a tick at that and at each
+ * change back to interpolation, and as a life ends. */
+static void check_the_cars_path(void) {
+    Unit last = unit_at(0), drawn = last;
+    int leaps = 0, stands = 0;
+    while (!show_stats().ended) {
+        show_forget();
+        show_step(0.25);
+        if (!MORE(nr_client_sample(VIEWER, UNIT, CAR, &drawn, sizeof drawn))) continue;
+        const double pace = (drawn.position[0] - last.position[0]) / 0.025;
+        const int goes_on = show_count(NR_EVENT_SPAWNED) == 0;
+        CHECK_EQ(drawn.health, last.health + !goes_on);
+        if (goes_on && pace > 3900) leaps++;
+        else if (goes_on) CHECK_NEAR(pace, 1, 1.1);
+        stands += goes_on && pace < 0.1 && drawn.position[0] < 130;
+        last = drawn;
+    }
+    CHECK(leaps == 1 && stands <= 3 * 4 && last.health == 2);
+}
+
+static void a_predicted_entity_keeps_to_its_path_as_it_changes_mode_teleports_and_respawns(void) {
+    const Setup setup = game_setup();
+    for (int phase = 0; phase < 3; phase++) {
+        Tape own = {0};
+        begin_match(&setup, 1);
+        OK(nr_server_start_recording(SERVER, NULL));
+        OK(nr_client_start_recording(CLIENT, NULL));
+        game.on_tick = NULL, game.order.push = 6;
+        drive_for(1 + phase / 60.0);
+        car = unit_at(0), car.velocity[0] = 6;
+        spawn_car(0);
+        game.on_tick = drive;
+        for (int change = 0; change < 4; change++) {
+            drive_for(change == 3 ? 0.3 : 1);
+            OK(nr_server_set_mode(SERVER, 0, CAR, change % 2 ? NR_MODE_PREDICTED : NR_MODE_INTERPOLATED));
+        }
+        drive_for(1);
+        car.position[0] += 100;
+        OK(nr_server_teleport(SERVER, CAR, &car, sizeof car));
+        drive_for(1);
+        OK(nr_server_despawn(SERVER, CAR));
+        spawn_car(500);
+        drive_for(1);
+        OK(nr_client_stop_recording(CLIENT));
+        tape_take_client(&own, CLIENT);
+        play_servers_recording(0);
+        check_the_cars_path();
+        show_start(&own, game.match.manifest, NULL);
+        show_settle();
+        check_the_cars_path();
+        show_stop();
+        tape_free(&own);
+    }
+}
+
 int main(void) {
     RUN(the_servers_recording_draws_each_mode_as_the_player_did);
     RUN(a_clip_draws_each_mode_as_the_player_did);
@@ -403,6 +478,7 @@ int main(void) {
     RUN(a_message_that_waited_for_its_entity_waits_in_the_players_recording_too);
     RUN(a_player_who_has_left_hears_nothing);
     RUN(a_hosts_own_recording_plays);
+    RUN(a_predicted_entity_keeps_to_its_path_as_it_changes_mode_teleports_and_respawns);
     show_stop();
     tape_free(&tape);
     game_stop();

@@ -177,6 +177,96 @@ static void a_staggered_client_draws_a_jump_at_its_own_snapshot(void) {
     }
 }
 
+enum { CROWD = 100, DECK = CROWD };
+
+typedef struct {
+    float position[3], velocity[3];
+    uint64_t parent;
+} Runner;
+
+static enum { ONLY_RUNS, LEAPS, BOARDS } habit;
+static Runner runners[CROWD];
+
+static void run_crowd(void) {
+    for (uint32_t id = 0; id < CROWD; id++) {
+        Runner *runner = &runners[id];
+        const int is_due = (game.tick + 7 * id) % 200 == 0;
+        runner->velocity[1] = (float)cos((double)game.tick / 200 + id);
+        for (int axis = 0; axis < 2; axis++) runner->position[axis] += runner->velocity[axis] / 60;
+        if (is_due && habit == BOARDS) {
+            uint64_t deck = 0;
+            if (!runner->parent) OK(nr_server_get_reference(SERVER, DECK, &deck));
+            OK(nr_server_reparent(SERVER, id, deck, runner, sizeof *runner));
+        }
+        if (is_due && habit == LEAPS) runner->position[0] += FAR;
+        OK((is_due && habit == LEAPS ? nr_server_teleport : nr_server_set_state)(SERVER, id, runner, sizeof *runner));
+    }
+}
+
+static void start_crowd(void) {
+    const nr_field fields[] = {
+        {NR_FIELD(Runner, position, NR_KIND_VEC3), .precision = 0.01, .snap_distance = habit == ONLY_RUNS ? 3 : 0},
+        {NR_FIELD(Runner, velocity, NR_KIND_VEC3), .precision = 0.01, .rate_of = "position"},
+        {NR_FIELD(Runner, parent, NR_KIND_PARENT)},
+    };
+    Setup setup = game_setup();
+    nr_schema schema;
+    nr_manifest manifest;
+    const nr_schema order = game_order_schema();
+    OK(nr_schema_create("Runner", sizeof(Runner), fields, COUNT(fields), &schema));
+    OK(nr_manifest_create(order, NULL, &manifest));
+    OK(nr_manifest_add_type(manifest, schema, NULL, NULL, 0, NULL));
+    OK(nr_schema_destroy(schema));
+    OK(nr_schema_destroy(order));
+    game_start_with(manifest, &setup, 1);
+    OK(nr_server_spawn(SERVER, 0, DECK, NR_NO_CLIENT, &(Runner){.position = {50}}, sizeof(Runner)));
+    for (uint32_t id = 0; id < CROWD; id++) {
+        runners[id] = (Runner){.velocity = {12}};
+        OK(nr_server_spawn(SERVER, 0, id, NR_NO_CLIENT, &runners[id], sizeof(Runner)));
+    }
+    game.on_tick = run_crowd;
+    game_run(1);
+    OK(nr_server_set_bytes_per_second(SERVER, 0, habit == ONLY_RUNS ? 1000 : 2000));
+    game_run(2);
+}
+
+/* Each is guessed for many metres past its last sample, and no curve leads from that one to the next. */
+static void a_carried_entity_is_not_pulled_back_before_a_jump(void) {
+    for (habit = ONLY_RUNS; habit <= BOARDS; habit++) {
+        float last[CROWD];
+        start_crowd();
+        for (int frame = 0; frame < 200; frame++) {
+            game_frame();
+            for (uint32_t id = 0; id < CROWD; id++) {
+                Runner drawn;
+                OK(nr_client_sample(CLIENT, 0, id, &drawn, sizeof drawn));
+                const double moved = frame ? drawn.position[0] - last[id] : 0.2;
+                CHECK_AT_MOST(habit == LEAPS ? -0.01 : 0.1, moved);
+                if (habit != LEAPS) CHECK_AT_MOST(moved, 0.3);
+                last[id] = drawn.position[0];
+            }
+        }
+        CHECK(connection_stats(0).deferred_updates > 20 * CROWD);
+    }
+}
+
+static void a_mode_that_is_never_drawn_leaves_nothing_behind(void) {
+    Setup setup = game_setup();
+    setup.manifest.max_visible_entities = 2;
+    game_start(&setup, 1);
+    for (uint32_t id = 1; id <= 12; id++) {
+        spawn(id, NR_NO_CLIENT, unit_at(0));
+        game_run(0.3);
+        OK(nr_server_set_mode(SERVER, 0, id, NR_MODE_RECKONED));
+        game_run(0.1);
+        OK(nr_server_set_mode(SERVER, 0, id, NR_MODE_INTERPOLATED));
+        game_run(0.3);
+        CHECK(drawn_x(id) == 0);
+        OK(nr_server_despawn(SERVER, id));
+    }
+    CHECK_EQ(client_stats().dropped_samples, 0);
+}
+
 int main(void) {
     RUN(a_jump_near_a_change_of_owner_is_not_eased);
     RUN(a_hosts_teleport_is_a_jump_at_any_frame_rate);
@@ -186,6 +276,8 @@ int main(void) {
     RUN(a_hitch_while_joining_is_not_taken_for_the_round_trip);
     RUN(a_former_owner_loses_the_owners_fields_of_what_it_still_predicts);
     RUN(a_staggered_client_draws_a_jump_at_its_own_snapshot);
+    RUN(a_carried_entity_is_not_pulled_back_before_a_jump);
+    RUN(a_mode_that_is_never_drawn_leaves_nothing_behind);
     game_stop();
     return finish("world_jumps");
 }

@@ -34,6 +34,8 @@ struct Simulated {
     is_owned: bool,
     /// It has lost some fields since it was last reconciled, so they are to go back to neutral.
     is_disowned: bool,
+    /// The server's count of teleports: as it was last heard, and as of the state that it was last reconciled with.
+    heard_teleports: u8,
     teleports: u8,
     /// The snapshot that its newest record was in, and whether that had it at rest.
     heard_at: i64,
@@ -108,6 +110,7 @@ impl Simulated {
             audience: Scope::Everyone,
             is_owned: false,
             is_disowned: false,
+            heard_teleports: 0,
             teleports: 0,
             heard_at: 0,
             is_resting: false,
@@ -130,6 +133,7 @@ impl Simulated {
         let tick = if report.server_tick == newest.server_tick { *usable.end() } else { report.predicted_tick() };
         let tick = usable.contains(&tick).then_some(tick);
         let has_jumped = std::mem::take(&mut self.has_jumped);
+        self.teleports = self.heard_teleports;
         self.is_placed_afresh = std::mem::take(&mut self.is_new) || (has_jumped && self.claim.is_some());
         (has_jumped || (tick.is_some() && self.claim.is_none())).then(|| Confirmation {
             tick: tick.unwrap_or(*usable.end()),
@@ -303,7 +307,8 @@ impl Prediction {
         entity.claim = (identity.mode == Mode::Authoritative).then_some(claim);
         entity.is_disowned |= replica.audience < entity.audience;
         entity.is_owned = replica.audience == Scope::Owner && identity.granted != Scope::Owner;
-        (entity.audience, entity.heard_at, entity.teleports) = (replica.audience, replica.tick, identity.teleports);
+        (entity.audience, entity.heard_at, entity.heard_teleports) =
+            (replica.audience, replica.tick, identity.teleports);
         entity.has_jumped |= has_teleported;
         // `note_packet` follows, with the report that this state belongs to.
         entity.unreconciled = None;
@@ -466,7 +471,7 @@ impl Prediction {
         between(body.schema(), (body.history(), body.teleports()), body.state(), self.engine.tick(), clock, out);
         body.extra.easing.apply(body.schema(), out);
         // The server is expected to count a predicted teleport too, but never tells an owner with authority of its own.
-        let is_ahead = body.teleports().is_any_unconfirmed() && body.extra.claim.is_none() && !body.extra.has_jumped;
+        let is_ahead = body.teleports().is_any_unconfirmed() && body.extra.claim.is_none();
         Some(body.extra.teleports.wrapping_add(is_ahead.into()))
     }
 

@@ -5,14 +5,15 @@ use super::reel::Reel;
 use super::{Viewer, lock};
 use crate::client::Client;
 use crate::client::layer::Moments;
-use crate::client::listeners::{show, tell};
+use crate::client::listeners::present;
 use crate::client::riders::Riders;
 use crate::client::scene::Scene;
 use crate::connection::messages::Message;
 use crate::error::Result;
+use crate::manifest::Manifest;
 use crate::playback::Marks;
 use crate::recording::{Batch, BatchKind, Change, Damage, Leave, Matching, PREROLL_S, Source, State, View};
-use crate::replicas::{RecordTime, Replica, Update};
+use crate::replicas::{RecordTime, Replica};
 use crate::snapshot::{Birth, Departure, FullState, Identity, Mode, NO_CLIENT, Record};
 
 /// Chunks are asked for at least this far ahead, and no further than the second.
@@ -21,6 +22,8 @@ const READ_AHEAD_S: (f64, f64) = (1.0, 20.0);
 const LOOKAHEAD_S: f64 = 0.25;
 /// A client records its predicted states once a frame, and so they may be this far apart.
 const LONGEST_STEP_S: f64 = 0.25;
+/// An entity that has despawned is drawn at its last step until the player hears of that, for up to this long.
+const LAST_STEP_KEPT_S: f64 = 1.0;
 /// The most predicted spawns and despawns that wait for the drawing, or for the world.
 const MAX_FORESEEN: usize = 1024;
 
@@ -32,6 +35,26 @@ struct Cue<'a> {
     /// The ticks since the snapshot before, or the usual ticks if those are fewer.
     interval: i64,
     early: &'a mut Vec<Identity>,
+}
+
+/// The id under which an entity that has just come is being drawn already, if it is.
+fn take_early(
+    early: &mut Vec<Identity>,
+    scene: &mut Scene,
+    manifest: &Manifest,
+    come: Identity,
+    tick: i64,
+) -> Option<u32> {
+    let early = early.extract_if(.., |early| early.id == come.id).last()?;
+    if (early.entity_type, early.generation) == (come.entity_type, come.generation) {
+        return Some(early.id);
+    }
+    // An earlier life of the id has its turn first, and the one that was foreseen spawns again later.
+    let mut state = manifest.types[early.entity_type].schema.neutral().to_vec();
+    scene.layers[early.entity_type].sample(early.id, &mut state);
+    scene.hide(early, (tick, None), Departure::Refused, &state);
+    scene.layers[early.entity_type].forget_switch(early.id);
+    None
 }
 
 impl Client {
@@ -205,7 +228,7 @@ impl Client {
         self.show_foreseen(reel, &mut viewer.room);
         self.unplayed = Some(Moments { playback: view.playback, present: view.present, elapsed_s });
         (self.playback, self.are_switched_drawn) = (Some(view.playback), false);
-        // An entity whose steps have ended stays as it was last drawn, so the frames that a seek passes are drawn too.
+        // An entity whose steps have ended goes on from how it was last drawn, so the frames that a seek passes are drawn too.
         self.draw();
         Ok(())
     }
@@ -242,41 +265,13 @@ impl Client {
                 (Record::Leave { place, last: last.and_then(|last| cue.matching.lanes(recorded, last)), cause }, 1)
             }
         };
-        replicas.apply(
-            slot,
-            record,
-            RecordTime { tick, interval: Some(interval) },
-            &mut |slot, replica: &Replica, update| {
-                let Identity { id, entity_type, generation, .. } = replica.identity;
-                if watch.is_watching(entity_type) {
-                    scene.agenda.dropped += u64::from(tell(scene, watch, manifest, (slot, replica), update).is_err());
-                }
-                let is_watched = manifest.types[entity_type].predict_spawns || watch.watches_lives(entity_type);
-                let shown = match update {
-                    Update::Entered(birth) => {
-                        let mut early = cue.early.extract_if(.., |early| early.id == id).last();
-                        // An earlier life of the id has its turn first, and the one that was foreseen spawns again later.
-                        let is_other =
-                            |early: &mut Identity| (early.entity_type, early.generation) != (entity_type, generation);
-                        if let Some(other) = early.take_if(is_other) {
-                            let mut state = manifest.types[other.entity_type].schema.neutral().to_vec();
-                            scene.layers[other.entity_type].sample(id, &mut state);
-                            scene.hide(other, (tick, None), Departure::Refused, &state);
-                            scene.layers[other.entity_type].forget_switch(id);
-                        }
-                        scene.enter(replica, birth, early.map(|early| early.id), is_watched)
-                    }
-                    Update::Left { place, cause, .. } => {
-                        let pushed = show(scene, replica, update);
-                        let (cause, messages) =
-                            (is_watched.then_some(cause), (connection.messages(), cue.next_message));
-                        scene.leave(replica, place, cause, messages).and(pushed)
-                    }
-                    _ => show(scene, replica, update),
-                };
-                *dropped_samples += u64::from(shown.is_err());
-            },
-        );
+        let time = RecordTime { tick, interval: Some(interval) };
+        replicas.apply(slot, record, time, &mut |slot, replica: &Replica, update| {
+            let join = |scene: &mut Scene, _| take_early(cue.early, scene, manifest, replica.identity, tick);
+            let messages = || (connection.messages(), cue.next_message);
+            *dropped_samples +=
+                u64::from(present(scene, watch, manifest, (slot, replica), update, join, messages).is_err());
+        });
     }
 
     /// Passes a change in what the player steps to the tracks of those. Gives a spawn or despawn that the player predicted.
@@ -295,13 +290,15 @@ impl Client {
         let State { lanes, resting, birth, rested_until, teleport_tick, .. } = match change {
             Change::State(state) => state,
             Change::Leave(_, Leave { place, cause, .. }) => {
-                self.dropped_samples += u64::from(tracks.despawn(id, place.tick).is_err());
+                let kept = if cause == Departure::Despawned { self.manifest.ticks(LAST_STEP_KEPT_S) } else { 0 };
+                self.dropped_samples += u64::from(tracks.despawn(id, place.tick + kept).is_err());
                 return (is_predictable && cause == Departure::Despawned).then_some((place.tick, identity, false));
             }
         };
         let (state, teleports) = (&mut room[..entity_type.schema.size()], identity.teleports.into());
         state.copy_from_slice(entity_type.schema.neutral());
-        if let Some(until) = rested_until.filter(|&until| until < tick && tracks.rests_before(id, until)) {
+        let goes_on = tracks.is_living(id, identity.generation);
+        if let Some(until) = rested_until.filter(|&until| goes_on && until < tick && tracks.rests_before(id, until)) {
             tracks.sample_at(id, until as f64, state);
             let marks = Marks { resting: true, teleports, teleported_at: None, is_stand_in: true };
             self.dropped_samples += u64::from(tracks.push(id, until, state, marks).is_err());
@@ -314,7 +311,12 @@ impl Client {
             teleported_at: (teleport_tick == tick && teleports > 0).then_some(tick),
             is_stand_in: false,
         };
-        self.dropped_samples += u64::from(tracks.push(id, tick, state, marks).is_err());
+        let pushed = if goes_on {
+            tracks.push(id, tick, state, marks).map(drop)
+        } else {
+            tracks.begin(id, (tick, state, marks), false).map(|()| tracks.set_generation(id, identity.generation))
+        };
+        self.dropped_samples += u64::from(pushed.is_err());
         (is_predictable && birth.is_some() && Some(identity.owner) == cue.followed).then_some((tick, identity, true))
     }
 

@@ -5,7 +5,7 @@ use super::{DrawnLife, Era, Tracks, place};
 use crate::playback::dispatch::dispatch;
 use crate::playback::floats::{COLUMNS, Floats, Job, columns};
 use crate::playback::kernel::{MAX_BATCH, Positions};
-use crate::playback::store::RESTING;
+use crate::playback::store::{GUESSED, NONE, RESTING};
 
 impl Block {
     #[inline(always)]
@@ -116,7 +116,12 @@ impl Tracks {
 
     /// The tick of the sample that an id's stepped fields are drawn from, and whether that is at rest.
     pub fn drawn_sample(&self, id: u32) -> Option<(i64, bool)> {
-        self.drawn_life(id).map(|track| self.current(track)).map(|sample| (sample.tick as i64, sample.is(RESTING)))
+        let track = self.drawn_life(id)?;
+        let sample = match self.current(track) {
+            guess if guess.is(GUESSED) && guess.previous != NONE => self.store.sample(track, guess.previous),
+            sample => sample,
+        };
+        Some((sample.tick as i64, sample.is(RESTING)))
     }
 
     /// `sample`, which also gives the era that was drawn.

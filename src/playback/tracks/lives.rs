@@ -70,6 +70,12 @@ impl Tracks {
         self.ids.get(id).track.map(|track| self.tracks[track as usize].generation)
     }
 
+    /// Whether an id's latest life is of this generation, and has not been despawned.
+    pub fn is_living(&self, id: u32, generation: u16) -> bool {
+        let latest = self.ids.track(id).map(|track| &self.tracks[track as usize]);
+        latest.is_some_and(|track| track.generation == generation && track.end == ENDLESS)
+    }
+
     /// Says what references call an id's latest life.
     pub fn set_generation(&mut self, id: u32, generation: u16) {
         self.ids.get(id).track.into_iter().for_each(|track| self.tracks[track as usize].generation = generation);

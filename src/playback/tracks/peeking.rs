@@ -54,7 +54,7 @@ impl Tracks {
             {
                 let before = store.sample(track, earlier);
                 // A bucket this far back may have been used again.
-                if !before.is(JOINED) || before.next != later.0 || before.tick >= later.1 {
+                if !before.shows_motion() || before.next != later.0 || before.tick >= later.1 {
                     break;
                 }
                 store.read(track, earlier, state);

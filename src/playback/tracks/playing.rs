@@ -367,7 +367,7 @@ impl Tracks {
         requests.buckets[0][column] = bucket;
         for (span_s, buckets) in requests.spans_s.iter_mut().zip(&mut requests.buckets[1..]) {
             let earlier = (is_joined && later.previous != NONE).then(|| self.store.sample(track, later.previous));
-            let earlier = earlier.filter(|earlier| earlier.is(JOINED));
+            let earlier = earlier.filter(Sample::shows_motion);
             (span_s.0[column], is_joined) = (0.0, earlier.is_some());
             if let Some(earlier) = earlier {
                 (span_s.0[column], later_bucket, later) = ((later.tick - earlier.tick) / rate, later.previous, earlier);

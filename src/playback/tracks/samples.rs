@@ -3,7 +3,7 @@
 use super::{Marks, Snapshots, Tracks, place};
 use crate::error::Outcome;
 use crate::playback::floats::COLUMNS;
-use crate::playback::store::{NONE, RESTING, STAND_IN, Sample, TELEPORTED};
+use crate::playback::store::{GUESSED, NONE, RESTING, STAND_IN, Sample, TELEPORTED};
 
 /// How much of the way an entity's own delay comes down with each sample that needed less.
 const LAG_DECAY: f64 = 0.2;
@@ -67,7 +67,14 @@ impl Tracks {
         }
         let add = |tracks: &mut Self| {
             if let Some(earlier) = earlier.filter(|earlier| earlier.tick < sample.tick) {
-                match teleported_at.map(|at| at as f64).filter(|&at| at > earlier.tick && at < sample.tick) {
+                let teleported_at =
+                    teleported_at.map(|at| at as f64).filter(|&at| at > earlier.tick && at < sample.tick);
+                if tracks.is_carried_before(track, earlier, teleported_at.unwrap_or(sample.tick))
+                    && (sample.jumps_from(&earlier) || tracks.snaps_from(track, bucket, state))
+                {
+                    tracks.keep_guess(track, earlier.teleports);
+                }
+                match teleported_at {
                     Some(at) => {
                         tracks.place(track, Sample::new(at, sample.teleports, TELEPORTED | STAND_IN | RESTING), state)
                     }
@@ -86,6 +93,30 @@ impl Tracks {
             self.revise(track, add);
         }
         Outcome::Done
+    }
+
+    /// Whether the drawing has been carried past `sample`, and has yet to reach `tick`.
+    fn is_carried_before(&self, track: usize, sample: Sample, tick: f64) -> bool {
+        let (own, is_guessed_from) = (self.own_moment(track), sample.next == NONE && !sample.is(RESTING));
+        self.carry_s.is_some() && is_guessed_from && self.is_started(track) && sample.tick < own && own < tick
+    }
+
+    /// Whether any field of a state is beyond its snap distance from a sample's.
+    fn snaps_from(&mut self, track: usize, bucket: u8, state: &[u8]) -> bool {
+        let Self { schema, store, guess: earlier, .. } = self;
+        schema.elements().iter().filter(|element| element.smooth && element.snap_distance.is_finite()).any(|element| {
+            store.read(track, bucket, earlier);
+            element.is_in_both(earlier, state) && element.snaps(element.load(earlier), element.load(state))
+        })
+    }
+
+    /// Makes a sample of the guess that is being drawn. With no curve from the sample that it was made from, the drawing
+    /// would go all the way back to that one.
+    fn keep_guess(&mut self, track: usize, teleports: u32) {
+        let mut state = std::mem::take(&mut self.guess);
+        self.draw_uneased(track, &mut state);
+        self.place(track, Sample::new(self.own_moment(track), teleports, GUESSED | STAND_IN), &state);
+        (self.guess, self.revisions) = (state, self.revisions.wrapping_add(1));
     }
 
     /// Keeps a resting entity where it is until one interval before the sample that moves it.
