@@ -149,6 +149,9 @@ impl Client {
         }
         self.input_sender.apply_report(report);
         self.guests.apply_report(report);
+        if is_idle || is_interim {
+            self.connection.note_outside_snapshots(sequence);
+        }
         self.connection.take_messages(now, &header, messages, hold)?;
         // A bare header leaves every entity out for the link's sake, which says nothing of how often each is sent.
         if !is_bare && !is_interim {

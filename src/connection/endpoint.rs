@@ -111,6 +111,8 @@ pub struct Connection {
     pub(super) received: ReceiveWindow,
     /// The tick in the last packet that was accepted.
     pub(super) peer_tick: i64,
+    /// The newest of the server's packets that was no part of a snapshot.
+    pub(super) newest_outside_snapshots: i64,
     /// When an acknowledgement last brought news, and the other end's clock in that, in milliseconds.
     pub(super) acked_at: Option<f64>,
     pub(super) peer_clock_ms: i64,
@@ -142,6 +144,7 @@ impl Connection {
             is_ack_wanted: false,
             received: ReceiveWindow::new(),
             peer_tick: 0,
+            newest_outside_snapshots: i64::MIN,
             acked_at: None,
             peer_clock_ms: 0,
             round_trip_s: None,

@@ -97,9 +97,16 @@ impl Connection {
             .map(|()| Outcome::Late)
     }
 
-    /// Takes the messages of a packet that has been accepted.
+    /// Says that a packet which has been accepted is no part of a snapshot, though it bears the tick of one.
+    pub fn note_outside_snapshots(&mut self, sequence: i64) {
+        self.newest_outside_snapshots = self.newest_outside_snapshots.max(sequence);
+    }
+
+    /// Takes the messages of a packet that has been accepted. Only within a snapshot may unreliable ones change places.
     pub fn take_messages(&mut self, now: f64, header: &Header, messages: CheckedMessages, hold: Hold) -> Result {
-        self.messages.receive(messages, now, Arrival { sequence: header.sequence, is_overtaken: false }, hold)
+        let sequence = header.sequence;
+        let is_overtaken = sequence < self.received.newest() && sequence <= self.newest_outside_snapshots;
+        self.messages.receive(messages, now, Arrival { sequence, is_overtaken }, hold)
     }
 
     /// Takes in the header of a datagram of `length` bytes, whose contents have all been found sound. Returns the

@@ -11,6 +11,7 @@ use crate::manifest::check_client;
 use crate::memory::attempt;
 use crate::wire::bits::BitReader;
 use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
 
 const NO_MEMORY: &str = "the server is out of memory";
 
@@ -128,14 +129,34 @@ impl Server {
         }
     }
 
+    /// Notes that the game has come to writing packets, whether or not there is anyone to write them for.
+    pub fn note_write(&self, now: f64) {
+        if self.is_idle(now) {
+            self.paused_write_at.store(now.to_bits(), Relaxed);
+        }
+    }
+
+    /// A pause has no tick to sweep in. The time is that of a write or of a call for a tick, since by then the game has
+    /// read its socket.
+    pub(super) fn sweep_without_ticks(&mut self) {
+        let asked_at = self.attended_at.filter(|_| self.world.clock.is_paused());
+        let now = self.paused_write_at().max(asked_at.unwrap_or(f64::NEG_INFINITY));
+        if now > self.swept_at {
+            self.sweep(now);
+        }
+    }
+
     /// Forgets the visitors and the clients that have gone, or must.
     pub(super) fn sweep(&mut self, now: f64) {
         self.lobby.forget_before(now - self.settings.timeout_s);
         let (manifest, tick) = (self.world.manifest.clone(), self.ticker.tick);
-        self.drop_clients(now, (Reason::Closed, ""), |peer| peer.has_left(&manifest, tick));
+        let max_loading_s = self.settings.max_loading_s;
+        // Where ticks are slow or stopped, the silence after a goodbye may outlast the time-out.
+        self.drop_clients(now, (Reason::Closed, ""), |peer| {
+            peer.has_left(&manifest, tick) || (!peer.connection.is_open() && peer.has_timed_out(now, max_loading_s))
+        });
         self.drop_clients(now, (Reason::Backlog, NO_MEMORY), |peer| peer.is_out_of_memory);
         self.drop_clients(now, (Reason::Backlog, ""), |peer| peer.missed_a_message);
-        let max_loading_s = self.settings.max_loading_s;
         self.drop_clients(now, (Reason::TimedOut, ""), |peer| peer.has_timed_out(now, max_loading_s));
         self.swept_at = now;
     }

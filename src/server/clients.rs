@@ -13,7 +13,6 @@ use crate::input::queue::take::Taken;
 use crate::manifest::check_client;
 use crate::memory::has_headroom;
 use crate::time::check_time;
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, Weak};
 
 impl Server {
@@ -122,11 +121,8 @@ impl Server {
             bail!(Busy, "another thread is writing a packet for client {client}");
         };
         let answer = self.lobby.write(client, &self.manifest().digest, self.ticker.tick, buffer)?;
-        let at = self.moment(now);
-        if at.is_idle {
-            self.paused_write_at.store(now.to_bits(), Relaxed);
-        }
-        Ok(answer.or_else(|| peer?.write(at, &self.world, buffer)))
+        self.note_write(now);
+        Ok(answer.or_else(|| peer?.write(self.moment(now), &self.world, buffer)))
     }
 
     /// When a datagram that is waiting for a client is due, if one is. It is never before `now`.

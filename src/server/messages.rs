@@ -65,10 +65,7 @@ impl Server {
 
     /// The next event that is due. `buffer` fits a datagram.
     pub fn next_event(&mut self, buffer: &mut [u8]) -> Option<Event> {
-        // A pause has no tick to do this. The time is that of a write, since by then the game has read its socket.
-        if self.paused_write_at() > self.swept_at {
-            self.sweep(self.paused_write_at());
-        }
+        self.sweep_without_ticks();
         if let Some(notice) = self.events.take() {
             if let (EventKind::Connected, Some(peer)) = (&notice.kind, self.peers.get_mut(&notice.client)) {
                 unlocked(peer).is_announced = true;

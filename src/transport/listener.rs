@@ -196,6 +196,7 @@ impl Listener {
     }
 
     pub fn send(&mut self, server: &Server, network: &mut Network) -> Result {
+        server.note_write(network.now);
         let mut first = 0;
         while let Some((&client, peer)) = self.peers.range_mut(first..).next() {
             first = client + 1;

@@ -189,6 +189,30 @@ static void goodbyes_arrive_with_their_words_after_the_last_message(void) {
     check_ended(&wired.players[1], NR_REASON_CLOSED, "");
 }
 
+/* Once the transport has let its last peer go, no packet is written for anyone. */
+static void the_last_player_is_heard_to_leave_while_no_ticks_run(void) {
+    for (int has_time_scale = 0; has_time_scale < 2; has_time_scale++) {
+        char text[MATCH_MTU];
+        nr_event event = {0};
+        start_with_player(NULL);
+        Player *player = &wired.players[0];
+        if (has_time_scale) OK(nr_server_set_time_scale(wired.server, 0));
+        OK(nr_client_send_message(player->client, 0, NR_DELIVERY_RELIABLE, "bye", 3));
+        wired_frame();
+        OK(nr_client_disconnect_with(player->client, 5, "Dinner."));
+        wired_drop(player);
+        for (int frame = 0; frame < 30; frame++, wired.frame++) {
+            OK(nr_transport_receive(wired.transport, wired_now()));
+            while (MORE(nr_server_next_event(wired.server, &event, sizeof event, text, sizeof text))) {
+                wired.messages += event.kind == NR_EVENT_MESSAGE;
+                wired.leaves += event.kind == NR_EVENT_DISCONNECTED && event.code == 5;
+            }
+            OK(nr_transport_send(wired.transport, wired_now()));
+        }
+        CHECK(wired.messages == 1 && wired.leaves == 1);
+    }
+}
+
 static void the_other_end_is_told_whatever_is_destroyed_first(void) {
     start_with_player(NULL);
     Player *player = &wired.players[0];
@@ -335,6 +359,7 @@ int main(void) {
     RUN(a_mismatch_is_explained);
     RUN(the_game_can_refuse_a_hello);
     RUN(goodbyes_arrive_with_their_words_after_the_last_message);
+    RUN(the_last_player_is_heard_to_leave_while_no_ticks_run);
     RUN(the_other_end_is_told_whatever_is_destroyed_first);
     RUN(silence_is_explained_and_frees_the_place);
     RUN(players_come_back_to_a_server_that_has_restarted);

@@ -125,6 +125,49 @@ static void a_goodbye_that_comes_behind_a_waiting_message_is_heard_during_it(voi
     CHECK_EQ(post.letters[UP][0].event.kind, NR_EVENT_MESSAGE);
 }
 
+static void a_goodbye_behind_a_flood_is_not_taken_for_silence(void) {
+    Setup setup = game_setup();
+    setup.server.max_message_rate = 1;
+    setup.server.timeout_s = 2;
+    start_walking(&setup);
+    post.is_paused = 1;
+    for (int i = 0; i < 20; i++) OK(post_send(UP, 0, 1, 10));
+    post_run(1);
+    OK(nr_client_disconnect_with(CLIENT, 4, "bye"));
+    const nr_event *event = &post_await(UP, NR_EVENT_DISCONNECTED, 1, 3)->event;
+    CHECK(event->reason == NR_REASON_CLOSED && event->code == 4);
+}
+
+static void a_client_that_the_game_no_longer_writes_to_times_out_at_a_scale_of_zero(void) {
+    const Setup setup = game_setup();
+    char text[MATCH_MTU];
+    nr_event event;
+    start_walking(&setup);
+    OK(nr_server_set_time_scale(SERVER, 0));
+    post_run(1);
+    CHECK_STATUS(nr_server_next_tick(SERVER, game_now() + setup.server.timeout_s + 1, NULL), NR_EMPTY);
+    OK(post_next_event(UP, &event, text, sizeof text));
+    CHECK(event.kind == NR_EVENT_DISCONNECTED && event.reason == NR_REASON_TIMED_OUT);
+}
+
+static void an_unreliable_message_that_is_overtaken_during_it_is_dropped(void) {
+    const Setup setup = game_setup();
+    Datagram datagrams[2];
+    start_walking(&setup);
+    post.is_paused = 1;
+    post_run(1);
+    for (uint32_t i = 0; i < 2; i++) {
+        game.frame += 6;
+        OK(post_send_as(DOWN, 0, i, NR_DELIVERY_UNRELIABLE, 10));
+        OK(nr_server_write_packet(SERVER, game_now(), 0, datagrams[i].bytes, MATCH_MTU, &datagrams[i].length));
+    }
+    seat_receive(game.match.seats, game_now());
+    for (int i = 1; i >= 0; i--) CHECK(nr_client_receive(CLIENT, game_now(), datagrams[i].bytes, datagrams[i].length) >= 0);
+    post_run(0.5);
+    CHECK_EQ(post_count(DOWN, NR_EVENT_MESSAGE), 1);
+    CHECK_EQ(post.letters[DOWN][0].event.message_type, 1);
+}
+
 static void a_client_with_a_full_backlog_is_dropped_during_it(void) {
     Setup setup = game_setup();
     setup.server.max_messages = 1;
@@ -195,6 +238,9 @@ int main(void) {
     RUN(a_server_that_has_never_run_a_tick_serves_as_a_lobby);
     RUN(either_end_says_goodbye_during_it);
     RUN(a_goodbye_that_comes_behind_a_waiting_message_is_heard_during_it);
+    RUN(a_goodbye_behind_a_flood_is_not_taken_for_silence);
+    RUN(a_client_that_the_game_no_longer_writes_to_times_out_at_a_scale_of_zero);
+    RUN(an_unreliable_message_that_is_overtaken_during_it_is_dropped);
     RUN(a_client_with_a_full_backlog_is_dropped_during_it);
     RUN(a_silent_client_times_out_during_it);
     RUN(a_player_is_predicted_rightly_again_after_it);
