@@ -9,6 +9,9 @@ const QUIET_INTERVALS: f64 = 3.0;
 const LONGEST_HOLD_S: f64 = 0.1;
 /// A little under one interval counts, so that a frame of just that length is not missed by rounding.
 const ROUNDING: f64 = 0.01;
+/// An upload earns one part in this many of every packet's bytes, and takes them once they make a worthwhile segment.
+const UPLOAD_PARTS: usize = 10;
+const UPLOAD_SEGMENT_BYTES: usize = 48;
 
 /// What the next packet is to carry, besides messages.
 pub struct Contents {
@@ -26,6 +29,8 @@ pub struct Backlog {
     pub has_messages: bool,
     pub is_in_debt: bool,
     pub can_fill_packet: bool,
+    /// While the window is full, a round is one packet, and rounds are at least this far apart.
+    pub spacing_s: Option<f64>,
 }
 
 pub struct Cadence {
@@ -38,6 +43,8 @@ pub struct Cadence {
     next_claim: Option<usize>,
     /// The last packet owed a message, and its inputs left no room for one.
     is_message_crowded_out: bool,
+    /// The bytes that an upload has earned and not yet had.
+    upload_credit: usize,
 }
 
 impl Cadence {
@@ -51,6 +58,7 @@ impl Cadence {
             packets: 0,
             next_claim: None,
             is_message_crowded_out: false,
+            upload_credit: 0,
         }
     }
 
@@ -70,7 +78,7 @@ impl Cadence {
             false if backlog.owes_ack || tick > self.sent_tick => 1.0,
             false => QUIET_INTERVALS,
         };
-        let wait_s = (intervals - ROUNDING) * self.interval_s();
+        let wait_s = ((intervals - ROUNDING) * self.interval_s()).max(backlog.spacing_s.unwrap_or(f64::NEG_INFINITY));
         self.sent_at + if backlog.is_in_debt { wait_s.max(LONGEST_HOLD_S) } else { wait_s }
     }
 
@@ -81,8 +89,8 @@ impl Cadence {
     /// Whether the last round may have another packet.
     pub fn can_go_on(&self, backlog: Backlog) -> bool {
         let has_claims = self.has_claims_left() && backlog.can_fill_packet && self.packets < MAX_CLAIM_PACKETS;
-        self.is_message_crowded_out
-            || (!backlog.is_in_debt && self.packets < MAX_PACKETS && (has_claims || backlog.has_messages))
+        let has_room = !backlog.is_in_debt && backlog.spacing_s.is_none() && self.packets < MAX_PACKETS;
+        self.is_message_crowded_out || (has_room && (has_claims || backlog.has_messages))
     }
 
     /// Begins a packet, if one is due at the predicted `tick`.
@@ -100,6 +108,17 @@ impl Cadence {
         self.packets += 1;
         self.next_claim.take_if(|_| first_claim.is_some());
         Some(Contents { has_inputs: is_due, first_claim, owes_message: is_due })
+    }
+
+    /// The bytes that an upload may have of the next packet, of `size`, even if nothing is left over.
+    pub fn upload_due(&self, size: usize) -> usize {
+        if self.upload_credit < UPLOAD_SEGMENT_BYTES { 0 } else { self.upload_credit.min(size / UPLOAD_PARTS) }
+    }
+
+    /// Notes a packet of `length` bytes, of which an upload that is waiting had `taken`.
+    pub fn note_upload(&mut self, length: usize, taken: usize) {
+        self.upload_credit =
+            (self.upload_credit + length / UPLOAD_PARTS).saturating_sub(taken).min(length.max(UPLOAD_SEGMENT_BYTES));
     }
 
     /// Has the next packet go at once, with nothing but messages.

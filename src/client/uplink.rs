@@ -2,7 +2,7 @@
 
 use super::Client;
 use super::cadence::Backlog;
-use crate::connection::acks::WINDOW;
+use crate::connection::acks::{MOST_ROUNDS_IN_FLIGHT, WINDOW};
 use crate::connection::frame::CHECKSUM_BYTES;
 use crate::connection::handshake::Revision;
 use crate::connection::header::PlaybackStatus;
@@ -10,12 +10,15 @@ use crate::connection::messages::{Allowance, PacketRoom};
 use crate::connection::traffic::Traffic;
 use crate::connection::transmit::Outgoing;
 use crate::error::Result;
+use crate::input::coder::max_input_bits;
 use crate::snapshot::{claim, lateness, level};
 use crate::time::check_time;
 use crate::wire::bits::BitWriter;
 
 /// Room for what follows the states when there are no messages: how far each channel has been read.
 const TAIL_BITS: usize = 112;
+/// The most that a block of one input takes besides its fields, with any view.
+const MAX_BLOCK_HEAD_BITS: usize = 256;
 /// A server whose snapshot is no later than this is being heard.
 const HEARD_S: f64 = 0.1;
 /// What a player in the server's process may send in a round.
@@ -72,20 +75,24 @@ impl Client {
         // A packet of nothing but messages waits until it can be well filled.
         let is_worth =
             |allowed: i64, wanted: i64| wanted > 0 && allowed >= wanted.min(self.connection.path_mtu() as i64);
-        let has_messages = is_worth(allowance.urgent, demand.urgent) || is_worth(allowance.bulk, demand.bulk);
-        Backlog { owes_ack: self.connection.owes_ack(), has_messages, is_in_debt, can_fill_packet }
+        // Large messages add no packet to those that fill half the window, and then ride in the ones that go anyway.
+        let has_bulk =
+            self.connection.window().packets_in_flight() < WINDOW / 2 && is_worth(allowance.bulk, demand.bulk);
+        let has_messages = is_worth(allowance.urgent, demand.urgent) || has_bulk;
+        let spacing_s = (!self.connection.is_window_open()).then(|| 2.0 * self.one_way_s() / MOST_ROUNDS_IN_FLIGHT);
+        Backlog { owes_ack: self.connection.owes_ack(), has_messages, is_in_debt, can_fill_packet, spacing_s }
     }
 
-    /// What messages may take. Large ones leave the inputs a reserve, and half the window.
+    /// What messages may take. Large ones leave the inputs a reserve.
     fn allowance(&self) -> Allowance {
-        let (budget, in_flight) = (self.connection.budget(), self.connection.window().packets_in_flight());
+        let budget = self.connection.budget();
         if !self.connection.is_window_open() {
             return Allowance::default();
         }
         let (bytes, demand) = (budget.bytes().min(budget.headroom()) as i64, self.connection.messages().demand());
         let spare = bytes - demand.urgent - self.manifest.mtu() as i64 / 2;
         let repeats = spare.clamp(0, demand.repeats);
-        Allowance { urgent: bytes, repeats, bulk: if in_flight < WINDOW / 2 { spare - repeats } else { 0 } }
+        Allowance { urgent: bytes, repeats, bulk: spare - repeats }
     }
 
     fn write_data(&mut self, now: f64, buffer: &mut [u8]) -> Option<usize> {
@@ -110,10 +117,14 @@ impl Client {
         let [whole, size] =
             [buffer.len(), self.connection.datagram_size(now, interval_s.max(self.manifest.send_interval_s()))]
                 .map(|bytes| (bytes - CHECKSUM_BYTES) * 8);
-        let (mut allowance, urgent) = (self.allowance(), self.connection.messages().demand().urgent);
+        let (mut allowance, Allowance { urgent, bulk, .. }) = (self.allowance(), self.connection.messages().demand());
+        let is_uploading = bulk > 0 && self.connection.is_window_open();
+        let upload_bytes = if is_uploading { self.cadence.upload_due(size / 8) } else { 0 };
+        allowance.bulk = allowance.bulk.max(upload_bytes as i64);
+        let (before_upload, bulk_allowed) = (size - 8 * upload_bytes, allowance.bulk);
         // States leave up to half of a short budget to messages, and a little of each goes in any case.
         let balance = self.connection.budget().bytes().max(0.0) as i64;
-        let claims_end = size.min(8 * (balance - urgent.min(balance / 2)) as usize);
+        let claims_end = before_upload.min(8 * (balance - urgent.min(balance / 2)) as usize);
         let owes_message =
             contents.owes_message && self.connection.is_window_open() && self.connection.messages().waiting() > 0;
         if owes_message {
@@ -137,21 +148,30 @@ impl Client {
         writer.flag(contents.has_inputs);
         if contents.has_inputs {
             self.input_sender.skip_stale_inputs(backlog.is_in_debt);
-            self.input_sender.allow_for_queue(self.connection.messages().demand().bulk > 0 && self.host.is_none());
-            if self.guests.len() > 0 && self.connection.revision() == Revision::Second {
-                self.guests.write(&mut writer, &mut self.input_sender, whole / 2);
-            } else {
-                self.input_sender.write(&mut writer, (size / 2).max(whole / 4 + whole / 32));
-            }
+            self.input_sender.allow_for_queue(bulk > 0 && self.host.is_none());
+            self.write_inputs(&mut writer, size, whole);
         }
+        // What cannot be split may be tried at more than the path is believed to carry, but only in a packet of its own.
+        let limit_at = |position: usize| if contents.has_inputs || position > inputs_at + 1 { size } else { whole };
         let claims_at = writer.position();
         if let Some(first) = contents.first_claim {
-            self.write_claims(&mut writer, first, [whole - TAIL_BITS, claims_end.saturating_sub(TAIL_BITS)]);
+            self.write_claims(
+                &mut writer,
+                first,
+                [limit_at(claims_at) - TAIL_BITS, claims_end.saturating_sub(TAIL_BITS)],
+            );
         }
+        let whole = limit_at(writer.position());
         claim::write_end(&mut writer);
         let messages_at = writer.position();
-        let room =
-            PacketRoom { sequence, tick, is_last_tick: false, whole: whole - 8, urgent: size - 8, bulk: size - 8 };
+        let room = PacketRoom {
+            sequence,
+            tick,
+            is_last_tick: false,
+            whole: whole - 8,
+            urgent: before_upload - 8,
+            bulk: size - 8,
+        };
         self.connection.messages_mut().write(&mut writer, room, &mut allowance);
         // Revision 1 cannot split a message, and the inputs may never leave the budget enough for a packet of its own.
         let is_stuck = owes_message && urgent > 0 && self.connection.messages().demand().urgent == urgent;
@@ -163,7 +183,21 @@ impl Client {
         let length = writer.byte_length();
         let length = self.connection.end_packet(now, buffer, length);
         self.connection.note_departure(now, sequence, length, traffic);
+        if is_uploading {
+            self.cadence.note_upload(length, (bulk_allowed - allowance.bulk) as usize);
+        }
         Some(length)
+    }
+
+    /// Inputs take half of a packet of `size` bits, or what one tick's may need of the `whole` that the `mtu` allows.
+    fn write_inputs(&mut self, writer: &mut BitWriter, size: usize, whole: usize) {
+        let one_tick = self.manifest.input.as_deref().map_or(0, max_input_bits) + MAX_BLOCK_HEAD_BITS;
+        if self.guests.len() > 0 && self.connection.revision() == Revision::Second {
+            let least = ((1 + self.guests.len()) * one_tick).min(whole / 2);
+            self.guests.write(writer, &mut self.input_sender, least.max(size / 2));
+        } else {
+            self.input_sender.write(writer, one_tick.min(whole / 4 + whole / 32).max(size / 2));
+        }
     }
 
     /// The first state may end at bit `limits[0]`, and the rest at `limits[1]`.

@@ -10,6 +10,8 @@ use crate::wire::bits::{BitReader, BitWriter};
 pub const SEQUENCE_BITS: u32 = 18;
 /// Only packets this close to the base may carry entities. Beyond it, the server sends bare headers.
 pub const WINDOW: i64 = 128;
+/// On a long round trip, rounds are spaced to keep this many in flight, or the window would never open.
+pub const MOST_ROUNDS_IN_FLIGHT: f64 = 0.75 * WINDOW as f64;
 
 /// The weight of one packet in the running share of lost ones.
 const LOSS_GAIN: f64 = 1.0 / 64.0;

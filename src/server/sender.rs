@@ -7,11 +7,11 @@ use super::forwarder::Forwarder;
 use super::players::Players;
 use super::rationing::Ration;
 use super::scheduler::Scheduler;
-use super::shares::{Demand, Shares};
+use super::shares::{BULK_PARTS, Demand, Shares};
 use super::view::{MessageLoad, View};
 use super::world::World;
 use crate::connection::Connection;
-use crate::connection::acks::WINDOW;
+use crate::connection::acks::{MOST_ROUNDS_IN_FLIGHT, WINDOW};
 use crate::connection::flow::pacer::Pacer;
 use crate::connection::frame::CHECKSUM_BYTES;
 use crate::connection::handshake::Revision;
@@ -31,7 +31,6 @@ const MAX_PACKETS_A_ROUND: usize = 64;
 /// About what a header and checksum take, for planning.
 const USUAL_HEADER_BYTES: f64 = 16.0;
 const LEAST_SNAPSHOT_BYTES: f64 = 1.5 * USUAL_HEADER_BYTES;
-const MOST_SNAPSHOTS_IN_FLIGHT: f64 = 0.75 * WINDOW as f64;
 /// Bare headers are this far apart, so that those of the longest round trip leave the window open.
 const BARE_HEADER_INTERVAL_S: f64 = 0.1;
 /// In slow motion, rounds are no more than this many of their usual intervals apart.
@@ -258,7 +257,7 @@ impl SnapshotSender {
         }
         let for_budget_s = LEAST_SNAPSHOT_BYTES / connection.budget().rate();
         let for_window_s = match connection.window().is_open() {
-            true => connection.round_trip_s().unwrap_or(0.0) / MOST_SNAPSHOTS_IN_FLIGHT,
+            true => connection.round_trip_s().unwrap_or(0.0) / MOST_ROUNDS_IN_FLIGHT,
             false => BARE_HEADER_INTERVAL_S,
         };
         let stretched =
@@ -312,7 +311,7 @@ impl SnapshotSender {
             self.forwarder.plan(to.view, world, bytes);
         }
         let [total, with_reserve] = [total, with_reserve].map(|bytes| bytes - self.forwarder.pending_bits() as i64 / 8);
-        let shares = Shares::of(total, self.demand(to.connection), self.messages_owe);
+        let shares = Shares::of(total, self.demand(to.connection, total, size), self.messages_owe);
         if !round.is_idle {
             let ration = Ration {
                 tick,
@@ -370,13 +369,17 @@ impl SnapshotSender {
         (bytes, if is_saving { (bytes - ordinary).max(0.0) } else { 0.0 })
     }
 
-    fn demand(&self, connection: &Connection) -> Demand {
+    /// What could be sent in a round that has `total` bytes, in packets of `size`.
+    fn demand(&self, connection: &Connection, total: i64, size: usize) -> Demand {
         let mut messages = connection.messages().demand();
-        // Large messages leave half the window to the snapshots.
-        let free_packets = (WINDOW / 2 - connection.window().packets_in_flight()).max(0);
-        messages.bulk = messages.bulk.min(free_packets * connection.path_mtu() as i64);
         let [entities, starved_record] =
             [self.scheduler.pending_bits(), self.scheduler.starved_bits()].map(|bits| bits.div_ceil(8) as i64);
+        // Large messages leave half the window to the snapshots. Where those fill it alone, they still have the room in a
+        // packet that goes anyway, or their least share.
+        let free_packets = (WINDOW / 2 - connection.window().packets_in_flight()).max(0);
+        let others = (entities + messages.urgent).min(total);
+        let least_bulk = (payload(size as f64, size) / 2 - others).max(others / BULK_PARTS);
+        messages.bulk = messages.bulk.min(least_bulk.max(free_packets * connection.path_mtu() as i64));
         Demand { entities, starved_record, messages }
     }
 

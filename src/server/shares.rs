@@ -3,7 +3,7 @@
 use crate::connection::messages::Allowance;
 
 /// Large messages get one part in this many even when nothing is left over, so that they end.
-const BULK_PARTS: i64 = 10;
+pub const BULK_PARTS: i64 = 10;
 
 /// The bytes that could be used.
 #[derive(Clone, Copy)]
