@@ -130,6 +130,7 @@ impl ClientSettings {
             rewinds: false,
             forwards_inputs: false,
             is_compact: false,
+            waits: false,
         };
         Ok(Hello::room(manifest.mtu(), &manifest.digest).map_or(Terms::default(), |_| terms))
     }

@@ -192,6 +192,9 @@ impl Client {
     /// Inputs take half of a packet of `size` bits, or what one tick's may need of the `whole` that the `mtu` allows.
     fn write_inputs(&mut self, writer: &mut BitWriter, size: usize, whole: usize) {
         let one_tick = self.manifest.input.as_deref().map_or(0, max_input_bits) + MAX_BLOCK_HEAD_BITS;
+        if self.connection.peer_terms().waits {
+            writer.flag(self.input_sender.continue_block());
+        }
         if self.guests.len() > 0 && self.connection.revision() == Revision::Second {
             let least = ((1 + self.guests.len()) * one_tick).min(whole / 2);
             self.guests.write(writer, &mut self.input_sender, least.max(size / 2));

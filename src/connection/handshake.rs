@@ -48,6 +48,8 @@ pub struct Terms {
     pub forwards_inputs: bool,
     /// A server's deltas are the compact coder's.
     pub is_compact: bool,
+    /// A server waits for missing inputs, so its clients say which blocks continue another.
+    pub waits: bool,
 }
 
 impl Terms {
@@ -158,7 +160,8 @@ impl Welcome {
             self.terms.write_shared(&mut writer);
             writer.flag(self.terms.rewinds);
             writer.flag(self.terms.forwards_inputs);
-            writer.bits(self.terms.is_compact.into(), 6);
+            writer.flag(self.terms.is_compact);
+            writer.bits(self.terms.waits.into(), 5);
         }
         let length = writer.finish()?.min(asked_bytes - CHECKSUM_BYTES);
         Ok(frame::seal(buffer, length, Side::Server, NO_SESSION))
@@ -177,8 +180,8 @@ impl Welcome {
         let agreement = digest.compare(reader, "server")?;
         let mut read_terms = || -> Result<Terms> {
             let shared = Terms::read_shared(reader)?;
-            let (rewinds, forwards_inputs) = (reader.flag()?, reader.flag()?);
-            Ok(Terms { rewinds, forwards_inputs, is_compact: reader.bits(6)? & 1 == 1, ..shared })
+            let (rewinds, forwards_inputs, is_compact) = (reader.flag()?, reader.flag()?, reader.flag()?);
+            Ok(Terms { rewinds, forwards_inputs, is_compact, waits: reader.bits(5)? & 1 == 1, ..shared })
         };
         let terms = read_terms().ok().filter(|terms| terms.revision == Revision::Second).unwrap_or_default();
         Ok((Self { nonce, sent_ms, session, client, tick, terms }, agreement))

@@ -119,6 +119,9 @@ pub struct InputSender {
     server_passed: i64,
     first_unacknowledged: i64,
     most_repeated: Option<i64>,
+    /// The first tick that the last block had no room for, and the one that the next block is to continue from.
+    left_out_from: Option<i64>,
+    continues_from: Option<i64>,
     stats: SenderStats,
 }
 
@@ -160,6 +163,8 @@ impl InputSender {
             server_passed: 0,
             first_unacknowledged: 0,
             most_repeated: None,
+            left_out_from: None,
+            continues_from: None,
             stats: SenderStats::default(),
             pending,
             buttons,
@@ -394,6 +399,14 @@ impl InputSender {
         self.most_repeated = self.report.filter(|report| !report.waits).map(|_| useful);
     }
 
+    /// Has the next block go on from where the last ran out of room, and says whether it will. Otherwise a server that
+    /// waits would get only one block's inputs in each round trip. After the newest, it starts again with the oldest.
+    pub fn continue_block(&mut self) -> bool {
+        let ticks = self.unacknowledged();
+        self.continues_from = self.left_out_from.filter(|&tick| ticks.start < tick && tick < ticks.end);
+        self.continues_from.is_some()
+    }
+
     /// Writes the unacknowledged inputs in at most `budget_bits`, but at least one bit. If they do not all fit, a
     /// server that waits gets the oldest, and any other the newest. Gives false if there were some and none fitted.
     pub fn write(&mut self, writer: &mut BitWriter, budget_bits: usize) -> bool {
@@ -414,7 +427,8 @@ impl InputSender {
 
     pub(super) fn ticks_to_send(&self) -> Range<i64> {
         let ticks = self.unacknowledged();
-        self.most_repeated.map_or(ticks.start, |most| ticks.start.max(ticks.end - most))..ticks.end
+        let first = self.continues_from.unwrap_or(ticks.start);
+        self.most_repeated.map_or(first, |most| first.max(ticks.end - most))..ticks.end
     }
 
     pub(super) fn wants_newest(&self) -> bool {
@@ -434,6 +448,7 @@ impl InputSender {
         let written =
             write_block(writer, format, (header, &totals), ticks.end - first_tick, |tick| self.row(tick), budget_bits);
         self.totals = totals;
+        self.left_out_from = Some(first_tick + written).filter(|&end| end < self.kept.end);
         written
     }
 

@@ -52,6 +52,7 @@ use crate::connection::handshake::Terms;
 use crate::connection::lobby::Lobby;
 use crate::error::Result;
 use crate::event::EventQueue;
+use crate::input::queue::MissingInput;
 use crate::manifest::Manifest;
 use crate::time::ticker::{Schedule, Ticker};
 use crate::time::{LocalTime, check_time};
@@ -126,6 +127,7 @@ impl Server {
             rewinds: manifest.keeps_any_history(),
             forwards_inputs: manifest.forwards_inputs(),
             is_compact: settings.compact_snapshots,
+            waits: settings.inputs.missing == MissingInput::Wait,
             ..Terms::default()
         };
         Ok(Self {

@@ -114,9 +114,8 @@ impl Peer {
     ) -> Result<Self> {
         let manifest = &*world.manifest;
         let connection = Connection::server(settings.connection(manifest), now, offer.session, &offer.request.hello);
-        let (count, has_leads) =
-            (1 + usize::from(connection.peer_terms().guests), connection.revision() == Revision::Second);
-        let players = Players::new(manifest, settings.inputs, count, has_leads, (world.clock.at(now), tick))?;
+        let (count, revision) = (1 + usize::from(connection.peer_terms().guests), connection.revision());
+        let players = Players::new(manifest, settings.inputs, count, revision, (world.clock.at(now), tick))?;
         Ok(Self {
             view: View::new(world, Interest::new(client, settings.view_hysteresis), connection.revision()),
             claims: Claims::default(),

@@ -2,11 +2,12 @@
 
 use super::view::View;
 use super::world::World;
+use crate::connection::handshake::Revision;
 use crate::error::Result;
 use crate::input::MAX_LOCAL_PLAYERS;
 use crate::input::queue::receive::ParsedInputs;
 use crate::input::queue::take::Taken;
-use crate::input::queue::{InputQueue, QueueConfig};
+use crate::input::queue::{InputQueue, MissingInput, QueueConfig};
 use crate::input::sight::Sight;
 use crate::manifest::Manifest;
 use crate::schema::Scope;
@@ -50,6 +51,8 @@ pub struct Players {
     queues: Vec<InputQueue>,
     inputs: Vec<Copied>,
     shot: Copied,
+    /// The client says whether its blocks continue those of an earlier packet.
+    has_continuations: bool,
     /// The tick that inputs were last taken for.
     taken_at: i64,
     cause: Option<Cause>,
@@ -65,18 +68,19 @@ impl Players {
         manifest: &Manifest,
         config: QueueConfig,
         count: usize,
-        has_leads: bool,
+        revision: Revision,
         (now, tick): (f64, i64),
     ) -> Result<Self> {
         let queue = |_| {
             let mut queue = InputQueue::new(manifest.input.clone(), config)?;
-            queue.set_expects_leads(has_leads);
+            queue.set_expects_leads(revision == Revision::Second);
             queue.start(now, tick).map(|()| queue)
         };
         Ok(Self {
             queues: (0..count).map(queue).collect::<Result<_>>()?,
             inputs: (0..count).map(|_| Copied::default()).collect(),
             shot: Copied::default(),
+            has_continuations: revision == Revision::Second && config.missing == MissingInput::Wait,
             taken_at: tick,
             cause: None,
         })
@@ -99,9 +103,9 @@ impl Players {
     }
 
     pub fn parse<'a>(&mut self, reader: &mut BitReader<'a>) -> Result<Blocks<'a>> {
-        let mut blocks = Blocks::default();
+        let (mut blocks, is_continuation) = (Blocks::default(), self.has_continuations && reader.flag()?);
         for (queue, block) in self.queues.iter_mut().zip(&mut blocks) {
-            *block = Some(queue.parse(reader)?);
+            block.insert(queue.parse(reader)?).is_continuation = is_continuation;
         }
         Ok(blocks)
     }

@@ -92,6 +92,22 @@ static void an_upload_gets_a_tenth_of_a_budget_that_inputs_or_states_use_up(void
     }
 }
 
+static void a_server_that_waits_gets_more_inputs_in_a_round_trip_than_a_datagram_holds(void) {
+    for (uint32_t players = 1; players <= PLAYERS; players += PLAYERS - 1) {
+        Setup setup = game_setup();
+        setup.server.missing_input = NR_MISSING_WAIT;
+        setup.client.local_players = players;
+        setup.manifest.mtu = players == 1 ? 400 : MATCH_MTU;
+        start(&setup, 128, 0.3);
+        /* `take_inputs` checks that no loss makes the server pass over a tick. */
+        game_set_loss(post_link(UP), 0.3);
+        play(4);
+        OK(nr_link_configure(post_link(UP), &setup.link));
+        play(4);
+        check_inputs_keep_up();
+    }
+}
+
 static void the_inputs_of_several_players_keep_to_a_narrow_path(void) {
     Setup setup = game_setup();
     setup.client.local_players = PLAYERS;
@@ -118,6 +134,7 @@ int main(void) {
     RUN(a_large_message_passes_while_half_the_window_is_always_in_flight);
     RUN(a_clients_messages_pass_when_its_rate_would_keep_the_window_full);
     RUN(an_upload_gets_a_tenth_of_a_budget_that_inputs_or_states_use_up);
+    RUN(a_server_that_waits_gets_more_inputs_in_a_round_trip_than_a_datagram_holds);
     RUN(the_inputs_of_several_players_keep_to_a_narrow_path);
     RUN(a_message_that_just_fits_a_narrow_path_does_not_go_with_the_inputs);
     game_stop();

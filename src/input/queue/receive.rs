@@ -13,6 +13,8 @@ use std::ops::Range;
 pub struct ParsedInputs<'a> {
     reader: BitReader<'a>,
     block: Option<(BlockHeader, i64)>,
+    /// Its sender still has the inputs before it, so a queue that waits must not pass over those.
+    pub is_continuation: bool,
 }
 
 impl InputQueue {
@@ -22,7 +24,7 @@ impl InputQueue {
         let start = reader.clone();
         let block = self.check_block(reader);
         self.stats.refused += u64::from(block.is_err());
-        Ok(ParsedInputs { reader: start, block: block? })
+        Ok(ParsedInputs { reader: start, block: block?, is_continuation: false })
     }
 
     fn check_block(&mut self, reader: &mut BitReader) -> Result<Option<(BlockHeader, i64)>> {
@@ -47,7 +49,8 @@ impl InputQueue {
         let waits = self.config.missing == MissingInput::Wait;
         let start =
             if waits && self.at.receipt.is_none() { first.max(self.at.server_tick - 2 * room + 1) } else { first };
-        let is_in_turn = !waits || (start <= newest && self.resume_at(start));
+        let is_after_a_loss = parsed.is_continuation && self.at.receipt.is_none_or(|receipt| first > receipt.tick + 1);
+        let is_in_turn = !waits || (start <= newest && !is_after_a_loss && self.resume_at(start));
         let end = (newest + 1).min(self.at.next + room).min(MAX_TICK + 1);
         self.stats.too_early += u64::from(end <= newest);
         if !is_in_turn {
@@ -98,8 +101,8 @@ impl InputQueue {
         decoded.map(drop)
     }
 
-    /// Under `Wait`, says whether a block that starts at `first` can be taken in. Such a sender always starts at its
-    /// oldest input, so the ticks before that will never come, and are passed over once the queue is empty.
+    /// Under `Wait`, says whether a block that starts at `first` can be taken in. Unless it is a continuation, it starts
+    /// at its sender's oldest input. The ticks before that will never come, and are passed over once the queue is empty.
     fn resume_at(&mut self, first: i64) -> bool {
         let (at, room) = (&mut self.at, self.entries.len() as i64);
         let is_plausible = first < at.server_tick + room && first.abs() <= MAX_TICK;

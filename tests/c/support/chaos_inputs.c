@@ -8,7 +8,7 @@
 
 static uint64_t seed;
 static struct {
-    int64_t last_shot_tick, turn_owed;
+    int64_t last_tick, last_shot_tick, turn_owed;
     int was_paused;
 } players[MATCH_SEATS];
 
@@ -30,7 +30,7 @@ nr_schema inputs_start(uint64_t first_seed, int has_target) {
 }
 
 void inputs_reset(uint32_t client) {
-    players[client].last_shot_tick = INT64_MIN;
+    players[client].last_tick = players[client].last_shot_tick = INT64_MIN;
     players[client].turn_owed = 0;
     players[client].was_paused = 0;
 }
@@ -56,6 +56,9 @@ static void take_from(uint32_t client) {
     nr_input_info info;
     int32_t status;
     while ((status = nr_server_take_input(SERVER, client, &order, sizeof order, &info, sizeof info)) == NR_OK) {
+        /* Whatever is lost, a server that waits passes over no tick. */
+        if (players[client].last_tick != INT64_MIN) CHECK_EQ(info.tick, players[client].last_tick + 1);
+        players[client].last_tick = info.tick;
         rewinds_check(client, &order, &info);
         CHECK_AT_MOST(abs(order.turn), 100);
         players[client].turn_owed -= order.turn;
