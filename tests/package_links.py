@@ -21,13 +21,16 @@ def faults_of(files: dict[str, str] | dict[str, bytes]) -> list[str]:
 class PackageLinks(unittest.TestCase):
     def test_the_manual_keeps_its_own_links_and_has_no_dead_one(self) -> None:
         files = manual.files()
-        self.assertEqual(faults_of({"README.md": b""} | {f"docs/{name}": data for name, data in files.items()}), [])
+        needed = dict.fromkeys(("README.md", "LICENSE", "THIRD-PARTY.txt"), b"")
+        self.assertEqual(faults_of(needed | {f"docs/{name}": data for name, data in files.items()}), [])
         self.assertIn(b"](troubleshooting.md", files["report.md"])
         self.assertIn(b"`examples/c/record.c` (in the source)", files["report.md"])
 
     def test_each_kind_of_fault_is_found(self) -> None:
         for files, fault in (
             ({"p/a.md": ""}, "no README"),
+            ({"p/THIRD-PARTY.txt": ""}, "no LICENSE"),
+            ({"p/LICENSE": ""}, "no THIRD-PARTY.txt"),
             ({"p/README.md": "[a](a.md)"}, "README.md:1: there is no"),
             ({"p/README.md": "", "p/docs/a.md": "![a](images/a.svg)"}, "a.md:1: there is no"),
             ({"p/README.md": "[a](../..)"}, "README.md:1: there is no"),
