@@ -324,6 +324,20 @@ static void a_child_brings_its_parents_into_view_unless_one_is_hidden(void) {
     CHECK(!sees(SWORD));
 }
 
+static void a_state_that_is_relative_to_a_despawned_parent_is_in_view_by_its_place_in_the_world(void) {
+    start(NR_MODE_INTERPOLATED, 0);
+    const Piece kept = stored(OTHER), place = in_world(OTHER);
+    OK(nr_server_despawn(SERVER, SWORD));
+    OK(nr_server_despawn(SERVER, DECK));
+    for (int is_near = 0; is_near < 2; is_near++) {
+        const float *eye = is_near ? place.position : kept.position;
+        OK(nr_server_set_view(SERVER, 0, (const double[3]){eye[0], eye[1]}, 5));
+        OK(set(OTHER, kept));
+        game_run(0.5);
+        CHECK_EQ(sees(OTHER), is_near);
+    }
+}
+
 static void a_child_whose_parent_finds_no_place_is_not_drawn(void) {
     Setup setup = game_setup();
     Piece own;
@@ -456,6 +470,7 @@ int main(void) {
     RUN(another_player_is_drawn_and_shot_on_the_way_across);
     RUN(a_child_stays_where_it_was_when_its_parent_despawns);
     RUN(a_child_brings_its_parents_into_view_unless_one_is_hidden);
+    RUN(a_state_that_is_relative_to_a_despawned_parent_is_in_view_by_its_place_in_the_world);
     RUN(a_child_whose_parent_finds_no_place_is_not_drawn);
     RUN(a_cycle_is_refused_and_changes_nothing);
     RUN(a_child_despawns_where_it_was_in_the_world);

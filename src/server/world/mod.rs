@@ -443,6 +443,7 @@ impl World {
             if let Some(octree) = &self.octree {
                 assert_eq!(octree.position(index).is_some(), is_placed(self.type_of(index)));
                 assert!(parent.is_none() || self.place_of(index) == self.position(index));
+                assert!(self.is_placed_at_its_position(index));
             }
         }
     }

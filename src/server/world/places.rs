@@ -35,6 +35,15 @@ impl World {
         self.octree.as_ref().and_then(|octree| octree.position(index)).or_else(|| self.position(index))
     }
 
+    /// Whether the position that views go by is the one that is sent, but for its range and its rounding.
+    pub(super) fn is_placed_at_its_position(&self, index: u32) -> bool {
+        let places = self.place_of(index).zip(self.position(index));
+        self.type_of(index).position.as_ref().zip(places).is_none_or(|(field, (place, position))| {
+            let error = (field.clamp(place.extend(0.0)).truncate() - position).abs().max_element();
+            self.family.parent(index).is_some() || error <= field.precision + 1e-6 * position.abs().max_element()
+        })
+    }
+
     /// Places the entities of the batch, whose lanes have just been stored from these states.
     pub(super) fn place_batch<'a>(&mut self, type_index: usize, states: impl Iterator<Item = (u32, &'a [u8])>) {
         let entity_type = &self.manifest.types[type_index];
@@ -53,8 +62,10 @@ impl World {
 
     /// Places an entity whose lanes have just been stored from this state.
     pub(super) fn place(&mut self, index: u32, state: &[u8]) {
-        match &self.type_of(index).position {
-            Some(position) if self.family.parent(index).is_none() => {
+        let entity_type = self.type_of(index);
+        match &entity_type.position {
+            // The state may still be relative to a parent that has despawned, and then only the lanes are in the world.
+            Some(position) if entity_type.schema.parent_in(state).is_none() => {
                 self.move_to(index, position.load(state).truncate())
             }
             _ => self.place_rider(index),

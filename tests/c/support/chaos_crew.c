@@ -122,6 +122,8 @@ static void disturb(uint32_t index, uint32_t client) {
 
 void crew_tick(int is_wild) {
     const uint32_t client = below(game.match.seat_count);
+    Hand copies[HANDS] = {0};
+    for (uint32_t index = 0; index < hands; index++) is_alive(FIRST_ID + index, &copies[index]);
     if (hands && is_wild && below(6) == 0 && seats_connected_ends(client) == 2) disturb(below(HANDS), client);
     for (uint32_t index = 0; index < hands; index++) {
         Hand hand = {0};
@@ -130,6 +132,9 @@ void crew_tick(int is_wild) {
         /* Only two walk, which keeps the bytes down. */
         hand.velocity[0] = is_wild && index < 2 ? (game.tick & 128 ? 4 : -4) : 0, hand.velocity[1] = 0;
         hand.position[0] += hand.velocity[0] / 60;
+        /* A game's own copy is still relative to a parent that has just despawned. */
+        uint32_t parent;
+        if (index >= 2 && copies[index].parent && !MORE(nr_server_resolve(SERVER, copies[index].parent, &parent))) hand = copies[index];
         OK(nr_server_set_state(SERVER, FIRST_ID + index, &hand, sizeof hand));
     }
 }
