@@ -5,6 +5,8 @@ use glam::DVec4;
 
 /// How far a client carries an entity that the server leaves out of its snapshots. The server means to refresh it sooner.
 pub const CARRY_S: f64 = 1.5;
+/// Extrapolation is drawn as segments between guesses this far apart.
+pub const GUESS_STEP_S: f64 = 1.0 / 16.0;
 /// A change of velocity that was measured, not sent, is trusted to go on for about this long.
 pub(super) const ACCELERATION_LASTS_S: f64 = 0.2;
 /// A measured speed is believed up to this many times the one before it. Beyond that it is more likely a jump.

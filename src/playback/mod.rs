@@ -21,7 +21,7 @@ mod store;
 mod tests;
 mod tracks;
 
-pub use extrapolate::{CARRY_S, RecentSamples};
+pub use extrapolate::{CARRY_S, GUESS_STEP_S, RecentSamples};
 pub use interpolator::Interpolator;
 pub use tracks::{
     Crossing, DEFAULT_EASE_S as GUESS_EASE_S, DrawnLife, Era, LONGEST_EASE, LifeNumber, MAX_SAMPLES, Marks, Tracks,

@@ -16,12 +16,9 @@ use crate::rewind::aabb::Aabb;
 use crate::rewind::history::History;
 use crate::rewind::history::query::{Hit, Search};
 use crate::rewind::transform::Transform;
-use crate::schema::{Reference, Scope};
+use crate::schema::{Element, Reference, Scope};
 use crate::snapshot::{Group, Mode};
 use glam::DVec3;
-
-/// A guess and its ease stray from an entity's samples by no more than this many times its speed and the time guessed for.
-const STRAYING: f64 = 3.0;
 
 /// How a client's frames come about.
 #[derive(Clone, Copy)]
@@ -89,6 +86,18 @@ fn is_current(world: &World, life: &SentLife) -> bool {
     world.index_of(life.id).is_none_or(|entity| world.births.origin(entity).serial == life.serial)
 }
 
+/// The life of an id that a client's frame is of. An entity that has left the view and come back has one for each stay, and
+/// an id that is free may have had several types.
+fn stay<'a>(world: &World, view: &'a View, id: u32, sight: Sight) -> Option<&'a SentLife> {
+    let has_begun = |life: &&SentLife| Redrawer::has_begun(life, sight, &world.manifest);
+    let stays = || view.sent.iter().filter(|life| life.id == id && is_current(world, life));
+    let latest = world.index_of(id).and_then(|entity| view.sent.of_slot(view.slot_index(entity)?));
+    latest.filter(has_begun).or_else(|| {
+        let last = stays().last()?;
+        stays().filter(has_begun).max_by_key(|life| life.samples.first_tick()).or(latest).or(Some(last))
+    })
+}
+
 fn source<'a>(world: &World, pasts: &Pasts, from: Option<&'a Viewpoint>, id: u32, entity_type: usize) -> Source<'a> {
     let now = pose_at(world.tick as f64, 1);
     let Some(&Viewpoint { sight, watcher, ref view }) = from else { return Source::Snapshots(now) };
@@ -105,16 +114,9 @@ fn source<'a>(world: &World, pasts: &Pasts, from: Option<&'a Viewpoint>, id: u32
         Watcher::Host => return stepped(sight.playback).unwrap_or(Source::Snapshots(past)),
         Watcher::Remote(drawing) => drawing,
     };
-    let told = |life: &'a SentLife| Some((life, Redrawer::mode(life, sight, manifest)?));
-    // An entity that has left the view and come back has a life for each stay.
-    let has_begun = |life: &&SentLife| Redrawer::has_begun(life, sight, manifest);
-    let stays = || view.sent.iter().filter(|life| life.id == id && is_current(world, life));
-    let latest = index.and_then(|index| view.sent.of_slot(index));
-    let of_any_stay = || {
-        let last = stays().last()?;
-        stays().filter(has_begun).max_by_key(|life| life.samples.first_tick()).or(latest).or(Some(last))
-    };
-    if let Some((life, told)) = latest.filter(has_begun).or_else(of_any_stay).or(latest).and_then(told) {
+    if let Some(life) = stay(world, view, id, sight)
+        && let Some(told) = Redrawer::mode(life, sight, manifest)
+    {
         mode = Some(told);
         if !told.is_simulated() {
             return Source::Sent(life, drawing, sight);
@@ -124,6 +126,12 @@ fn source<'a>(world: &World, pasts: &Pasts, from: Option<&'a Viewpoint>, id: u32
         Some(mode) if mode.is_simulated() => stepped(sight.predicted).unwrap_or(Source::Snapshots(now)),
         _ => Source::Snapshots(past),
     }
+}
+
+/// Where an entity is found if its stay in the view was not on the screen, as just after it was hidden or shown. One that has
+/// despawned had vanished from there, and is not found.
+fn unseen_pose(world: &World, id: u32, sight: Sight) -> Option<Pose> {
+    world.index_of(id).map(|_| pose_at(sight.playback, world.manifest.send_interval))
 }
 
 fn has_teleported(world: &World, id: u32, pose: Pose) -> bool {
@@ -169,17 +177,13 @@ fn redraw(
 }
 
 /// The centre and the radius of a sphere that holds wherever a client may have drawn a life. `room` fits any lanes.
-fn drawn_sphere(manifest: &Manifest, life: &mut SentLife, sight: Sight, room: &mut [Group]) -> (DVec3, f64) {
-    let entity_type = &manifest.types[life.entity_type];
-    if entity_type.position.as_ref().is_some_and(|position| position.scope != Scope::Everyone) {
-        // Such a position is not in the samples. It is taken from the history.
-        return (DVec3::ZERO, f64::INFINITY);
-    }
-    let bounds = life.bounds(entity_type, manifest.tick_s(), room);
+fn drawn_sphere(
+    manifest: &Manifest,
+    (life, drawing, sight): (&mut SentLife, Drawing, Sight),
+    room: &mut [Group],
+) -> (DVec3, f64) {
     // Its latest mode may be one that the client has yet to hear of, so it is taken to be drawn as late as any is.
-    let guessed =
-        (sight.present.max(sight.playback) - bounds.guessed_from as f64).max(bounds.longest_gap as f64).max(1.0);
-    (bounds.centre, bounds.radius + STRAYING * bounds.speed * guessed)
+    life.bounds(manifest, drawing.eases(), room).sphere(sight.present.max(sight.playback))
 }
 
 impl Rewind<'_> {
@@ -200,7 +204,7 @@ impl Rewind<'_> {
     }
 
     /// The hits on entities that were seen where they really were.
-    fn each_true_hit(&self, search: &Search, state: &mut [u8], found: &mut impl FnMut(Hit, Pose)) {
+    fn each_true_hit(&mut self, search: &Search, state: &mut [u8], found: &mut impl FnMut(Hit, Pose)) {
         let (world, pasts) = (self.world, self.pasts);
         let from = self.from.as_ref();
         let sight = from.map(|from| from.sight);
@@ -212,7 +216,15 @@ impl Rewind<'_> {
                 .filter(|past| past.moment < world.tick as f64);
             for pose in past.into_iter().chain([pose_at(world.tick as f64, 1)]) {
                 history.each_hit_posed(pose.moment, pose.tick, search, |hit| {
-                    let is_its_source = matches!(source(world, pasts, from, hit.id, entity_type), Source::Snapshots(its) if its.moment == pose.moment);
+                    let is_this_pose = |its: Pose| its.moment == pose.moment;
+                    let is_its_source = match source(world, pasts, from, hit.id, entity_type) {
+                        Source::Snapshots(its) => is_this_pose(its),
+                        Source::EachTick(_) => false,
+                        Source::Sent(life, drawing, sight) => {
+                            unseen_pose(world, hit.id, sight).is_some_and(is_this_pose)
+                                && !self.redrawer.is_drawn(&world.manifest, drawing, life, sight)
+                        }
+                    };
                     if is_its_source && !pasts.is_earlier_life(world, hit.id, pose.moment) {
                         found(hit, pose);
                     }
@@ -236,9 +248,10 @@ impl Rewind<'_> {
 
     fn each_rider_hit(&mut self, search: &Search, state: &mut [u8], found: &mut impl FnMut(Hit, Pose)) {
         let (world, pasts, mut list) = (self.world, self.pasts, std::mem::take(&mut self.rooms.riders));
-        if let Some(Viewpoint { sight, watcher: Watcher::Remote(_), view }) = &mut self.from {
+        if let Some(Viewpoint { sight, watcher: Watcher::Remote(drawing), view }) = &mut self.from {
             for life in view.sent.iter_mut().filter(|life| pasts.riders().is_member(life.id)) {
-                let (centre, radius) = drawn_sphere(&world.manifest, life, *sight, &mut self.redrawer.lanes);
+                let (centre, radius) =
+                    drawn_sphere(&world.manifest, (life, *drawing, *sight), &mut self.redrawer.lanes);
                 let bounds = Aabb::around(centre - radius, centre + radius);
                 pasts.riders().note_drawn(life.id, life.samples.first_tick(), bounds, &mut list);
             }
@@ -266,7 +279,7 @@ impl Rewind<'_> {
             else {
                 continue;
             };
-            let (centre, radius) = drawn_sphere(manifest, life, sight, &mut self.redrawer.lanes);
+            let (centre, radius) = drawn_sphere(manifest, (life, *drawing, sight), &mut self.redrawer.lanes);
             let is_near = |reach: f64| !radius.is_finite() || search.query.comes_within(radius + reach, centre);
             if (search.culls && !(is_near(history.longest_reach()) && is_near(history.reach_of(life.id))))
                 || !is_current(world, life)
@@ -283,6 +296,8 @@ impl Rewind<'_> {
                 &mut self.rooms.states,
                 state,
             );
+            let is_within = |position: &Element| position.load(state).truncate().distance(centre) <= radius;
+            debug_assert!(pose.is_none() || entity_type.position.iter().all(is_within), "{} left its sphere", life.id);
             if let Some(pose) = pose.filter(|_| entity_type.schema.parent_in(state).is_none()) {
                 history.each_hit_on((life.id, state), pose.tick, search, |hit| found(hit, pose));
             }
@@ -292,7 +307,7 @@ impl Rewind<'_> {
     /// The type of an entity that is alive, or lately was.
     pub fn type_of(&self, id: u32) -> Option<usize> {
         let sent =
-            || self.from.as_ref()?.view.sent.iter().filter(|life| life.id == id).last().map(|life| life.entity_type);
+            || self.from.as_ref().and_then(|from| Some(stay(self.world, from.view, id, from.sight)?.entity_type));
         let moment = self.from.as_ref().map_or(self.world.tick as f64, |from| from.sight.playback);
         let existed =
             |&index: &usize| self.pasts.at_snapshots(index).is_some_and(|history| history.existed_at(id, moment));
@@ -338,11 +353,15 @@ impl Rewind<'_> {
         let history = || pasts.at_snapshots(entity_type).ok_or_else(|| no_history(declared));
         let is_own =
             |pose: &Pose| world.index_of(id).is_none_or(|entity| world.births.origin(entity).tick <= pose.tick);
+        let truly = |history: &History, pose: Pose, state: &mut [u8]| {
+            (!pasts.is_earlier_life(world, id, pose.moment) && history.state_at(id, pose.moment, state)).then_some(pose)
+        };
         Ok(match source(world, pasts, self.from.as_ref(), id, entity_type) {
             Source::Sent(life, drawing, sight) => {
+                let history = history()?;
                 let pose = redraw(
                     (world, pasts),
-                    history()?,
+                    history,
                     self.redrawer,
                     (life, drawing, sight),
                     &mut self.rooms.states,
@@ -351,17 +370,12 @@ impl Rewind<'_> {
                 if let Some(from) = self.from.as_ref().filter(|_| pose.is_some()) {
                     declared.schema.translate(state, Scope::Everyone, |to| from.view.for_server(world, to));
                 }
-                pose
+                pose.or_else(|| truly(history, unseen_pose(world, id, sight)?, state))
             }
             Source::EachTick(pose) => Some(pose)
                 .filter(is_own)
                 .filter(|pose| pasts.at_each_tick(entity_type).state_at(id, pose.moment, state)),
-            Source::Snapshots(pose) => {
-                let history = history()?;
-                Some(pose).filter(|pose| {
-                    !pasts.is_earlier_life(world, id, pose.moment) && history.state_at(id, pose.moment, state)
-                })
-            }
+            Source::Snapshots(pose) => truly(history()?, pose, state),
         })
     }
 }

@@ -368,30 +368,116 @@ static void a_query_finds_a_guess_from_a_record_that_never_came(void) {
     CHECK(furthest > 1);
 }
 
-static void a_query_finds_an_entity_whose_position_only_its_owner_receives(void) {
-    const nr_field fields[] = {
-        {NR_FIELD(Unit, position, NR_KIND_VEC3), .precision = 0.01, .scope = NR_SCOPE_OWNER},
-        /* These fill a group of lanes, so the position is in none that is kept of what was sent. */
-        {NR_FIELD(Unit, health, NR_KIND_I32)},
-        {NR_FIELD(Unit, velocity, NR_KIND_VEC3)},
-        {NR_FIELD(Unit, rotation, NR_KIND_QUAT)},
-    };
+/* The first type is a Unit. The second has these fields, and the same body. */
+static void start_with_a_second_type(const nr_field *fields, size_t count, size_t size) {
     const nr_shape body = {sizeof body, NR_SHAPE_SPHERE, .radius = 0.1};
-    const Setup setup = game_setup();
-    const Unit unit = unit_at(50);
-    nr_schema schema, order = game_order_schema();
+    const nr_field position = {NR_FIELD(Unit, position, NR_KIND_VEC3)};
+    Setup setup = game_setup();
+    nr_schema schemas[2], order = game_order_schema();
     nr_manifest manifest;
-    nr_hit hit;
-    OK(nr_schema_create("Lurker", sizeof(Unit), fields, COUNT(fields), &schema));
+    setup.unit.rotation_field = "";
+    OK(nr_schema_create("Unit", sizeof(Unit), &position, 1, &schemas[0]));
+    OK(nr_schema_create("Second", size, fields, count, &schemas[1]));
     OK(nr_manifest_create(order, &setup.manifest, &manifest));
-    OK(nr_manifest_add_type(manifest, schema, &setup.unit, &body, 1, NULL));
-    OK(nr_schema_destroy(schema));
+    for (int type = 0; type < 2; type++) {
+        OK(nr_manifest_add_type(manifest, schemas[type], &setup.unit, &body, 1, NULL));
+        OK(nr_schema_destroy(schemas[type]));
+    }
     OK(nr_schema_destroy(order));
     game_start_with(manifest, &setup, 1);
     game.on_tick = take_orders;
-    spawn(1, NR_NO_CLIENT, unit);
+}
+
+static void a_query_finds_an_entity_whose_position_only_its_owner_receives(void) {
+    typedef struct {
+        uint64_t parent;
+        float position[3], filling[8];
+    } Lurker;
+    const nr_field fields[] = {
+        {NR_FIELD(Lurker, position, NR_KIND_VEC3), .precision = 0.01, .scope = NR_SCOPE_OWNER},
+        {NR_FIELD(Lurker, parent, NR_KIND_PARENT)},
+        /* These fill a group of lanes, so the position is in none that is kept of what was sent. */
+        {NR_FIELD(Lurker, filling, NR_KIND_F32), .count = 8},
+    };
+    Lurker lurker = {.position = {50}};
+    nr_hit hit;
+    start_with_a_second_type(fields, COUNT(fields), sizeof lurker);
+    spawn(0, NR_NO_CLIENT, unit_at(200));
+    OK(nr_server_spawn(SERVER, 1, 1, NR_NO_CLIENT, &lurker, sizeof lurker));
+    OK(nr_server_get_reference(SERVER, 0, &lurker.parent));
+    OK(nr_server_spawn(SERVER, 1, 2, NR_NO_CLIENT, &lurker, sizeof lurker));
+    /* A rider is culled only once it has had its parent for as long as a rewind. */
+    for (int seconds = 0; seconds < 3; seconds++) {
+        game_run(1);
+        OK(shoot_at(lurker.position, &hit));
+        OK(shoot_at((float[]){250, 0}, &hit));
+        CHECK_EQ(hit.entity, 2);
+    }
+}
+
+static void an_id_that_two_types_have_just_had_names_the_one_that_was_drawn(void) {
+    const nr_field field = {sizeof field, NR_KIND_VEC2, "position", .offset = 0};
+    const float spark[2] = {7, 0};
+    int units = 0, sparks = 0;
+    start_with_a_second_type(&field, 1, sizeof spark);
+    spawn(1, NR_NO_CLIENT, unit_at(3));
     game_run(1);
-    OK(shoot_at(unit.position, &hit));
+    OK(nr_server_despawn(SERVER, 1));
+    OK(nr_server_spawn(SERVER, 1, 1, NR_NO_CLIENT, spark, sizeof spark));
+    game_run(0.1);
+    OK(nr_server_despawn(SERVER, 1));
+    for (int frames = 0; frames < 40; frames++) {
+        nr_rewind_info rewind_info;
+        Unit seen;
+        game_frame();
+        if (!MORE(nr_server_get_rewind_info(SERVER, 0, 1, &rewind_info, sizeof rewind_info))) continue;
+        OK(nr_server_get_rewound_state(SERVER, 0, 1, &seen, rewind_info.entity_type == UNIT ? sizeof seen : sizeof spark));
+        CHECK_EQ(seen.position[0], rewind_info.entity_type == UNIT ? 3 : 7);
+        units += rewind_info.entity_type == UNIT, sparks += rewind_info.entity_type != UNIT;
+    }
+    CHECK(units > 3 && sparks > 3);
+}
+
+static void a_cloak_is_no_shield(void) {
+    for (uint32_t mode = NR_MODE_INTERPOLATED; mode <= NR_MODE_RECKONED; mode += 2) {
+        Setup setup = game_setup();
+        const nr_ray ray = {sizeof ray, 0, {3, 0, -10}, {0, 0, 1}, 20};
+        setup.unit.other_mode = mode;
+        game_start(&setup, 1);
+        game.on_tick = take_orders;
+        spawn(1, NR_NO_CLIENT, unit_at(3));
+        game_run(1);
+        for (int frames = 0; frames < 240; frames++) {
+            nr_hit hits[2];
+            size_t count;
+            Unit seen;
+            OK(nr_server_set_visibility(SERVER, 0, 1, frames % 160 < 100 ? NR_VISIBILITY_NEVER : NR_VISIBILITY_DEFAULT));
+            game_frame();
+            OK(nr_server_get_rewound_state(SERVER, 0, 1, &seen, sizeof seen));
+            OK(nr_server_raycast_all(SERVER, 0, &ray, NULL, hits, sizeof *hits, COUNT(hits), &count));
+            CHECK_EQ(count, 1);
+        }
+    }
+}
+
+/* Unit 0 runs against a wall. Each snapshot takes a guess back, and the eases add up to more than any one guess. */
+static void run_on_the_spot(void) {
+    Unit unit = unit_at(0);
+    unit.velocity[0] = 10, unit.health = (int32_t)(game.tick % 100);
+    set_unit(0, unit);
+}
+
+static void one_is_found_where_many_eases_have_taken_it(void) {
+    Setup setup = game_setup();
+    setup.unit.other_mode = NR_MODE_RECKONED, setup.client.ease_s = 1, setup.manifest.send_rate = 60, setup.link.delay_s = 0.005;
+    start(setup, 60);
+    spawn(0, NR_NO_CLIENT, unit_at(0));
+    range.move = run_on_the_spot;
+    run(3);
+    range.targets = 1;
+    run(1);
+    CHECK(drawn_x(0) > 3 && range.shots > 20);
+    CHECK_EQ(range.misses, 0);
 }
 
 static void the_rewind_info_checks_its_arguments(void) {
@@ -421,6 +507,9 @@ int main(void) {
     RUN(a_client_that_denies_its_records_is_believed_only_for_a_while);
     RUN(a_query_finds_a_guess_from_a_record_that_never_came);
     RUN(a_query_finds_an_entity_whose_position_only_its_owner_receives);
+    RUN(an_id_that_two_types_have_just_had_names_the_one_that_was_drawn);
+    RUN(a_cloak_is_no_shield);
+    RUN(one_is_found_where_many_eases_have_taken_it);
     RUN(the_rewind_info_checks_its_arguments);
     game_stop();
     return finish("world_rewind");

@@ -3,12 +3,11 @@
 use super::block::Block;
 use super::{ENDLESS, GRAVE_S, LONGEST_EASE, Track, Tracks, place};
 use crate::playback::dispatch::dispatch;
+use crate::playback::extrapolate::GUESS_STEP_S;
 use crate::playback::floats::{COLUMNS, Floats, Job, columns};
 use crate::playback::store::{JOINED, NONE, RESTING, Sample};
 use crate::time::timeline::{STARVED_PACE, steer};
 
-/// Extrapolation is drawn as segments between guesses this far apart.
-const GUESS_STEP_S: f64 = 1.0 / 16.0;
 /// Playback that gains more than this on real time in one frame has jumped, and the jump is eased.
 const SKIP_S: f64 = 0.25;
 /// The most that an entity slows, as a share of its speed, to take up its own delay.

@@ -1,5 +1,6 @@
 //! Draws one entity again as a client did, by giving the client's own code the records that it had, when it had them.
 
+use super::bounds::Eases;
 use super::samples::{Fate, Sample, SentKind};
 use super::sent::{Retention, SentLife};
 use crate::connection::handshake::Terms;
@@ -17,6 +18,8 @@ const SILENCE_S: f64 = 0.25;
 /// No longer ease or guess is followed, whatever a client says of its settings.
 const MAX_EASE_S: f64 = 1.0;
 const MAX_GUESS_S: f64 = 1.0;
+/// Each late sample begins an ease anew, so its offset outlasts the ease's time. After twice that, a 400th is left.
+const EASES_REMEMBERED: f64 = 2.0;
 /// A guess is made from this many samples. An entity's own delay takes a few more to settle.
 const GUESS_SAMPLES: usize = 3;
 const DELAY_SAMPLES: usize = 8;
@@ -48,9 +51,14 @@ impl Drawing {
         }
     }
 
+    pub fn eases(&self) -> Eases {
+        Eases { longest_s: [LONGEST_EASE * GUESS_EASE_S, self.ease_s], is_delayed: !self.carries }
+    }
+
     /// What must be kept for queries from `view` on, none of which may go back beyond `limit`.
     pub fn retention(&self, manifest: &Manifest, view: i64, limit: i64) -> Retention {
-        let memory_s = if self.carries { LONGEST_EASE * GUESS_EASE_S } else { CARRY_S }.max(self.ease_s);
+        let memory_s = if self.carries { LONGEST_EASE * GUESS_EASE_S } else { CARRY_S };
+        let memory_s = memory_s.max(EASES_REMEMBERED * self.ease_s);
         let earlier_samples = if self.carries { GUESS_SAMPLES } else { DELAY_SAMPLES };
         let memory_ticks = manifest.ticks(memory_s);
         let most_samples = (2 * memory_ticks / self.interval) as usize + earlier_samples;
@@ -143,17 +151,13 @@ impl Redrawer {
         })
     }
 
-    /// Writes the fields that everyone receives, of a life that the client interpolates or dead-reckons, if it was drawn.
-    /// `find_parent` gives where a parent was at a tick.
-    pub fn draw(
-        &mut self,
-        manifest: &Manifest,
-        drawing: Drawing,
-        life: &SentLife,
-        sight: Sight,
-        find_parent: impl FnMut(Option<Reference>, f64) -> Option<Transform>,
-        state: &mut [u8],
-    ) -> Option<Pose> {
+    /// Whether a life that the client interpolates or dead-reckons was on its screen.
+    pub fn is_drawn(&mut self, manifest: &Manifest, drawing: Drawing, life: &SentLife, sight: Sight) -> bool {
+        self.play(manifest, drawing, life, sight).is_some()
+    }
+
+    /// Brings the tracks of such a life's type to the client's frame, and gives the moment of that if the life is drawn in it.
+    fn play(&mut self, manifest: &Manifest, drawing: Drawing, life: &SentLife, sight: Sight) -> Option<f64> {
         let is_reckoned = Self::mode(life, sight, manifest)? == Mode::Reckoned;
         let (moment, tick_s) = (if is_reckoned { sight.present } else { sight.playback }, manifest.tick_s());
         let (tracks, layout) =
@@ -229,19 +233,35 @@ impl Redrawer {
             }
         }
         player.play_to(moment);
-        let (tick, is_resting) = player.tracks.drawn_sample(life.id)?;
-        player.tracks.sample(life.id, state);
+        player.tracks.drawn_moment(life.id).map(|_| moment)
+    }
+
+    /// Writes the fields that everyone receives of such a life, if it was drawn. `find_parent` gives where a parent was at
+    /// a tick.
+    pub fn draw(
+        &mut self,
+        manifest: &Manifest,
+        drawing: Drawing,
+        life: &SentLife,
+        sight: Sight,
+        find_parent: impl FnMut(Option<Reference>, f64) -> Option<Transform>,
+        state: &mut [u8],
+    ) -> Option<Pose> {
+        let moment = self.play(manifest, drawing, life, sight)?;
+        let tracks = self.tracks[life.entity_type].as_mut()?;
+        let (tick, is_resting) = tracks.drawn_sample(life.id)?;
+        tracks.sample(life.id, state);
         let [from, to] = self.ends.each_mut().map(|end| &mut end[..state.len()]);
-        if let Some(crossing) = player.tracks.crossing(life.id, [from, to])
+        if let Some(crossing) = tracks.crossing(life.id, [from, to])
             && manifest.types[life.entity_type].cross(crossing, [from, to], find_parent, state)
         {
-            player.tracks.ease(life.id, state);
+            tracks.ease(life.id, state);
         }
         let snapshot = moment.floor() as i64 - (moment.floor() as i64 - drawing.phase).rem_euclid(drawing.interval);
         // A resting state also stands for each later snapshot, until the entity woke.
         let rested_until = life.rest_end(tick, manifest.send_interval).map_or(snapshot, |end| end.min(snapshot));
         Some(Pose {
-            moment: player.tracks.drawn_moment(life.id)?,
+            moment: tracks.drawn_moment(life.id)?,
             tick: if is_resting { tick.max(rested_until) } else { tick },
         })
     }

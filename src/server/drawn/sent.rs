@@ -1,21 +1,18 @@
 //! The recent records of each entity that one client was sent, for the types that keep a history.
 
+use super::bounds::{Bounds, Eases};
 use super::samples::{Entry, Fate, Sample, Samples, SentKind, Width};
 use crate::connection::acks::WINDOW;
 use crate::connection::send_window::SendWindow;
-use crate::manifest::EntityType;
+use crate::manifest::Manifest;
 use crate::memory::Grow;
 use crate::schema::Scope;
 use crate::server::slot::{Slot, SlotPhase};
 use crate::server::world::World;
 use crate::snapshot::lateness::LateFrame;
 use crate::snapshot::{Group, Life, Mode};
-use glam::{DVec3, Vec3};
 use std::collections::VecDeque;
-use std::num::NonZeroU32;
 
-/// A tick that no server reaches, and that can be subtracted from any.
-const NEVER: i64 = i64::MAX / 2;
 /// The most that one life keeps. A track holds a little more.
 const MAX_SAMPLES: usize = 200;
 const KEPT_PACKETS: usize = 2 * WINDOW as usize;
@@ -40,44 +37,7 @@ pub struct SentLife {
     /// The tick of the newest sample that came late, or `i64::MIN`.
     late_tick: i64,
     /// They are worked out on demand.
-    bounds: Option<SmallBounds>,
-}
-
-/// A sphere around a life's samples, and what says how far a guess can stray from them.
-#[derive(Clone, Copy)]
-pub struct Bounds {
-    pub centre: DVec3,
-    pub radius: f64,
-    /// In units a tick.
-    pub speed: f64,
-    /// The longest that it may have been guessed for between two samples, and the tick that it may be guessed from now.
-    pub longest_gap: i64,
-    pub guessed_from: i64,
-}
-
-/// `Bounds` in half the room, and no tighter.
-#[derive(Clone, Copy)]
-struct SmallBounds {
-    centre: Vec3,
-    radius: f32,
-    speed: f32,
-    longest_gap: NonZeroU32,
-    guessed_from: i64,
-}
-
-impl From<Bounds> for SmallBounds {
-    fn from(bounds: Bounds) -> Self {
-        let centre = bounds.centre.as_vec3().clamp(Vec3::MIN, Vec3::MAX);
-        let radius = bounds.radius + bounds.centre.distance(centre.into());
-        Self {
-            centre,
-            radius: (radius as f32).next_up(),
-            speed: if bounds.speed > 0.0 { (bounds.speed as f32).next_up() } else { 0.0 },
-            longest_gap: NonZeroU32::new(bounds.longest_gap.clamp(0, u32::MAX.into()) as u32)
-                .unwrap_or(NonZeroU32::MIN),
-            guessed_from: bounds.guessed_from,
-        }
-    }
+    bounds: Option<Bounds>,
 }
 
 /// How much of each life is still needed.
@@ -168,47 +128,9 @@ impl SentLife {
     }
 
     /// `room` fits the lanes of any type.
-    pub fn bounds(&mut self, entity_type: &EntityType, tick_s: f64, room: &mut [Group]) -> Bounds {
-        let small = self.bounds.unwrap_or_else(|| self.measure(entity_type, tick_s, room).into());
-        self.bounds = Some(small);
-        let SmallBounds { centre, radius, speed, longest_gap, guessed_from } = small;
-        let longest_gap = longest_gap.get().into();
-        Bounds { centre: centre.into(), radius: radius.into(), speed: speed.into(), longest_gap, guessed_from }
-    }
-
-    fn measure(&self, entity_type: &EntityType, tick_s: f64, room: &mut [Group]) -> Bounds {
-        let (mut low, mut high, mut speed, mut longest_gap) = (DVec3::INFINITY, DVec3::NEG_INFINITY, 0.0f64, 0);
-        let mut last: Option<(i64, DVec3, bool)> = None;
-        // Any sample since the last that arrived may be guessed from, since a client is not excused for lacking it for long.
-        let (mut has_arrived, mut guessed_from) = (false, NEVER);
-        self.samples.rewind_lanes(room);
-        for entry in self.samples.entries() {
-            self.samples.advance_lanes(&entry, room);
-            let sample = self.samples.sample(&entry);
-            if matches!(sample.kind, SentKind::Leave { has_last: false, .. }) {
-                continue;
-            }
-            let (position, rate) = entity_type.motion_in(room);
-            (low, high, speed) = (low.min(position), high.max(position), speed.max(rate * tick_s));
-            if let Some((tick, before, was_resting)) = last.replace((sample.tick, position, sample.resting)) {
-                // One that wakes may have made the whole move in a tick.
-                speed = speed.max(
-                    position.distance(before)
-                        / if was_resting { 1.0 } else { (sample.tick - tick).abs().max(1) as f64 },
-                );
-            }
-            if sample.fate == Fate::Arrived {
-                let lateness = sample.lateness.into_iter().flatten().fold(0.0, f32::max);
-                let gap = (sample.tick - guessed_from).max(0);
-                longest_gap = longest_gap.max(gap.saturating_add(lateness.min(1e6).ceil() as i64));
-                (has_arrived, guessed_from) = (true, NEVER);
-            }
-            if !sample.resting {
-                guessed_from = guessed_from.min(sample.tick);
-            }
-        }
-        let guessed_from = if has_arrived { guessed_from } else { -NEVER };
-        Bounds { centre: low.midpoint(high), radius: low.distance(high) / 2.0, speed, longest_gap, guessed_from }
+    pub fn bounds(&mut self, manifest: &Manifest, eases: Eases, room: &mut [Group]) -> &Bounds {
+        let entity_type = &manifest.types[self.entity_type];
+        self.bounds.get_or_insert_with(|| Bounds::new(manifest, entity_type, &self.samples, eases, room))
     }
 }
 
