@@ -148,6 +148,22 @@ static void a_sum_is_spread_over_a_frame_and_held_to_its_range(void) {
     rig_destroy(&rig);
 }
 
+static void a_sum_owes_at_most_a_thousand_ticks_of_its_range(void) {
+    InputRig rig = armed(NR_MISSING_REPEAT);
+    nr_input_info info;
+    int total = 0;
+    rig_make(&rig, 0, (Controls){0}, 0);
+    for (int i = 0; i < 3; i++) rig_make(&rig, 0, (Controls){.serial = 60000}, 0);
+    for (int tick = 1; tick <= 1100; tick++) {
+        rig_make(&rig, tick, (Controls){0}, 0);
+        OK(rig_deliver(&rig));
+        total += rig_take(&rig, tick, &info).serial;
+        rig_report(&rig);
+    }
+    CHECK_EQ(total, 1000 * 100);
+    rig_destroy(&rig);
+}
+
 static void late_motion_comes_once_and_no_faster_than_its_range(void) {
     InputRig rig = armed(NR_MISSING_REPEAT);
     nr_input_info info;
@@ -217,6 +233,7 @@ int main(void) {
     RUN(no_client_gets_more_shots_than_ticks);
     RUN(a_shot_that_is_stale_or_left_untaken_is_dropped);
     RUN(a_sum_is_spread_over_a_frame_and_held_to_its_range);
+    RUN(a_sum_owes_at_most_a_thousand_ticks_of_its_range);
     RUN(late_motion_comes_once_and_no_faster_than_its_range);
     RUN(half_a_step_does_not_swing_to_and_fro);
     RUN(a_total_that_is_no_number_is_refused);

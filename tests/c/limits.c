@@ -2,6 +2,7 @@
  * `make check` runs this under a cap on memory, so a refusal that first allocated what was asked for would fail. */
 #include "support/game_rig.h"
 #include "support/refused.h"
+#include "support/tape.h"
 
 #define AT_LIMIT(call, words) CHECK_ERROR(call, NR_ERROR_LIMIT, words)
 
@@ -37,6 +38,14 @@ static void a_schema_is_bounded_in_fields_bytes_and_names(void) {
     memset(name, 'n', 63);
     OK(nr_schema_create(name, 16384, fields, 256, &schema));
     OK(nr_schema_destroy(schema));
+    const nr_field last = fields[255];
+    nr_schema item;
+    OK(nr_schema_create("Item", 256, fields, 256, &item));
+    fields[255] = (nr_field){sizeof(nr_field), NR_KIND_STRUCT, "list", .offset = 512, .capacity = 2, .length_offset = 256, .item = item};
+    OK(nr_schema_create(name, 1024, fields, 256, &schema));
+    OK(nr_schema_destroy(schema));
+    OK(nr_schema_destroy(item));
+    fields[255] = last;
     AT_LIMIT(nr_schema_create(name, 16384, fields, 257, &schema), "256");
     AT_LIMIT(nr_schema_create(name, 16384, fields, SIZE_MAX, &schema), "256");
     AT_LIMIT(nr_schema_create(name, 16385, fields, 1, &schema), "16384");
@@ -168,7 +177,9 @@ static void a_manifest_is_bounded_in_types_and_by_its_mtu(void) {
         config.mtu = cases[i].mtu;
         OK(nr_manifest_create(no_schema, &config, &made));
         AT_LIMIT(nr_manifest_add_type(made, large, NULL, NULL, 0, NULL), "mtu");
-        for (uint32_t n = 0; n < cases[i].types; n++) OK(nr_manifest_add_type(made, small, NULL, NULL, 0, NULL));
+        OK(nr_manifest_add_message(made, 1, small));
+        for (uint32_t n = 1; n < cases[i].types; n++) OK(nr_manifest_add_type(made, small, NULL, NULL, 0, NULL));
+        AT_LIMIT(nr_manifest_add_message(made, 2, small), "messages");
         AT_LIMIT(nr_manifest_add_type(made, small, NULL, NULL, 0, NULL), "types");
         OK(nr_manifest_destroy(made));
     }
@@ -187,12 +198,17 @@ static void the_settings_of_a_server_and_a_client_are_bounded(void) {
         CHECK_MOST(max_entities, 1 << 20, nr_server_create(manifest, &config, &made), nr_server_destroy);
         CHECK_MOST(max_messages, 16384, nr_server_create(manifest, &config, &made), nr_server_destroy);
         CHECK_MOST(max_rewind_s, 60, nr_server_create(manifest, &config, &made), nr_server_destroy);
+        CHECK_MOST(bytes_per_second, 1e9, nr_server_create(manifest, &config, &made), nr_server_destroy);
+        CHECK_MOST(max_message_bytes, 64 << 20, nr_server_create(manifest, &config, &made), nr_server_destroy);
+        CHECK_MOST(max_loading_s, 300, nr_server_create(manifest, &config, &made), nr_server_destroy);
         CHECK_MOST(timeout_s, 300, nr_server_create(manifest, &config, &made), nr_server_destroy);
     }
     nr_client_config config = setup.client;
     nr_client made;
     CHECK_MOST(max_messages, 16384, nr_client_create(manifest, &config, &made), nr_client_destroy);
     CHECK_MOST(max_corrections, 65536, nr_client_create(manifest, &config, &made), nr_client_destroy);
+    CHECK_MOST(max_extrapolation_s, 60, nr_client_create(manifest, &config, &made), nr_client_destroy);
+    CHECK_MOST(max_reckoning_s, 60, nr_client_create(manifest, &config, &made), nr_client_destroy);
     CHECK_MOST(max_prediction_s, 10, nr_client_create(manifest, &config, &made), nr_client_destroy);
     OK(nr_manifest_destroy(manifest));
 }
@@ -290,6 +306,114 @@ static void strangers_who_say_hello_are_bounded(void) {
     OK(nr_server_write_packet(SERVER, game_now(), 1, bytes, sizeof bytes, &length));
 }
 
+static void one_hello_is_offered_only_a_few_sessions(void) {
+    const Setup setup = game_setup();
+    Datagram hello, welcomes[40];
+    size_t distinct = 0;
+    nr_client stranger;
+    game_start(&setup, 0);
+    OK(nr_client_create(game.match.manifest, NULL, &stranger));
+    OK(nr_client_write_packet(stranger, 0, hello.bytes, sizeof hello.bytes, &hello.length));
+    OK(nr_client_destroy(stranger));
+    for (size_t i = 0; i < COUNT(welcomes); i++) {
+        size_t same = 0;
+        OK(nr_server_receive(SERVER, game_now(), 0, hello.bytes, hello.length));
+        OK(nr_server_write_packet(SERVER, game_now(), 0, welcomes[i].bytes, MATCH_MTU, &welcomes[i].length));
+        while (memcmp(welcomes[same].bytes, welcomes[i].bytes, welcomes[i].length) != 0) same++;
+        distinct += same == i;
+    }
+    CHECK_EQ(distinct, 8);
+}
+
+static void walk_own_units(nr_client client, const Order *order, const nr_client_step *step) {
+    (void)order;
+    for (uint32_t id = 0; id < client_stats().visible_entities; id++) {
+        Unit unit;
+        if (!MORE(nr_client_get_predicted(client, id, &unit, sizeof unit))) continue;
+        unit.position[1] = (float)(step->tick % 100);
+        OK(nr_client_set_predicted(client, id, &unit, sizeof unit));
+    }
+}
+
+/* Gives the most packets that a client has for one frame, with bytes to spare. */
+static int most_packets_in_a_frame(uint32_t units, int messages) {
+    Setup setup = game_setup();
+    uint64_t most = 0;
+    setup.client.fixed_budget = 1, setup.client.bytes_per_second = 1e8, setup.unit.owner_mode = NR_MODE_AUTHORITATIVE;
+    game_start(&setup, 1);
+    for (uint32_t id = 0; id < units; id++) spawn(id, 0, unit_at((float)id));
+    game.on_step = walk_own_units;
+    game_run(1.5);
+    for (int i = 0; i < messages; i++) OK(nr_client_send_message(CLIENT, 1, NR_DELIVERY_UNRELIABLE, bytes, 1000));
+    for (int frame = 0; frame < 10; frame++) {
+        const uint64_t before = client_stats().packets_sent;
+        game_frame();
+        if (client_stats().packets_sent - before > most) most = client_stats().packets_sent - before;
+    }
+    return (int)most;
+}
+
+static void a_clients_packets_in_one_interval_are_bounded(void) {
+    CHECK_EQ(most_packets_in_a_frame(0, 40), 16);
+    CHECK_EQ(most_packets_in_a_frame(600, 0), 4);
+}
+
+static void a_recorders_settings_are_bounded(void) {
+    const Setup setup = game_setup();
+    nr_recorder_config config = recorder_config(5);
+    game_start(&setup, 0);
+    const nr_server made = SERVER;
+    CHECK_MOST(chunk_s, 600, nr_server_start_recording(made, &config), nr_server_stop_recording);
+    CHECK_MOST(max_message_bytes, 64 << 20, nr_server_start_recording(made, &config), nr_server_stop_recording);
+    REFUSED(nr_server_keep_clips(made, 121), "120");
+    OK(nr_server_keep_clips(made, 120));
+}
+
+static size_t bytes_recorded_in_a_silence(double seconds) {
+    const Setup setup = game_setup();
+    const nr_recorder_config config = recorder_config(1);
+    Tape tape = {0};
+    game_start(&setup, 1);
+    OK(nr_client_start_recording(CLIENT, &config));
+    game_run(0.5);
+    game_set_loss(game.match.seats[0].down, 1);
+    game_run(seconds);
+    OK(nr_client_stop_recording(CLIENT));
+    tape_take_client(&tape, CLIENT);
+    const size_t length = tape.length;
+    tape_free(&tape);
+    return length;
+}
+
+static void a_client_that_hears_nothing_records_five_seconds_of_frames(void) {
+    const size_t most = bytes_recorded_in_a_silence(6);
+    CHECK(bytes_recorded_in_a_silence(4) < most);
+    CHECK_EQ(bytes_recorded_in_a_silence(12), most);
+}
+
+static void a_viewer_plays_only_so_much_at_once(void) {
+    const Setup setup = game_setup();
+    Tape tape = {0};
+    game_start(&setup, 0);
+    OK(nr_server_start_recording(SERVER, NULL));
+    game_run(4);
+    OK(nr_server_stop_recording(SERVER));
+    tape_take_server(&tape, SERVER);
+    show_start(&tape, game.match.manifest, NULL);
+    show_settle();
+    const double start = show_stats().position;
+    OK(nr_client_set_speed(VIEWER, 1));
+    show.now += 3;
+    show_settle();
+    CHECK_NEAR(show_stats().position - start, 60, 1e-6);
+    REFUSED(nr_client_set_speed(VIEWER, 1001), "1000");
+    OK(nr_client_set_speed(VIEWER, 1000));
+    REFUSED(nr_client_step_recording(VIEWER, 600 * 60 + 1), "36000");
+    OK(nr_client_step_recording(VIEWER, 600 * 60));
+    show_stop();
+    tape_free(&tape);
+}
+
 int main(void) {
     RUN(a_schema_is_bounded_in_fields_bytes_and_names);
     RUN(a_packet_and_a_link_are_bounded_in_bytes);
@@ -305,6 +429,11 @@ int main(void) {
     RUN(messages_are_bounded_in_length_and_backlog);
     RUN(events_that_are_never_asked_for_are_bounded);
     RUN(strangers_who_say_hello_are_bounded);
+    RUN(one_hello_is_offered_only_a_few_sessions);
+    RUN(a_clients_packets_in_one_interval_are_bounded);
+    RUN(a_recorders_settings_are_bounded);
+    RUN(a_client_that_hears_nothing_records_five_seconds_of_frames);
+    RUN(a_viewer_plays_only_so_much_at_once);
     game_stop();
     return finish("limits");
 }

@@ -266,6 +266,8 @@ static void a_snapshot_has_the_inputs_of_the_64_players_that_matter_most(void) {
         {NR_FIELD(Order, shot, NR_KIND_U8), .scope = NR_SCOPE_OWNER},
     };
     OK(nr_schema_create("Order", sizeof(Order), fields, COUNT(fields), &setup.input));
+    /* So many links of the usual size would not fit under the cap on memory. */
+    setup.link.queue_bytes = 1 << 15;
     start(setup, MOST_PLAYERS, 0.005);
     CHECK(players_given == 64 && newest.status == NR_OK);
     const uint64_t withheld = connection_stats(0).withheld_inputs;

@@ -630,6 +630,18 @@ static void the_self_test_finds_nothing_in_a_game_with_rockets(void) {
     CHECK_STATUS(nr_client_next_correction(CLIENT, &correction, sizeof correction), NR_EMPTY);
 }
 
+static void spawns_beyond_the_verdicts_that_may_be_owed_are_sent_as_any_other(void) {
+    start();
+    play.pellets = 520, play.fuse = 1000, game.client_heard_count = 0;
+    game.order.fire = 1;
+    game_frame();
+    game.order.fire = 0, game.on_step = NULL;
+    game_run(2);
+    CHECK_EQ(count_heard(game.client_heard, game.client_heard_count, NR_EVENT_SPAWN_CONFIRMED), 512);
+    CHECK_EQ(count_heard(game.client_heard, game.client_heard_count, NR_EVENT_SPAWN_REFUSED), 8);
+    CHECK_EQ(client_stats().visible_entities, 1 + 520);
+}
+
 static void try_bad_calls(nr_client client, const Order *order, const nr_client_step *step) {
     const Thing good = {0}, bad = {.position = {NAN}};
     (void)order, (void)step;
@@ -694,6 +706,7 @@ int main(void) {
     RUN(a_provisional_id_from_the_server_is_refused);
     RUN(a_host_sees_each_rocket_once);
     RUN(the_self_test_finds_nothing_in_a_game_with_rockets);
+    RUN(spawns_beyond_the_verdicts_that_may_be_owed_are_sent_as_any_other);
     RUN(bad_calls_are_refused);
     RUN(both_ends_must_agree_on_it);
     game_stop();

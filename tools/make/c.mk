@@ -78,9 +78,9 @@ build/capped/%: build/obj/tests/capped/%.o $(TEST_SUPPORT) | lib
 
 # The bounds of docs/limits.md, and requests that the system refuses, under a cap of 256 MiB on the address space.
 # Besides `limits`, these reach the bounds of their own subjects.
-BOUND_TESTS := limits link link_bottleneck lists input_shots recording_files transport_access $(addprefix world_,admission \
-    arguments changes channels clips events input_delay large_messages large_states levels lists parents recordings shots \
-    spawns split_screen teams time_scale)
+BOUND_TESTS := limits link link_bottleneck lists input_shots input_wire recording_files transport transport_access \
+    $(addprefix world_,admission arguments changes channels clips events handover hidden_state input_delay large_messages \
+    large_states levels lists parents recordings rivals shots spawns split_screen teams time_scale)
 
 check-limits: $(BOUND_TESTS:%=build/tests/%) $(call programs,tests/capped,build/capped)
 	@ulimit -v 262144 && $(call run_each,$^,NR_TEST_BRIEF=1,under a cap: )
