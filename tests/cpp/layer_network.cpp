@@ -26,7 +26,7 @@ void a_passphrase_is_needed() {
     play(now, client, server);
     CHECK(client.is_connected() && client.all<Hero>().first()->position == 4);
     const Peer peer = server.peers()[0];
-    CHECK(peer.info()->port == client.transport()->stats().port && !peer.key() && server.wait(0, now));
+    CHECK(peer.info()->port == client.transport()->stats().port && !peer.key() && server.wait(0));
     const size_t allocations = allocations_so_far();
     play(now, client, server);
     CHECK_EQ(allocations_so_far(), allocations);
@@ -162,6 +162,15 @@ void strangers_are_bounded_and_forgotten() {
     CHECK(rig.ann.is_connected() && rig.bob.is_connected() && rig.peer(0).id() == 1 && rig.peer(1).id() == 1027);
 }
 
+/// A busy machine can only make the sleep longer.
+void waiting_goes_by_the_games_own_clock() {
+    Server server = make_game().serve(0, nr::Access::open(), loopback);
+    CHECK_FAILS(server.wait(-1), invalid_argument, "max_wait_s");
+    const double began = nr::monotonic_now();
+    CHECK(server.update(0) && server.wait());
+    CHECK(nr::monotonic_now() - began > 0.01);
+}
+
 void a_game_needs_no_input() {
     nr::Game<> game;
     game.add_type<Rocket>("Rocket", {nr::field("position", &Rocket::position)},
@@ -188,5 +197,6 @@ void run_layer_network_tests() {
     RUN(destroying_a_host_says_goodbye);
     RUN(a_mismatch_is_explained_over_a_carrier);
     RUN(strangers_are_bounded_and_forgotten);
+    RUN(waiting_goes_by_the_games_own_clock);
     RUN(a_game_needs_no_input);
 }

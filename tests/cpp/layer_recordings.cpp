@@ -63,17 +63,22 @@ void a_recording_runs_the_same_handlers_across_seeks() {
     Rig rig;
     const Screen live(rig.ann);
     rig.start();
+    CHECK(rig.server.add_marker(1, "too early").code() == nr::Code::empty);
     rig.server.start_recording(match_file.path, short_chunks());
     rig.ann.start_recording(view_file.path, short_chunks());
     CHECK_FAILS(rig.server.start_recording(view_file.path), invalid_state, "already");
     rig.play(10);
+    CHECK(rig.server.add_marker(2, "goal") && rig.ann.add_marker(2, "goal"));
     const double with_crate = act(rig);
     CHECK(live.log == "health70 spawn say8 ping despawn " && match_file.size() > 0);
     CHECK(rig.server.stop_recording() && !rig.server.is_recording() && !rig.server.stop_recording());
     rig.ann.close();
 
     for (const ScratchFile *file : {&match_file, &view_file}) {
-        Viewer viewer = make_game().play(nr::Recording::open_file(file->path));
+        const nr::Recording recording = nr::Recording::open_file(file->path);
+        CHECK(recording.markers().size() == 1 && recording.markers()[0].code == 2);
+        Viewer viewer = make_game().play(recording);
+        CHECK(viewer.add_marker().code() == nr::Code::empty);
         Screen screen(viewer);
         double now = 0;
         play_to_the_end(viewer, now);

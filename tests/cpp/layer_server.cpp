@@ -1,6 +1,8 @@
 // The game layer's declarations and its server.
 #include "layer_rig.hpp"
 
+#include <random>
+
 namespace layer {
 namespace {
 
@@ -261,6 +263,44 @@ void an_owner_with_authority_is_read_back() {
     CHECK(cart.position == 520);
 }
 
+void an_object_that_changes_hands_takes_that_ticks_step_as_if_it_had_not() {
+    Rig rig;
+    rig.start();
+    rig.controls.move = 2;
+    rig.play();
+    const Rocket &ball = *rig.server.add(Rocket{});
+    std::minstd_rand chance(2);
+    float expected = 1;
+    rig.server.on_input([&](const Peer &, const Controls &) { rig.server.set_owner(ball, rig.peer(chance() % 3)); });
+    rig.server.on_tick([&] {
+        CHECK(ball.position == expected);
+        expected += 1 + rig.server.owner_of(ball).input().move;
+    });
+    rig.play();
+    CHECK(ball.position > 70);
+}
+
+void a_ticks_events_see_what_an_owner_with_authority_last_said() {
+    Rig rig;
+    rig.start();
+    const Cart &cart = *rig.server.add(Cart{}, rig.peer(0));
+    std::optional<float> heard_at;
+    int compared = 0;
+    rig.server.on_message<Say>([&](const Peer &, const Say &) { heard_at = cart.position; });
+    rig.server.on_tick([&] {
+        if (const std::optional<float> heard = std::exchange(heard_at, {})) {
+            CHECK(*heard == cart.position);
+            compared++;
+        }
+    });
+    rig.controls.move = 1;
+    for (int frame = 0; frame < 60; frame++) {
+        rig.ann.send(Say{});
+        rig.play(1);
+    }
+    CHECK(compared > 20 && cart.position > 20);
+}
+
 void a_teleport_is_not_drawn_on_the_way() {
     Rig rig;
     rig.start();
@@ -356,6 +396,8 @@ void run_layer_server_tests() {
     RUN(a_message_with_no_members_is_part_of_the_handshake);
     RUN(a_full_backlog_costs_only_that_peer);
     RUN(an_owner_with_authority_is_read_back);
+    RUN(an_object_that_changes_hands_takes_that_ticks_step_as_if_it_had_not);
+    RUN(a_ticks_events_see_what_an_owner_with_authority_last_said);
     RUN(a_teleport_is_not_drawn_on_the_way);
     RUN(a_pause_can_be_ended_by_a_message);
     RUN(other_events_reach_on_event);

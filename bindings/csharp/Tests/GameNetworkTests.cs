@@ -149,6 +149,17 @@ namespace Netreckon.Tests
             Equal((true, 901ul, 0, 5ul), (party.Client.IsConnected, party.Server.Peers.Single().Key, party.Server.Port, party.Server.Core.Stats.RefusedPackets));
         }
 
+        public static void AFloodIsReadOverSeveralUpdates()
+        {
+            using var party = new Party();
+            var flood = new Flood { Unread = 20_000 };
+            party.Add(party.Game.ServeOver(flood));
+            party.Play(1);
+            Equal(20_000 - 16_384, flood.Unread);
+            party.Play(1);
+            Equal(0, flood.Unread);
+        }
+
         public static void ACarriersKeysAreBoundedAndSilentOnesForgotten()
         {
             using Party party = Joined(config: new ServerConfig { MaxClients = 2 });
@@ -168,6 +179,24 @@ namespace Netreckon.Tests
             party.Play(6 * 60, withClients: false);
             party.Play();
             Equal("1 1027", string.Join(' ', party.Server.Peers.Where(peer => party.Server.Core.GetConnectionStats(peer.Id).PacketsReceived > 60).Select(peer => peer.Id)));
+        }
+
+        private sealed class Flood : IDatagramCarrier
+        {
+            private readonly byte[] noise = { 255 };
+
+            public int Unread { get; set; }
+
+            public void Send(ulong peer, ReadOnlySpan<byte> datagram)
+            {
+            }
+
+            public bool TryReceive(out ulong peer, out ReadOnlySpan<byte> datagram)
+            {
+                peer = 1;
+                datagram = noise;
+                return Unread > 0 && Unread-- > 0;
+            }
         }
     }
 }

@@ -18,9 +18,12 @@ namespace Netreckon.Tests
             using ScratchFile match = new(), view = new();
             using var party = Party.Joined();
             List<string> live = Watch(party.Client);
+            party.Server.AddMarker(1, "too early");
             party.Server.StartRecording(match.Path, ShortChunks);
             party.Client.StartRecording(view.Path, ShortChunks);
             Refused(ErrorCode.InvalidState, () => party.Server.StartRecording(view.Path), "already");
+            party.Server.AddMarker(2, "goal");
+            party.Client.AddMarker(2, "goal");
             long withChest = Act(party);
             Equal(Story, string.Join(' ', live));
             True(party.Server.IsRecording && match.Size > 0);
@@ -31,6 +34,8 @@ namespace Netreckon.Tests
             foreach (ScratchFile file in new[] { match, view })
             {
                 using GameViewer<Stick> viewer = party.Game.PlayFile(file.Path);
+                viewer.AddMarker();
+                True(viewer.Recording.GetMarkers().Single() is { Code: 2, Text: "goal" });
                 List<string> log = Watch(viewer);
                 double now = PlayToTheEnd(viewer);
                 Equal(Story, string.Join(' ', log));

@@ -80,16 +80,45 @@ namespace Netreckon.Tests
             Equal((-5f, -5f), (puppet.X, party.Client.Mine<Glider>()[0].State.Position));
         }
 
-        public static void AnEntityThatChangesHandsTakesOneStepInEachTick()
+        public static void AnEntityThatChangesHandsTakesThatTicksStepAsIfItHadNot()
         {
             using Party party = Party.Joined();
             party.Join();
+            party.Input = new Stick { Push = 2 };
             party.Play();
-            var (ball, clock) = (party.Server.Add(default(Walker)), party.Server.Add(default(Walker)));
-            var random = new Random(2);
+            Replica<Walker> ball = party.Server.Add(default(Walker));
+            var (random, steps, position) = (new Random(2), 0, 0f);
             party.Server.OnInput((_, _) => party.Server.SetOwner(ball, party.Server.Peers.ElementAtOrDefault(random.Next(3))));
+            party.Server.OnTick(() =>
+            {
+                Equal((++steps, position), (ball.State.Steps, ball.State.Position));
+                position += party.Server.OwnerOf(ball)?.Input.Push ?? 0;
+            });
             party.Play();
-            Equal(clock.State.Steps, ball.State.Steps);
+            True(position > 40);
+        }
+
+        public static void ATicksEventsSeeWhatAnOwnerWithAuthorityLastSaid()
+        {
+            using Party party = Party.Joined();
+            Replica<Glider> glider = party.Server.Add(default(Glider), party.Peer);
+            var matches = new List<bool>();
+            party.Server.OnMessage<Word>((_, _) => matches.Add(party.Server.Core.GetState<Glider>(glider.Id).Position == glider.State.Position));
+            party.Input = new Stick { Push = 1 };
+            for (int frame = 0; frame < 60; frame++)
+            {
+                party.Client.Send(default(Word));
+                party.Play(1);
+            }
+            True(matches.Count > 20 && !matches.Contains(false) && glider.State.Position > 20);
+        }
+
+        public static void AShotsHandlerNeedsAnInputWithAShot()
+        {
+            using var board = new Switchboard(0);
+            using var game = new NetGame<Word>();
+            using GameServer<Word> server = game.ServeOver(board.Plug(0));
+            Refused(ErrorCode.InvalidState, () => server.OnShot((_, _) => { }), "InputRole.Shot");
         }
 
         public static void IdsRiseFromOneAndAreNotUsedAgain()

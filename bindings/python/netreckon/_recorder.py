@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 
 __all__ = ["FileRecorder"]
 
+# The second is that of a file that has been closed.
+WRITE_FAILURES = (OSError, ValueError, MemoryError)
+
 
 class RecorderCalls(NamedTuple):
     start: Callable[..., int]
@@ -34,6 +37,7 @@ class RecorderCalls(NamedTuple):
 class Recordable(Object[Raw]):
     _recorder_calls: ClassVar[RecorderCalls]
     _writer: FileRecorder | None = None
+    _warns_of_failed_writes = True
 
     def record(self, file: str | os.PathLike[str] | IO[bytes], **settings: Unpack[RecorderConfig]) -> FileRecorder:
         """Records to a file, until `stop_recording`, or until this or the writer is closed.
@@ -138,8 +142,10 @@ class FileRecorder:
                 if self.error is None:
                     self._file.write(chunk)
                     self._file.flush()
-        except (OSError, ValueError, MemoryError) as error:  # The second is that of a file that has been closed.
+        except WRITE_FAILURES as error:
             self.error = error
+            if not self._end._warns_of_failed_writes:
+                return
             name = getattr(self._file, "name", "its file")
             warnings.warn(f"the recording can no longer be written to {name}: {error}", RuntimeWarning, stacklevel=3)
 

@@ -3,6 +3,7 @@
 import asyncio
 import io
 import unittest
+from unittest import mock
 
 import netreckon as nr
 from netreckon.report import Recorder
@@ -52,6 +53,9 @@ class Messages(Table):
         (peer,) = server.peers
         for _ in range(10):
             peer.send(Say("again"))
+        # The code that sent those can still ask the core about it.
+        server.core.set_view(peer.id, (0, 0), 100)
+        self.assertEqual(server.peers, [])
         self.play()
         client.send(Say("too late"))
         self.assertEqual((server.peers, client.is_connected), ([], False))
@@ -140,6 +144,13 @@ class Connections(Table):
         with self.assertRaisesRegex(nr.InvalidHandleError, "GameServer is closed"):
             server.update(self.now)
 
+    def test_a_handler_may_disconnect_its_peer_through_the_core(self):
+        server, client, ends = self.serve(), self.join(), []
+        server.on_input(lambda peer, _: server.core.disconnect(peer.id, code=3))
+        client.on_disconnect(lambda event: ends.append(event.code))
+        self.play()
+        self.assertEqual((ends, server.peers), ([3], []))
+
     def test_the_game_goes_on_after_a_handler_raises(self):
         server, client = self.serve(), self.join()
         server.on_message(Say)(lambda *_: 1 / 0)
@@ -181,6 +192,29 @@ class Carriers(Table):
         self.assertFalse(guest.is_connected)
         self.play(2 * 60)
         self.assertTrue(guest.is_connected and host.is_connected)
+
+    def test_a_flood_is_read_over_several_updates(self):
+        for start in (self.game.serve_over, self.game.join_over):
+            flood = iter([(1, b"noise")] * 20_000)
+            carrier = mock.Mock(**{"receive.side_effect": [flood]})
+            with start(carrier) as end:
+                for unread in (20_000 - 16_384, 0):
+                    end.update(*([Controls()] if isinstance(end, nr.GameClient) else []), now=0)
+                    self.assertEqual(flood.__length_hint__(), unread)
+
+    def test_waiting_goes_by_the_games_own_clock(self):
+        server, sleeps = self.serve(self.game.serve_over(Mailbox(self.office, 0))), []
+
+        async def sleep(seconds):
+            sleeps.append(seconds)
+
+        with mock.patch("time.monotonic", return_value=5000) as clock, mock.patch("time.sleep", sleeps.append):
+            server.update(0)
+            clock.return_value += 0.01
+            server.wait()
+            with mock.patch("asyncio.sleep", sleep):
+                asyncio.run(server.wait_async())
+        self.assertEqual([round(seconds, 4) for seconds in sleeps], [round(1 / 60 - 0.01, 4)] * 2)
 
     def test_a_mismatch_names_the_type(self):
         self.serve(self.game.serve_over(Mailbox(self.office, 0)))

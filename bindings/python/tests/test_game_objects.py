@@ -1,5 +1,7 @@
 """The game layer's objects: syncing, predicting, drawing in place, and the handlers for their lives."""
 
+import itertools
+import random
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -221,6 +223,49 @@ class Objects(Table):
         self.play(120)
         self.assertAlmostEqual(server.all(Player)[0].position, 6, delta=0.11)
 
+    def test_an_owner_that_gains_authority_starts_from_the_state_just_set(self):
+        self.game = declare(owner_mode=nr.Mode.AUTHORITATIVE)
+        server, client = self.serve(), self.join()
+        stray = server.add(Player())
+        self.play()
+        stray.position = 50
+        server.set_owner(stray, server.peers[0])
+        self.play()
+        self.assertEqual((stray.position, client.find(server.id_of(stray)).position), (50, 50))
+
+    def test_a_ticks_events_see_what_an_owner_with_authority_last_said(self):
+        self.game = declare(owner_mode=nr.Mode.AUTHORITATIVE)
+        server, client, seen = self.serve(), self.join(), []
+        self.play()
+        (player,) = server.all(Player)
+        server.on_message(Say)(lambda *_: seen.append(player == server.core.state(Player, server.id_of(player))))
+        self.controls[client] = Controls(speed=6)
+        for _ in range(30):
+            client.send(Say(""))
+            self.play(1)
+        self.assertTrue(len(seen) > 20 and all(seen) and player.position > 1)
+
+    def test_an_object_that_changes_hands_takes_that_ticks_step_as_if_it_had_not(self):
+        server, ada, bob, chance = self.serve(), self.join(), self.join(), random.Random(2)
+        self.controls[ada], self.controls[bob] = Controls(speed=60), Controls(speed=120)
+        self.play()
+        ball, starts = server.add(Player()), []
+        server.on_input(lambda *_: server.set_owner(ball, chance.choice([None, *server.peers])))
+        server.on_tick(lambda: starts.append((ball.position, server.owner_of(ball))))
+        self.play()
+        self.assertEqual(len({owner for _, owner in starts}), 3)
+        for (before, owner), (after, _) in itertools.pairwise(starts):
+            self.assertAlmostEqual(after - before, owner.input.speed / 60 if owner else 0, delta=0.02)
+
+    def test_the_plain_state_serves_if_a_factory_raises(self):
+        server, client = self.serve(), self.join()
+        client.set_factory(Crate, lambda _: 1 / 0)
+        crate = server.add(Crate(2))
+        self.assertRaises(ZeroDivisionError, self.play)
+        crate.position = 5
+        self.play()
+        self.assertEqual(client.all(Crate), [Crate(5)])
+
     def test_references_become_objects_at_both_ends(self):
         server, client, pointed = self.serve(), self.join(), []
         crate = server.add(Crate(4))
@@ -255,6 +300,7 @@ class Objects(Table):
             (TypeError, r"must take \(peer, disconnected\)", lambda: server.on_leave(lambda peer: None)),
             (TypeError, "expected a class", lambda: client.on_message(print)),
             (nr.InvalidStateError, "on_step", lambda: client.predicted(Player)),
+            (nr.InvalidStateError, "InputRole.SHOT", lambda: server.on_shot(print)),
             (TypeError, "must be a Peer", lambda: server.add(Crate(), owner=1)),
             (TypeError, "must be a passphrase", lambda: self.game.serve(0, None, address="127.0.0.1")),
         ]

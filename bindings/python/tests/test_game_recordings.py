@@ -1,6 +1,7 @@
 """The game layer records, sends clips, and plays both with the handlers of a match."""
 
 import io
+import warnings
 
 import netreckon as nr
 from table import Controls, Crate, Player, Say, Table
@@ -93,6 +94,24 @@ class Recordings(Table):
         viewer.update(now=0)
         self.assertAlmostEqual(viewer.mine(Player)[0].position, drawn, delta=0.5)
 
+    def test_a_failed_write_reaches_its_handler_once_and_stops_the_recording(self):
+        for end in (self.start(), self.ada):
+            errors = []
+            end.on_recording_failed(errors.append)
+            with io.BytesIO() as file:
+                writer = end.record(file, chunk_s=1)
+            with warnings.catch_warnings():
+                warnings.simplefilter("error")
+                self.play(150)
+            self.assertEqual((errors, writer.closed), ([writer.error], True))
+
+        # So does a failure of the last chunk.
+        with io.BytesIO() as file:
+            self.ada.record(file)
+        self.play(5)
+        self.ada.close()
+        self.assertEqual([type(error) for error in errors], [ValueError] * 2)
+
     def test_a_clip_reaches_its_handler_and_shows_the_other_players_view(self):
         server = self.start()
         screen, (ada, bob) = Screen(self.ada), server.peers
@@ -100,9 +119,12 @@ class Recordings(Table):
         server.add(Crate())
         bob.owned(Player)[0].health = 9
         self.play(240)
+        events = []
+        self.ada.on_event(events.append)
         self.assertTrue(ada.send_clip(bob, length_s=3))
         self.play()
         (clip,) = screen.clips
+        self.assertEqual([event.data for event in events if isinstance(event, nr.Message)], [clip])
         with self.game.play(clip) as viewer:
             viewer.update(now=0)
             self.assertEqual([player.health for player in viewer.mine(Player)], [9])

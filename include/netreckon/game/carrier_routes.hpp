@@ -36,7 +36,6 @@ public:
     }
 
     Result<> wait(double, double max_wait_s) final {
-        if (!(max_wait_s >= 0)) return fail(Code::invalid_argument, "max_wait_s must be 0 or more");
         std::this_thread::sleep_for(std::chrono::duration<double>(max_wait_s < poll_s ? max_wait_s : poll_s));
         return Result<>(Code::ok);
     }

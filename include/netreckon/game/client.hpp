@@ -241,7 +241,7 @@ public:
     /// Plays one frame with the controls as they are now, and leaves every object ready to draw. Gives `Code::empty`
     /// once the client is closed, or `on_disconnect` has been called.
     Result<> update(const Input &controls = {}, double now = monotonic_now()) {
-        return run_frame([&] {
+        return run_frame(now, [&] {
             scene_.sweep();
             Result<> done = route_->receive(now);
             if (done) done = predict(controls, now);

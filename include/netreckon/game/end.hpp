@@ -46,14 +46,23 @@ public:
 
     bool is_recording() const { return recording_.is_open(); }
 
+    /// Marks this moment in the recording. It gives `Code::empty` while there is none, so a game can always call it.
+    Result<> add_marker(uint32_t code = 0, const std::string &text = {}) {
+        if (!route_) return unusable();
+        return detail::with_text(text, [&](const char *said) { return recorded_end().add_marker(code, said); });
+    }
+
     /// For when an update could not write, and has stopped the recording. With no such handler, that update fails.
     Result<> on_recording_failed(std::function<void(const std::string &cause)> handler) {
         return on_recording_failed_.add(std::move(handler));
     }
 
-    /// Sleeps until there may be something for `update` to do, or for `max_wait_s`.
-    Result<> wait(double max_wait_s = 0.1, double now = monotonic_now()) {
-        return *this ? route_->wait(now, max_wait_s) : unusable();
+    /// Sleeps until there may be something for `update` to do, or for `max_wait_s`. Before the first there always is.
+    Result<> wait(double max_wait_s = 0.1) {
+        if (!*this) return unusable();
+        if (!(max_wait_s >= 0)) return detail::fail(Code::invalid_argument, "max_wait_s must be 0 or more");
+        if (!updated_at_) return Result<>(Code::ok);
+        return route_->wait(updated_at_->now + (monotonic_now() - updated_at_->clock), max_wait_s);
     }
 
     /// Says goodbye. From a handler, that happens as the update ends.
@@ -75,10 +84,11 @@ protected:
 
     /// Runs `frame()`, if this is a time for one.
     template <class Frame>
-    Result<> run_frame(Frame frame) {
+    Result<> run_frame(double now, Frame frame) {
         if (is_updating_) return detail::fail(Code::busy, "update was called from one of its own handlers");
         if (!*this) return unusable();
         is_updating_ = true;
+        updated_at_ = Moment{now, monotonic_now()};
         const detail::ScopeExit finish([this] {
             is_updating_ = false;
             if (is_closed_) release();
@@ -97,6 +107,11 @@ protected:
     detail::Handlers<const Event &> on_event_;
 
 private:
+    /// The game's time, and the monotonic clock's. The game may go by a clock of its own.
+    struct Moment {
+        double now, clock;
+    };
+
     Result<> write_recording() {
         const Result<> written = recording_.update();
         if (written.failed() && on_recording_failed_.empty()) return detail::reported(written);
@@ -106,6 +121,7 @@ private:
 
     detail::ChunkFile recording_;
     detail::Handlers<const std::string &> on_recording_failed_;
+    std::optional<Moment> updated_at_;
     bool is_updating_ = false, is_closed_ = false;
 };
 

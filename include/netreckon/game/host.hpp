@@ -27,7 +27,7 @@ public:
         return done ? exchange(now) : done;
     }
 
-    Result<> wait(double now, double max_wait_s) override { return server_.wait(max_wait_s, now); }
+    Result<> wait(double, double max_wait_s) override { return server_.wait(max_wait_s); }
     Result<> simulate_link(const LinkConfig &config) override { return server_.simulate_link(config); }
     Transport *transport() override { return server_.transport(); }
 

@@ -39,9 +39,8 @@ struct Entry {
     bool is_listed = false;
     /// On a client.
     bool is_mine = false;
-    /// On a server: who owns it, and the round of steps in which it was added or changed hands.
+    /// On a server.
     Owner *owner = nullptr;
-    uint64_t changed_in = 0;
 };
 
 /// Nothing is taken out of such a list while a handler may be looping over it. An entry is unlisted, or made null.

@@ -170,7 +170,7 @@ public:
 
     /// Receives, runs the ticks that are due, and sends. Gives `Code::empty` once the server is closed.
     Result<> update(double now = monotonic_now()) {
-        return run_frame([&] {
+        return run_frame(now, [&] {
             world_.sweep();
             for (const Peer &peer : peers_) peer.record_->sweep();
             Result<> done = route_->receive(now);
@@ -244,6 +244,7 @@ private:
     Result<> run_tick() {
         world_.read_claims();
         if (const Result<> taken = take_events(); taken.failed()) return taken;
+        for (const Peer &peer : peers_) peer.record_->due.clear();
         world_.begin_steps();
         for (const Peer &peer : peers_) {
             if (const Result<> taken = take_inputs(peer); taken.failed()) return taken;

@@ -17,7 +17,6 @@ public:
 
     /// Its drawing moves all the time, so there is soon more to do.
     Result<> wait(double, double max_wait_s) override {
-        if (!(max_wait_s >= 0)) return fail(Code::invalid_argument, "max_wait_s must be 0 or more");
         std::this_thread::sleep_for(std::chrono::duration<double>(max_wait_s < longest_wait_s ? max_wait_s : longest_wait_s));
         return Result<>(Code::ok);
     }

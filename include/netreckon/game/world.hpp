@@ -13,6 +13,8 @@ namespace detail {
 struct Owner {
     uint32_t id = no_client;
     EntryList owned;
+    /// What its first input of this tick steps.
+    EntryList due;
     /// It has left, and what it owned has been removed.
     bool is_cleared = false;
 
@@ -92,19 +94,24 @@ public:
         }
     }
 
-    /// What is added from here on takes its first step in the next round, as it does on a client that predicts it.
-    void begin_steps() { round_++; }
-
-    /// A round may have several inputs of one owner's, and what one of them adds is stepped by the next.
-    void step_owned(Owner &owner, const void *input, bool is_first_input) {
-        step(owner.owned, &owner, input, /* skips_new */ is_first_input);
-    }
-
-    void step_unowned(const void *input) {
+    /// Fills each owner's `due`, which must be empty. What is added or handed over from here on counts from the next
+    /// tick, as it does on a client that predicts it.
+    void begin_steps() {
+        unowned_due_.clear();
         for (const DeclaredType &type : declared_.types) {
-            if (type.step) step(table_.of(type), nullptr, input, /* skips_new */ true);
+            if (!type.step) continue;
+            for (Entry *entry : table_.of(type)) {
+                if (is_synced(*entry)) (entry->owner ? entry->owner->due : unowned_due_).push_back(entry);
+            }
         }
     }
+
+    /// A tick may have several inputs of one owner's, and what one of them adds is stepped by the next.
+    void step_owned(Owner &owner, const void *input, bool is_first_input) {
+        step(is_first_input ? owner.due : owner.owned, input);
+    }
+
+    void step_unowned(const void *input) { step(unowned_due_, input); }
 
     /// Rounds one owner's objects, as its client does after each input.
     Result<> commit_owned(const Owner &owner) {
@@ -139,7 +146,6 @@ private:
         if (entry.owner) *std::find(entry.owner->owned.begin(), entry.owner->owned.end(), &entry) = nullptr;
         if (owner) owner->owned.push_back(&entry);
         entry.owner = owner;
-        entry.changed_in = round_;
         // The outcome is the same whether its owner left just before or just after.
         if (owner && owner->is_cleared) clear_up_after(*owner);
     }
@@ -156,11 +162,10 @@ private:
     }
 
     /// It goes by index, because a step may add objects.
-    void step(const EntryList &list, const Owner *owner, const void *input, bool skips_new) {
+    static void step(const EntryList &list, const void *input) {
         for (size_t index = 0, count = list.size(); index < count; index++) {
             const Entry *entry = list[index];
-            if (!entry || !entry->type->step || !is_synced(*entry) || entry->owner != owner) continue;
-            if (!skips_new || entry->changed_in != round_) entry->type->step(entry->state, input);
+            if (entry && entry->type->step && is_synced(*entry)) entry->type->step(entry->state, input);
         }
     }
 
@@ -193,7 +198,7 @@ private:
     const Declarations &declared_;
     Table table_;
     uint32_t last_id_ = 0;
-    uint64_t round_ = 0;
+    EntryList unowned_due_;
     std::vector<uint32_t> ids_;
     StateBuffer states_;
 };

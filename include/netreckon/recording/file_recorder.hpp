@@ -32,6 +32,14 @@ public:
         return server_.id ? nr_server_stop_recording(server_) : nr_client_stop_recording(client_);
     }
 
+    /// Gives `NR_EMPTY` if it is not recording.
+    int32_t add_marker(uint32_t code, const char *text) const {
+        RecorderStats found{};
+        if (const int32_t status = stats(&found); status < 0) return status;
+        if (!found.recording) return NR_EMPTY;
+        return server_.id ? nr_server_add_marker(server_, code, text) : nr_client_add_marker(client_, code, text);
+    }
+
     int32_t abandon() const {
         return server_.id ? nr_server_abandon_recording(server_) : nr_client_abandon_recording(client_);
     }

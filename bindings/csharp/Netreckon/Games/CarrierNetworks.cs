@@ -11,7 +11,7 @@ namespace Netreckon
         private const double PollSeconds = 0.02;
 
         // A flood must leave time for the ticks. The rest waits in the carrier.
-        private const int MostDatagramsInAnUpdate = 65536;
+        private const int MostDatagramsInAnUpdate = 16384;
 
         private double sentAt;
 

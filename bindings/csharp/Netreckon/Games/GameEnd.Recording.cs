@@ -25,6 +25,15 @@ namespace Netreckon
         /// <summary>Writes the last chunk and closes the file, if it is recording.</summary>
         public void StopRecording() => WriteRecording(isLast: true);
 
+        /// <summary>Marks this moment in the recording. It does nothing while there is none, so a game can always call it.</summary>
+        public void AddMarker(uint code = 0, string? text = null)
+        {
+            if (RecordedEnd.RecorderStats.Recording)
+            {
+                RecordedEnd.AddMarker(code, text);
+            }
+        }
+
         /// <summary>Sets a handler for when a chunk could not be written, which stops the recording. With none, the call that wrote it throws.</summary>
         public IDisposable OnRecordingFailed(Action<IOException> handler) => recordingFailureHandlers.Subscribe(handler);
 

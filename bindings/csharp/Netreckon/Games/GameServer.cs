@@ -15,13 +15,14 @@ namespace Netreckon
 
         // Those that could not take a message, and why. The core keeps them until the next events.
         private readonly Queue<(GamePeer<TInput> Peer, string Cause)> overruns = new();
-        private readonly bool waitsForInputs;
+        private readonly bool waitsForInputs, hasShots;
 
         internal GameServer(
-            Server<TInput> core, GameNetwork network, Declared<TypeDeclaration<TInput>> types, Declared<Mailbox<TInput>> messages, DeclaredClips? clips, bool waitsForInputs)
+            Server<TInput> core, GameNetwork network, Declared<TypeDeclaration<TInput>> types, Declared<Mailbox<TInput>> messages, DeclaredClips? clips,
+            bool waitsForInputs, bool hasShots)
             : base(network, messages, clips)
         {
-            (Core, tables, this.waitsForInputs) = (core, types.Select(each => each.CreateTable(core)), waitsForInputs);
+            (Core, tables, this.waitsForInputs, this.hasShots) = (core, types.Select(each => each.CreateTable(core)), waitsForInputs, hasShots);
             Port = (int)(network.Transport?.Stats.Port ?? 0);
             core.KeepClips(clips?.KeptSeconds ?? 0);
         }
@@ -56,7 +57,9 @@ namespace Netreckon
         public IDisposable OnInput(Action<GamePeer<TInput>, TInput> handler) => inputHandlers.Subscribe(handler);
 
         /// <summary>Sets a handler for each shot. Queries see the world as that shot did. The input needs an <see cref="InputRole.Shot"/>.</summary>
-        public IDisposable OnShot(Action<GamePeer<TInput>, TInput> handler) => shotHandlers.Subscribe(handler);
+        public IDisposable OnShot(Action<GamePeer<TInput>, TInput> handler) => hasShots
+            ? shotHandlers.Subscribe(handler)
+            : throw new NetreckonException(ErrorCode.InvalidState, "no field of the input has InputRole.Shot");
 
         /// <summary>Sets a handler for each tick, after the steps and before the entities are synced.</summary>
         public IDisposable OnTick(Action handler) => tickHandlers.Subscribe(handler);
@@ -124,6 +127,7 @@ namespace Netreckon
             while (Core.TryNextTick(now, out _))
             {
                 hasTicked = true;
+                tables.All.ForEach(table => table.ReadClaims());
                 TakeEvents();
                 RunSteps();
                 foreach (Action handler in tickHandlers)
@@ -174,7 +178,7 @@ namespace Netreckon
                     RunInput(peer, input, isFirst);
                 }
             }
-            tables.All.ForEach(table => table.StepOthers());
+            tables.All.ForEach(table => table.StepUnowned());
         }
 
         private void RunInput(GamePeer<TInput> peer, in TInput input, bool isFirst)

@@ -81,7 +81,7 @@ namespace Netreckon
             var core = new Server<TInput>(manifest, config);
             try
             {
-                return new GameServer<TInput>(core, listen(core), types, messages, clips, config?.MissingInput == MissingInput.Wait);
+                return new GameServer<TInput>(core, listen(core), types, messages, clips, config?.MissingInput == MissingInput.Wait, hasShots);
             }
             catch
             {

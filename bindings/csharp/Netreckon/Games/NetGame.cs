@@ -13,12 +13,16 @@ namespace Netreckon
         private readonly TransportConfig transportConfig;
         private readonly Declared<TypeDeclaration<TInput>> types = new(nameof(AddType));
         private readonly Declared<Mailbox<TInput>> messages = new(nameof(AddMessage));
+        private readonly bool hasShots;
         private DeclaredClips? clips;
 
         /// <summary>Creates a game with no types yet. If players send no input, its type is <see cref="NoInput"/>.</summary>
         /// <remarks>The id is any number that tells this game from others, the same at both ends and in a token.</remarks>
-        public NetGame(ManifestConfig? config = null, ulong gameId = 0, Schema<TInput>? inputSchema = null) =>
+        public NetGame(ManifestConfig? config = null, ulong gameId = 0, Schema<TInput>? inputSchema = null)
+        {
             (manifest, transportConfig) = (new Manifest<TInput>(config, inputSchema), new TransportConfig { GameId = gameId });
+            hasShots = (inputSchema ?? Schema<TInput>.Default) is { HasShots: true };
+        }
 
         /// <summary>Declares an entity type. The server runs its step with the owner's input, and so does the owner, which predicts it.</summary>
         /// <remarks>With no step there is nothing to predict, so by default the owner interpolates it as everyone else does.</remarks>

@@ -39,7 +39,7 @@ namespace Netreckon
         /// <summary>On a server: the peer that owns it. An id will not do, since a client that reconnects keeps its own.</summary>
         internal object? Peer { get; set; }
 
-        /// <summary>On a server: the last round of steps in which it was stepped or added.</summary>
+        /// <summary>On a server: the last round of steps in which it was stepped.</summary>
         internal long SteppedIn { get; set; }
 
         /// <summary>On a server: the last round of steps in which it changed hands or was added.</summary>

@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using Netreckon.Interop;
 
 namespace Netreckon
@@ -10,7 +11,10 @@ namespace Netreckon
 
         internal Server<TInput> Core { get; }
 
-        /// <summary>Begins a tick's round of steps, and reads the states that their owners have authority over.</summary>
+        /// <summary>Reads the states that their owners have authority over.</summary>
+        internal abstract void ReadClaims();
+
+        /// <summary>Begins a tick's round of steps. What is added or handed over in it counts from the next, as on a client that predicts it.</summary>
         internal abstract void BeginRound();
 
         /// <summary>A round may have several inputs of one peer's, and what one of them adds is stepped by the next.</summary>
@@ -19,8 +23,8 @@ namespace Netreckon
         /// <summary>Rounds a peer's entities, as its client does after each input.</summary>
         internal abstract void CommitOwned(GamePeer<TInput> peer);
 
-        /// <summary>Steps what no peer's input has, with a zeroed one.</summary>
-        internal abstract void StepOthers();
+        /// <summary>Steps what has no owner, with a zeroed input.</summary>
+        internal abstract void StepUnowned();
 
         internal abstract void Sync();
 
@@ -40,6 +44,9 @@ namespace Netreckon
     internal sealed unsafe class ServerTable<TState, TInput> : ServerTable<TInput> where TState : unmanaged where TInput : unmanaged
     {
         private readonly TypeDeclaration<TState, TInput> declaration;
+
+        // Those that changed hands in this round before their step, each with the owner that it began the round with.
+        private readonly List<(Replica<TState> Replica, object? Owner)> handedOver = new();
         private uint[] ids = Array.Empty<uint>();
         private TState[] states = Array.Empty<TState>();
         private long round;
@@ -54,8 +61,7 @@ namespace Netreckon
         internal Replica<TState> Spawn(uint id, in TState state, IReplicated<TState>? target, GamePeer<TInput>? owner)
         {
             Core.Spawn(declaration.Type, id, state, owner?.Id ?? ClientId.None);
-            // What a round of steps adds takes its first step in the next, as it does on a client that predicts it.
-            var replica = new Replica<TState>(this, state) { Id = id, Target = target, IsSpawned = true, SteppedIn = round };
+            var replica = new Replica<TState>(this, state) { Id = id, Target = target, IsSpawned = true };
             replica.Ticket = All.Add(replica);
             HandOver(replica, owner);
             return replica;
@@ -64,6 +70,11 @@ namespace Netreckon
         internal override void BeginRound()
         {
             round++;
+            handedOver.Clear();
+        }
+
+        internal override void ReadClaims()
+        {
             if (!declaration.OwnerHasAuthority)
             {
                 return;
@@ -90,6 +101,10 @@ namespace Netreckon
                     Step(replica, input);
                 }
             }
+            if (isFirstInput)
+            {
+                StepHandedOver(peer, input);
+            }
         }
 
         internal override void CommitOwned(GamePeer<TInput> peer)
@@ -110,7 +125,7 @@ namespace Netreckon
             }
         }
 
-        internal override void StepOthers()
+        internal override void StepUnowned()
         {
             if (!declaration.HasStep)
             {
@@ -118,12 +133,12 @@ namespace Netreckon
             }
             foreach (Replica<TState> replica in All)
             {
-                // One that changed hands before its owner's turn must not miss the tick.
-                if (replica.SteppedIn != round && !IsClaimed(replica) && (replica.Peer is null || replica.HandedOverIn == round))
+                if (replica.Peer is null && replica.HandedOverIn != round)
                 {
                     Step(replica, default);
                 }
             }
+            StepHandedOver(null, default);
         }
 
         internal override void Sync()
@@ -164,6 +179,10 @@ namespace Netreckon
                 Core.SetState(replica.Id, LatestState(replica));
             }
             Core.SetOwner(replica.Id, owner?.Id ?? ClientId.None);
+            if (replica.SteppedIn != round && replica.HandedOverIn != round && !IsClaimed(replica))
+            {
+                handedOver.Add(((Replica<TState>)replica, replica.Peer));
+            }
             HandOver((Replica<TState>)replica, owner);
         }
 
@@ -229,6 +248,19 @@ namespace Netreckon
                 Status.Check(Raw.nr_server_get_state(lease.Id, replica.Id, state, (nuint)sizeof(TState)));
             }
             replica.WriteTarget();
+        }
+
+        /// <summary>It goes by index, because a step may hand over more.</summary>
+        private void StepHandedOver(GamePeer<TInput>? owner, in TInput input)
+        {
+            for (int i = 0; i < handedOver.Count; i++)
+            {
+                Replica<TState> replica = handedOver[i].Replica;
+                if (handedOver[i].Owner == owner && replica.IsSpawned && !IsClaimed(replica))
+                {
+                    Step(replica, input);
+                }
+            }
         }
 
         private void Step(Replica<TState> replica, in TInput input)

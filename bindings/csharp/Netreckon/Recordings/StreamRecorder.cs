@@ -16,6 +16,8 @@ namespace Netreckon
 
         void AbandonRecording();
 
+        void AddMarker(uint code, string? text);
+
         bool TryNextChunk(out ReadOnlySpan<byte> chunk);
     }
 

@@ -21,7 +21,7 @@ namespace Netreckon
         }
 
         private Schema(SchemaFields<T> fields, string name) : base(fields.Create(name), Raw.nr_schema_destroy) =>
-            (Name, FieldNames) = (name, fields.Names);
+            (Name, FieldNames, HasShots) = (name, fields.Names, fields.HasShots);
 
         /// <summary>The name in messages and manifests.</summary>
         public string Name { get; }
@@ -42,6 +42,9 @@ namespace Netreckon
 
         /// <summary>What an object uses when it is given no schema: none for <see cref="NoInput"/>.</summary>
         internal static Schema<T>? Default => Bytes.SizeOf<T>() == 0 ? null : shared ??= new Schema<T>();
+
+        /// <summary>Whether a field has <see cref="InputRole.Shot"/>.</summary>
+        internal bool HasShots { get; }
 
         /// <summary>Appends a state to a packet. The audience <see cref="FieldScope.Owner"/> adds the owner's fields.</summary>
         public void Write(PacketWriter packet, in T state, FieldScope audience = FieldScope.Everyone) =>

@@ -24,6 +24,8 @@ namespace Netreckon
 
         internal string[] Names => found.Select(each => each.Name).ToArray();
 
+        internal bool HasShots => found.Exists(each => each.Field.input_role == (uint)InputRole.Shot);
+
         internal ulong Create(string name)
         {
             using var texts = new Utf8Texts();

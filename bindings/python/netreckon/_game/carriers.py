@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 import time
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -28,6 +28,8 @@ _POLL_S = 1 / 60
 # A peer that is joining repeats its hello ten times a second.
 _FORGET_S = 5.0
 _SPARE_ROUTES = 1024
+# A flood must leave time for the ticks.
+_MOST_DATAGRAMS_IN_AN_UPDATE = 16384
 
 
 class Carrier(Protocol):
@@ -44,6 +46,18 @@ class Carrier(Protocol):
 
 
 class _Polled:
+    _carrier: Carrier
+    # What the last update left unread. The carrier may have given it up already, as in a list.
+    _unread: Iterator[tuple[Hashable, bytes]] | None = None
+
+    def _datagrams(self) -> Iterator[tuple[Hashable, bytes]]:
+        waiting, self._unread = self._unread or iter(self._carrier.receive()), None
+        for count, received in enumerate(waiting, 1):
+            yield received
+            if count == _MOST_DATAGRAMS_IN_AN_UPDATE:
+                self._unread = waiting
+                return
+
     def next_time(self, now: float) -> float:
         raise NotImplementedError
 
@@ -68,7 +82,7 @@ class ServerOverCarrier(_Polled):
         return next((key for key, route in self._routes.items() if route.client == client), None)
 
     def receive(self, now: float) -> None:
-        for key, datagram in self._carrier.receive():
+        for key, datagram in self._datagrams():
             if key not in self._routes and len(self._routes) < self._most_routes:
                 self._routes[key] = _Route(next(self._numbers), now)
             if route := self._routes.get(key):
@@ -102,7 +116,7 @@ class ClientOverCarrier(_Polled):
         """How the server differs, if it does."""
 
     def receive(self, now: float) -> None:
-        for _, datagram in self._carrier.receive():
+        for _, datagram in self._datagrams():
             try:
                 self._client.receive(now, datagram)
             except _CAUSED_BY_PEERS as error:

@@ -185,7 +185,7 @@ class GameClient(End, Generic[Input]):
     def update(self, input: Input = None, now: float | None = None) -> None:  # type: ignore[assignment]
         """Plays one frame with the controls as they are now, and leaves every object ready to draw."""
         now = time.monotonic() if now is None else now
-        with self._updating():
+        with self._updating(now):
             self._exchange(input, now)
             for event in self.core.events():
                 self._take(event)
@@ -222,9 +222,8 @@ class GameClient(End, Generic[Input]):
             case Connected():
                 self._id, self.is_connected = event.client, True
                 self._handlers.call("connect")
-            case Message() if event.message_type == CLIP_MESSAGE_TYPE and "clip" in self._handlers:
+            case Message() if event.message_type == CLIP_MESSAGE_TYPE:
                 self._handlers.call("clip", event.data)
-                return
             case Disconnected():
                 event = self._take_end(event)
             case Spawned() | Despawned() | SpawnConfirmed() | OwnerChanged() | FieldChanged():
@@ -250,10 +249,7 @@ class GameClient(End, Generic[Input]):
     ) -> None:
         match event:
             case Spawned():
-                made = layer.first_object(self.core, event)
-                self._by_identity[id(made)] = Replica(event.entity, made, event.owner)
-                layer.add(self._by_identity[id(made)])
-                self._handlers.call(("spawn", layer), made, event)
+                self._take_spawn(layer, event)
             case Despawned() if replica := layer.remove(event.entity):
                 del self._by_identity[id(replica.object)]
                 if event.state is not None:
@@ -266,6 +262,17 @@ class GameClient(End, Generic[Input]):
                 replica.owner = event.after
             case FieldChanged() if replica := layer.replicas.get(event.entity):
                 self._handlers.call(("change", layer, event.field), replica.object, event.before, event.after)
+
+    def _take_spawn(self, layer: Layer, event: Spawned) -> None:
+        state = layer.first_state(self.core, event)
+        made = layer.kind.layout.unpack(state)
+        try:
+            made = layer.own_object(made, state)
+        finally:
+            # If the factory raises, the plain state serves.
+            self._by_identity[id(made)] = Replica(event.entity, made, event.owner)
+            layer.add(self._by_identity[id(made)])
+        self._handlers.call(("spawn", layer), made, event)
 
     def _layer(self, cls: type) -> Layer:
         return declared(self._layers, cls, "add_type")

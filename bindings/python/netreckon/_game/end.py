@@ -13,7 +13,7 @@ from .._events import Event, Message
 from .._generated.errors import InvalidHandleError, InvalidStateError
 from .._generated.settings import LinkConfig, RecorderConfig
 from .._link import Link
-from .._recorder import FileRecorder, Recordable
+from .._recorder import WRITE_FAILURES, FileRecorder, Recordable
 from .._transport import Transport
 from .declarations import MessageType, declared
 from .handlers import Handlers
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
 
 _OnEvent = TypeVar("_OnEvent", bound=Callable[[Event], object])
+_OnFailure = TypeVar("_OnFailure", bound=Callable[[Exception], object])
 
 
 class Network(Protocol):
@@ -41,6 +42,8 @@ class End:
         self._numbered_messages = {message.number: message for message in messages.values()}
         self._links: tuple[Link, Link] | None = None
         self._is_updating = self._is_closing = False
+        # The game's time at the last update, and the monotonic clock's. The game may go by a clock of its own.
+        self._updated_at: tuple[float, float] | None = None
 
     @property
     def transport(self) -> Transport | None:
@@ -77,21 +80,34 @@ class End:
         if self.core.recorder_stats().recording:
             self.core.add_marker(code, text)
 
+    def on_recording_failed(self, handler: _OnFailure) -> _OnFailure:
+        """`handler(error)` when a write has failed, which stops the recording. Without one, see `FileRecorder`."""
+        self._handlers.add("recording failed", handler, "error")
+        self.core._warns_of_failed_writes = False
+        return handler
+
     def wait(self, max_wait_s: float = 0.1) -> None:
-        """Sleeps until there is something for `update` to do, or for `max_wait_s`."""
-        if not self.closed:
-            self._network.wait(time.monotonic(), max_wait_s)
+        """Sleeps until there is something for `update` to do, or for `max_wait_s`. Before the first there always is."""
+        if (now := self._waiting_from()) is not None:
+            self._network.wait(now, max_wait_s)
 
     async def wait_async(self, max_wait_s: float = 0.1) -> None:
         """As `wait`, and other tasks run meanwhile. A datagram does not end it, and waits for the next tick."""
-        now = time.monotonic()
-        await asyncio.sleep(0 if self.closed else min(max_wait_s, self._network.next_time(now) - now))
+        now = self._waiting_from()
+        await asyncio.sleep(0 if now is None else min(max_wait_s, self._network.next_time(now) - now))
+
+    def _waiting_from(self) -> float | None:
+        """The game's time, unless there is nothing to wait for."""
+        if self.closed or self._updated_at is None:
+            return None
+        now, clock = self._updated_at
+        return now + (time.monotonic() - clock)
 
     def close(self) -> None:
         """Says goodbye, and frees everything. From a handler, that happens as the update ends."""
         was_closing, self._is_closing = self._is_closing, True
         if not was_closing and not self._is_updating:
-            self._release()
+            self._finish()
 
     def __enter__(self) -> Self:
         return self
@@ -99,22 +115,38 @@ class End:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def _finish(self) -> None:
+        try:
+            self._stop_watched_recording()
+        finally:
+            self._release()
+
+    def _stop_watched_recording(self) -> None:
+        """With no handler, the writer reports a failure in its own way."""
+        if self.core._writer and "recording failed" in self._handlers:
+            try:
+                self.core._writer.close()
+            except WRITE_FAILURES as error:
+                self._handlers.call("recording failed", error)
+
     def _release(self) -> None:
         raise NotImplementedError
 
     @contextlib.contextmanager
-    def _updating(self) -> Iterator[None]:
+    def _updating(self, now: float) -> Iterator[None]:
         if self.closed:
             raise InvalidHandleError(f"the {type(self).__name__} is closed")
         if self._is_updating:
             raise InvalidStateError("update was called from one of its own handlers")
-        self._is_updating = True
+        self._is_updating, self._updated_at = True, (now, time.monotonic())
         try:
             yield
+            if self.core._writer and self.core._writer.error:
+                self._stop_watched_recording()
         finally:
             self._is_updating = False
             if self._is_closing:
-                self._release()
+                self._finish()
 
     def _message_type(self, cls: type) -> MessageType:
         return declared(self._messages, cls, "add_message")

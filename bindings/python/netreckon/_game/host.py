@@ -33,7 +33,7 @@ class GameHost(GameClient[Input]):
         return super().closed or self.server.closed
 
     def _exchange(self, input: Input, now: float) -> None:
-        with self.server._updating():
+        with self.server._updating(now):
             self._network.receive(now)
             self._predict(input, now)
             self.core.exchange(now, self.server.core, _HOST_ID)

@@ -29,6 +29,7 @@ class Peer(Generic[Input]):
         """Not public. A GameServer makes one."""
         self._server, self._message_type, self._clips = server, find, clips
         self._owned: dict[int, Any] = {}
+        self._overrun: str | None = None
         self.id = id
         """What the core calls it."""
         self.input = input
@@ -58,7 +59,9 @@ class Peer(Generic[Input]):
         except NotFoundError:
             self.is_connected = False
         except LimitError as error:
-            self.disconnect(text=str(error).encode()[:_GOODBYE_BYTES].decode(errors="ignore"))
+            # The core keeps it until the next events, since the handler that is running may still ask about it.
+            self._overrun = str(error).encode()[:_GOODBYE_BYTES].decode(errors="ignore")
+            self.is_connected = False
 
     def send_clip(self, player: Peer[Input], **settings: Unpack[ClipConfig]) -> bool:
         """Sends its `on_clip` the last seconds as `player` drew them. It needs `Game.add_clips`.
@@ -79,6 +82,14 @@ class Peer(Generic[Input]):
     def disconnect(self, *, code: int = 0, text: str = "") -> None:
         """Sends it away, with the game's own `code` and up to 200 bytes of `text`. `on_leave` follows."""
         if self.is_connected:
-            with contextlib.suppress(NotFoundError):
-                self._server.disconnect(self.id, code=code, text=text)
-            self.is_connected = False
+            self._send_away(code, text)
+
+    def _disconnect_if_overrun(self) -> None:
+        cause, self._overrun = self._overrun, None
+        if cause is not None:
+            self._send_away(0, cause)
+
+    def _send_away(self, code: int, text: str) -> None:
+        with contextlib.suppress(NotFoundError):
+            self._server.disconnect(self.id, code=code, text=text)
+        self.is_connected = False

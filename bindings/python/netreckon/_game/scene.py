@@ -59,21 +59,25 @@ class Layer:
         self._drawn = None
         return self.replicas.pop(id, None)
 
-    def first_object(self, client: Client[Any], spawned: Spawned) -> Any:
-        """The game's object for a new entity, as it is drawn. One that has gone already has only the event's state."""
+    def first_state(self, client: Client[Any], spawned: Spawned) -> Any:
+        """The bytes of a new entity, as it is drawn. One that has gone already has only the event's state."""
         layout = self.kind.layout
         state = layout.buffer.from_buffer_copy(
             bytes(layout.size) if spawned.state is None else layout.pack(spawned.state)
         )
         c.nr_client_sample(client._handle, self.kind.number, spawned.entity, state, layout.size)
-        made = self.make(layout.unpack(state))
-        layout.unpack_into((made,), state)
+        return state
+
+    def own_object(self, plain: Any, state: Any) -> Any:
+        """The factory's object, with the first state drawn into it."""
+        made = self.make(plain)
+        self.kind.layout.unpack_into((made,), state)
         return made
 
     def draw(self, client: Client[Any]) -> None:
         ids, layout = self.room.fill(client.sample_into), self.kind.layout
         if self._drawn is None or self._drawn[0] != ids:
-            # If a factory has raised, its entity has no object, and is drawn into a spare one.
+            # An entity whose spawn the game took from `core` has no object, and is drawn into a spare one.
             spare = layout.unpack(bytes(layout.size))
             self._drawn = ids, [self.replicas[id].object if id in self.replicas else spare for id in ids]
         layout.unpack_into(self._drawn[1], self.room.states)

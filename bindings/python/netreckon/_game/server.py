@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Generic, TypeVar, cast
 
 from .._events import Connected, Disconnected, Event, Message
+from .._generated.enums import InputRole
+from .._generated.errors import InvalidStateError, NotFoundError
+from .._generated.records import InputInfo
 from .._layout import Input
 from .._reference import NO_REFERENCE, Reference
 from .._server import Server
@@ -136,6 +139,8 @@ class GameServer(End, Generic[Input]):
 
     def on_shot(self, handler: _OnPeerWith) -> _OnPeerWith:
         """`handler(peer, input)` for each shot. Queries see the world as that shot did."""
+        if not any(member.options.input_role == InputRole.SHOT for member in self.core._inputs.members):
+            raise InvalidStateError("no field of the input has InputRole.SHOT")
         return self._handlers.add("shot", handler, "peer, input")
 
     def on_tick(self, handler: _OnTick) -> _OnTick:
@@ -152,7 +157,7 @@ class GameServer(End, Generic[Input]):
     def update(self, now: float | None = None) -> None:
         """Receives, runs the ticks that are due, and sends. `now` is by default `time.monotonic()`."""
         now = time.monotonic() if now is None else now
-        with self._updating():
+        with self._updating(now):
             self._network.receive(now)
             self._run_ticks(now)
             self._network.send(now)
@@ -175,6 +180,7 @@ class GameServer(End, Generic[Input]):
         is_idle = True
         for _ in self.core.ticks(now):
             is_idle = False
+            self._world.read_claims()
             self._take_events()
             self._run_steps()
             self._handlers.call("tick")
@@ -185,10 +191,7 @@ class GameServer(End, Generic[Input]):
             self._take_events()
 
     def _run_steps(self) -> None:
-        for group in self._world.groups.values():
-            if group.kind.is_owner_authoritative:
-                group.read_claims(self.core)
-        # What a handler adds in this tick takes its first step in the next, as it does on a client that predicts it.
+        # What a handler adds or hands over from here on counts from the next tick, as on a client that predicts.
         stepped: dict[Peer[Input] | None, list[Entry]] = {}
         for group in self._world.groups.values():
             for entry in group.entries.values() if group.kind.step else ():
@@ -199,34 +202,33 @@ class GameServer(End, Generic[Input]):
         self._step(stepped.get(None, []), self._no_input())
 
     def _take_inputs(self, peer: Peer[Input], entries: list[Entry]) -> None:
-        # Any handler may disconnect the peer, and the core then has no more of its inputs.
-        inputs, has_stepped = self.core.inputs(peer.id), False
-        while peer.is_connected and (taken := next(inputs, None)):
+        has_stepped = False
+        for input in _while_connected(peer, self.core.inputs(peer.id)):
             # Under `Missing.WAIT` a tick may have several inputs, and each is a whole step to the client.
             if has_stepped:
                 entries = self._world.stepped_for(peer)
                 self._world.commit(entries)
-            peer.input, has_stepped = taken[0], True
+            peer.input, has_stepped = input, True
             self._step(entries, peer.input)
             self._handlers.call("input", peer, peer.input)
             self._take_shots(peer)
-        if not has_stepped:
-            self._take_shots(peer)
 
     def _take_shots(self, peer: Peer[Input]) -> None:
-        shots = self.core.shots(peer.id)
-        while "shot" in self._handlers and peer.is_connected and (taken := next(shots, None)):
-            self._handlers.call("shot", peer, taken[0])
+        if "shot" in self._handlers:
+            for shot in _while_connected(peer, self.core.shots(peer.id)):
+                self._handlers.call("shot", peer, shot)
 
     def _step(self, entries: list[Entry], input: Input) -> None:
         for entry in entries:
-            if entry.id in self._world.by_id:
+            if entry.id in self._world.by_id and not entry.is_claimed:
                 entry.group.kind.run_step(entry.object, input)
 
     def _no_input(self) -> Input:
         return self.core._inputs.unpack(bytes(self.core._inputs.size))
 
     def _take_events(self) -> None:
+        for peer in self._peers.values():
+            peer._disconnect_if_overrun()
         for place, event in enumerate(self.core.events()):
             # Departures come before any message.
             if place == 0 and not isinstance(event, Message):
@@ -278,3 +280,12 @@ class GameServer(End, Generic[Input]):
             peer.is_connected = False
         with self.core:
             self._network.close()
+
+
+def _while_connected(peer: Peer[Input], taken: Iterator[tuple[Input, InputInfo]]) -> Iterator[Input]:
+    """Any handler may disconnect the peer, also through the core, which then has no more of its inputs."""
+    try:
+        while peer.is_connected and (found := next(taken, None)):
+            yield found[0]
+    except NotFoundError:
+        peer.is_connected = False

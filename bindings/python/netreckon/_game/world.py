@@ -105,9 +105,8 @@ class World:
     def remove(self, entry: Entry) -> None:
         # Clients are told the state that it ended in, unless that cannot be sent.
         if not entry.is_claimed:
-            layout = entry.group.kind.layout
             with contextlib.suppress(InvalidArgumentError):
-                c.nr_server_set_state(self._server._handle, entry.id, layout.pack(entry.object), layout.size)
+                self._set_state(entry)
         self._server.despawn(entry.id)
         self.forget(entry)
 
@@ -116,8 +115,18 @@ class World:
         del self.by_id[entry.id], self._by_identity[id(entry.object)], entry.group.entries[entry.id]
 
     def set_owner(self, entry: Entry, owner: Peer[Any] | None) -> None:
-        self._server.set_owner(entry.id, _number(owner))
+        if owner is entry.owner:
+            return
+        client = _number(owner)
+        # A client that gains authority starts from the state as it is now, since no sync will follow.
+        if entry.group.kind.is_owner_authoritative and not entry.is_claimed:
+            self._set_state(entry)
+        self._server.set_owner(entry.id, client)
         self._hand_over(entry, owner)
+
+    def _set_state(self, entry: Entry) -> None:
+        layout = entry.group.kind.layout
+        c.nr_server_set_state(self._server._handle, entry.id, layout.pack(entry.object), layout.size)
 
     def _hand_over(self, entry: Entry, owner: Peer[Any] | None) -> None:
         if entry.owner is not None:
@@ -126,6 +135,11 @@ class World:
             owner._owned[entry.id] = entry.object
         entry.owner = owner
         entry.group.note_change()
+
+    def read_claims(self) -> None:
+        for group in self.groups.values():
+            if group.kind.is_owner_authoritative:
+                group.read_claims(self._server)
 
     def stepped_for(self, owner: Peer[Any]) -> list[Entry]:
         entries = (self.by_id[id] for id in owner._owned)
