@@ -440,6 +440,25 @@ static void check_entity(uint32_t client, int index, uint32_t *visible) {
     CHECK_NEAR(drawn.position[0], expected.position[0], is_stepped ? 0.002 : 0);
 }
 
+static uint64_t deferred_updates(void) {
+    uint64_t count = 0;
+    for (uint32_t client = 0; client < game.match.seat_count; client++) count += connection_stats(client).deferred_updates;
+    return count;
+}
+
+/* A budget that a bottleneck has cut takes some seconds to grow back. The last news may then be a change of mode, whose
+ * transition takes up to 5 s. */
+static void run_until_drawn_at_rest(void) {
+    const double all_sent_by = game_now() + 8;
+    for (double end = game_now() + 6; game_now() < end;) {
+        const uint64_t before = deferred_updates();
+        frame();
+        if (deferred_updates() == before) continue;
+        CHECK(game_now() < all_sent_by);
+        end = game_now() + 6;
+    }
+}
+
 void chaos_settle_and_check(void) {
     is_wild = has_weather = 0;
     for (uint32_t client = 0; client < game.match.seat_count; client++) {
@@ -453,7 +472,7 @@ void chaos_settle_and_check(void) {
         OK(nr_server_set_bytes_per_second(SERVER, client, 64000));
         OK(nr_server_set_send_rate(SERVER, client, 240));
     }
-    run_until(game_now() + 6);
+    run_until_drawn_at_rest();
     CHECK(watched_count > 0);
     for (uint32_t client = 0; client < game.match.seat_count; client++) {
         uint32_t visible[2] = {0};
