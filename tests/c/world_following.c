@@ -465,7 +465,57 @@ static void a_predicted_entity_keeps_to_its_path_as_it_changes_mode_teleports_an
     }
 }
 
+enum { CHURNED = 6 };
+static uint64_t churn_seed;
+
+/* Ids are reused at once, by entities that the player predicts and by others, and messages come between. */
+static void churn(void) {
+    const uint32_t id = (uint32_t)(random_bits(&churn_seed) % (2 * CHURNED));
+    const uint32_t owner = random_bits(&churn_seed) % 2 ? 0 : NR_NO_CLIENT;
+    if (game.tick % 5 == 0) OK(nr_server_send_message(SERVER, 0, 1, NR_DELIVERY_RELIABLE, NULL, 0));
+    if (id >= CHURNED) return;
+    OK(nr_server_despawn(SERVER, id));
+    spawn(id, owner, unit_at(0));
+}
+
+static void check_turns_across_outages(uint64_t seed) {
+    const Setup setup = game_setup();
+    const nr_recorder_config config = recorder_config(1);
+    int is_spawned[CHURNED] = {0}, lives = 0;
+    show_stop();
+    tape_free(&tape);
+    game_start(&setup, 1);
+    for (uint32_t id = 0; id < CHURNED; id++) spawn(id, 0, unit_at(0));
+    OK(nr_client_start_recording(CLIENT, &config));
+    churn_seed = seed;
+    game.on_tick = churn;
+    game.on_step = step_all_units;
+    for (int spell = 0; spell < 40; spell++) {
+        game_set_loss(game.match.seats[0].down, spell % 2);
+        game_run(1);
+        tape_take_client(&tape, CLIENT);
+    }
+    OK(nr_client_stop_recording(CLIENT));
+    tape_take_client(&tape, CLIENT);
+    for (show_start(&tape, game.match.manifest, NULL); !show_stats().ended; show_forget()) {
+        show_step(3);
+        for (int i = 0; i < show.heard_count; i++) {
+            const nr_event *event = &show.heard[i].event;
+            if (event->kind != NR_EVENT_SPAWNED && event->kind != NR_EVENT_DESPAWNED) continue;
+            CHECK_EQ(is_spawned[event->entity], event->kind == NR_EVENT_DESPAWNED);
+            is_spawned[event->entity] ^= 1;
+            lives += is_spawned[event->entity];
+        }
+    }
+    CHECK(lives > 100);
+}
+
+static void each_ids_spawns_and_despawns_take_turns_across_outages(void) {
+    for (uint64_t seed = 1; seed <= (brief() ? 1 : 8); seed++) check_turns_across_outages(seed);
+}
+
 int main(void) {
+    RUN(each_ids_spawns_and_despawns_take_turns_across_outages);
     RUN(the_servers_recording_draws_each_mode_as_the_player_did);
     RUN(a_clip_draws_each_mode_as_the_player_did);
     RUN(a_clients_recording_has_what_loss_and_jitter_did_to_its_drawing);
