@@ -156,9 +156,7 @@ impl Replicas {
         notify: &mut impl FnMut(usize, &Replica, Update),
     ) {
         match record {
-            Record::Delta { layout, lanes, resting, woke_intervals } => {
-                self.apply_delta(slot, Delta { layout, lanes, resting, woke_intervals }, time, notify)
-            }
+            Record::Delta(delta) => self.apply_delta(slot, delta, time, notify),
             Record::Full { layout, state, birth } => self.restate(slot, layout, state, birth, time, notify),
             Record::Leave { place, last, cause } => {
                 let replica = &mut self.slots[slot];

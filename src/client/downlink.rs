@@ -18,7 +18,7 @@ use crate::snapshot::lateness::{LateFrame, MAX_LATE_FRAMES};
 use crate::snapshot::level::LevelNotice;
 use crate::snapshot::tempo::Tempo;
 use crate::snapshot::verdict::{FIRST_PROVISIONAL_ID, Verdicts};
-use crate::snapshot::{Coder, Place, Progress};
+use crate::snapshot::{Coder, Place, Progress, Record};
 use crate::time::check_time;
 use crate::wire::bits::BitReader;
 
@@ -224,8 +224,8 @@ impl Client {
                 time,
                 #[inline(always)]
                 |slot, replica, update| match update {
-                    Update::Moved => listeners.take(slot, replica, Update::Moved, Some(delta.into())),
-                    _ => listeners.take_unusual(slot, replica, update, Some(delta.into())),
+                    Update::Moved => listeners.take(slot, replica, Update::Moved, Some(Record::Delta(delta))),
+                    _ => listeners.take_unusual(slot, replica, update, Some(Record::Delta(delta))),
                 },
             );
         });

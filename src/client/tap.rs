@@ -3,7 +3,7 @@
 use crate::manifest::Manifest;
 use crate::recording::{Batch, BatchKind, Leave, Outbox, Recorder, State};
 use crate::replicas::{Replica, Update};
-use crate::snapshot::{Group, Identity, Record};
+use crate::snapshot::{Delta, Group, Identity, Record};
 
 /// A recording that has had its first packet.
 pub struct Tap {
@@ -93,7 +93,7 @@ impl Tap {
                 (birth.and_then(|birth| birth.first).unwrap_or(state.lanes), state.teleport_tick)
             }
             (_, Some(Record::Full { state, .. })) => (state.lanes, state.teleport_tick),
-            (_, Some(Record::Delta { lanes, .. })) => (lanes, replica.tick),
+            (_, Some(Record::Delta(Delta { lanes, .. }))) => (lanes, replica.tick),
             _ => return,
         };
         let state = State {

@@ -3,7 +3,7 @@
 use super::cadence::{Backlog, Cadence};
 use crate::replicas::{RecordTime, Replicas, Update};
 use crate::schema::Scope;
-use crate::snapshot::{Departure, FullState, Group, Identity, Layout, Place, Record};
+use crate::snapshot::{Delta, Departure, FullState, Group, Identity, Layout, Place, Record};
 use crate::testing::{bytes_of, manifest};
 
 const LANES: &[Group] = &[[100, 200, 0, 0, 0, 0, 0, 0]];
@@ -29,7 +29,7 @@ fn apply(replicas: &mut Replicas, records: &[(usize, i64, Record)]) -> Vec<(usiz
 fn an_entity_that_wakes_is_first_held_until_its_rest_ended() {
     let (manifest, mut replicas, mut state) = (manifest(10), Replicas::default(), [0; 8]);
     let layout = manifest.format.layout(0, Scope::Everyone);
-    let moved = Record::Delta { layout, lanes: &[[50, 0, 0, 0, 0, 0, 0, 0]], resting: false, woke_intervals: 2 };
+    let moved = Record::Delta(Delta { layout, lanes: &[[50, 0, 0, 0, 0, 0, 0, 0]], resting: false, woke_intervals: 2 });
     let updates = apply(&mut replicas, &[(0, 3, full(layout, 7, 0, true)), (0, 60, moved)]);
     assert_eq!(updates, [(0, Update::Entered(None)), (0, Update::RestedUntil(54)), (0, Update::Moved)]);
     assert!(replicas.read(&manifest, 7, &mut state).unwrap());

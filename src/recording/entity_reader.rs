@@ -7,7 +7,7 @@ use super::room::{GROUP_BYTES, check_room};
 use super::tape::{Budget, has_item, read_choice, read_tick};
 use crate::error::{Result, try_reserve};
 use crate::manifest::ALL_CLIENTS;
-use crate::snapshot::{Coder, Departure, Format, FullState, Identity, Layout, Place, Record, RecordReader};
+use crate::snapshot::{Coder, Delta, Departure, Format, FullState, Identity, Layout, Place, Record, RecordReader};
 use crate::wire::bits::BitReader;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -79,7 +79,7 @@ impl Entities {
                 let birth = birth.map(|birth| Place { awaits: None, ..birth.place });
                 (layout, State { identity, lanes, resting, birth, rested_until: None, teleport_tick })
             }
-            Record::Delta { layout, lanes, resting, woke_intervals } => {
+            Record::Delta(Delta { layout, lanes, resting, woke_intervals }) => {
                 let Known { identity, teleport_tick, tick, resting: was_resting, .. } =
                     *self.live(slot, Some(layout))?;
                 let rested_until = Some(if was_resting { batch.tick - i64::from(woke_intervals) } else { tick });

@@ -77,7 +77,7 @@ impl Codec {
         let ((sequence, base, tick), mut read) = (self.next_packet(in_flight), None);
         assert!(self.reader.decode(&mut BitReader::new(bytes), &self.format, sequence, base, tick)?);
         self.reader.commit(&self.format, |slot, record| match (slot, record) {
-            (SLOT, Record::Delta { lanes, .. } | Record::Full { state: FullState { lanes, .. }, .. }) => {
+            (SLOT, Record::Delta(Delta { lanes, .. }) | Record::Full { state: FullState { lanes, .. }, .. }) => {
                 read = Some(lanes.to_vec())
             }
             _ => panic!("no such record was written"),

@@ -14,7 +14,7 @@ use crate::manifest::Manifest;
 use crate::playback::Marks;
 use crate::recording::{Batch, BatchKind, Change, Damage, Leave, Matching, PREROLL_S, Source, State, View};
 use crate::replicas::{RecordTime, Replica};
-use crate::snapshot::{Birth, Departure, FullState, Identity, Mode, NO_CLIENT, Record};
+use crate::snapshot::{Birth, Delta, Departure, FullState, Identity, Mode, NO_CLIENT, Record};
 
 /// Chunks are asked for at least this far ahead, and no further than the second.
 const READ_AHEAD_S: (f64, f64) = (1.0, 20.0);
@@ -252,7 +252,7 @@ impl Client {
                 {
                     let woke_intervals =
                         rested_until.map_or(u32::MAX, |until| (tick - until).clamp(1, u32::MAX.into()) as u32);
-                    (Record::Delta { layout, lanes, resting, woke_intervals }, 1)
+                    (Record::Delta(Delta { layout, lanes, resting, woke_intervals }), 1)
                 } else {
                     let (state, birth) = (
                         FullState { identity, lanes, resting, teleport_tick },

@@ -11,7 +11,7 @@ use crate::playback::{CARRY_S, GUESS_EASE_S, LONGEST_EASE, MAX_SAMPLES, Tracks, 
 use crate::replicas::{RecordTime, Replica, Replicas, Update};
 use crate::rewind::transform::Transform;
 use crate::schema::{Reference, Scope};
-use crate::snapshot::{Departure, FullState, Group, Identity, Mode, Place, Record};
+use crate::snapshot::{Delta, Departure, FullState, Group, Identity, Mode, Place, Record};
 
 /// A client is believed to have lacked a record for no longer than its view may be old, and this much more.
 const SILENCE_S: f64 = 0.25;
@@ -213,10 +213,10 @@ impl Redrawer {
                 SentKind::Full { teleport_age } => full(sample.tick - i64::from(teleport_age)),
                 _ if !has_begun => full(sample.tick),
                 SentKind::FollowUp => {
-                    Record::Delta { layout, lanes: &self.lanes, resting: sample.resting, woke_intervals: 1 }
+                    Record::Delta(Delta { layout, lanes: &self.lanes, resting: sample.resting, woke_intervals: 1 })
                 }
                 SentKind::Delta { woke_intervals } => {
-                    Record::Delta { layout, lanes: &self.lanes, resting: sample.resting, woke_intervals }
+                    Record::Delta(Delta { layout, lanes: &self.lanes, resting: sample.resting, woke_intervals })
                 }
             };
             // A birth that is repeated has its first state again.

@@ -43,7 +43,7 @@ impl RecordReader {
     #[inline(always)]
     pub fn commit(&mut self, format: &Format, mut apply: impl FnMut(usize, Record)) {
         self.commit_others(format, &mut apply);
-        self.commit_changes(format, |slot, change| apply(slot, change.into()));
+        self.commit_changes(format, |slot, change| apply(slot, Record::Delta(change)));
     }
 
     /// The first half of `commit`. The leaves come first, and then the lives that begin and end in one record, so that a

@@ -15,39 +15,18 @@ use std::ops::Range;
 /// A record that has been committed.
 #[derive(Clone, Copy)]
 pub enum Record<'a> {
-    /// If the entity has just woken, its rest ended `woke_intervals` snapshots ago.
-    Delta {
-        layout: &'a Layout,
-        lanes: &'a [Group],
-        resting: bool,
-        woke_intervals: u32,
-    },
-    Full {
-        layout: &'a Layout,
-        state: FullState<'a>,
-        birth: Option<Birth<'a>>,
-    },
-    Leave {
-        place: Place,
-        last: Option<(&'a Layout, &'a [Group])>,
-        cause: Departure,
-    },
+    Delta(Delta<'a>),
+    Full { layout: &'a Layout, state: FullState<'a>, birth: Option<Birth<'a>> },
+    Leave { place: Place, last: Option<(&'a Layout, &'a [Group])>, cause: Departure },
 }
 
-/// The parts of a `Record::Delta`.
+/// If its entity has just woken, the rest ended `woke_intervals` snapshots ago.
 #[derive(Clone, Copy)]
 pub struct Delta<'a> {
     pub layout: &'a Layout,
     pub lanes: &'a [Group],
     pub resting: bool,
     pub woke_intervals: u32,
-}
-
-impl<'a> From<Delta<'a>> for Record<'a> {
-    #[inline(always)]
-    fn from(Delta { layout, lanes, resting, woke_intervals }: Delta<'a>) -> Self {
-        Self::Delta { layout, lanes, resting, woke_intervals }
-    }
 }
 
 /// What a full record says of its entity's spawn.
