@@ -43,6 +43,8 @@ pub struct Cadence {
     next_claim: Option<usize>,
     /// The last packet owed a message, and its inputs left no room for one.
     is_message_crowded_out: bool,
+    /// The round's inputs left no room for its first state, which then has the next packet whatever the budget.
+    is_claim_crowded_out: bool,
     /// The bytes that an upload has earned and not yet had.
     upload_credit: usize,
 }
@@ -58,6 +60,7 @@ impl Cadence {
             packets: 0,
             next_claim: None,
             is_message_crowded_out: false,
+            is_claim_crowded_out: false,
             upload_credit: 0,
         }
     }
@@ -90,7 +93,8 @@ impl Cadence {
     pub fn can_go_on(&self, backlog: Backlog) -> bool {
         let has_claims = self.has_claims_left() && backlog.can_fill_packet && self.packets < MAX_CLAIM_PACKETS;
         let has_room = !backlog.is_in_debt && backlog.spacing_s.is_none() && self.packets < MAX_PACKETS;
-        self.is_message_crowded_out || (has_room && (has_claims || backlog.has_messages))
+        let owes_claim = self.is_claim_crowded_out && backlog.spacing_s.is_none();
+        self.is_message_crowded_out || owes_claim || (has_room && (has_claims || backlog.has_messages))
     }
 
     /// Begins a packet, if one is due at the predicted `tick`.
@@ -106,6 +110,7 @@ impl Cadence {
         }
         let first_claim = self.next_claim.or(is_due.then_some(0)).filter(|_| self.packets < MAX_CLAIM_PACKETS);
         self.packets += 1;
+        self.is_claim_crowded_out = false;
         self.next_claim.take_if(|_| first_claim.is_some());
         Some(Contents { has_inputs: is_due, first_claim, owes_message: is_due })
     }
@@ -126,8 +131,9 @@ impl Cadence {
         self.is_message_crowded_out = true;
     }
 
-    /// Has the next packet go on from the state that this one had no room for.
-    pub fn resume_at(&mut self, claim: usize) {
+    /// Has the next packet go on from the state that this one had no room for, which may be its first.
+    pub fn resume_at(&mut self, claim: usize, is_first: bool) {
         self.next_claim = Some(claim);
+        self.is_claim_crowded_out = is_first && self.packets == 1;
     }
 }

@@ -87,7 +87,7 @@ fn a_round_goes_on_with_the_states_that_did_not_fit_and_is_bounded() {
         cadence.next(0.0, 0, Backlog { has_messages: true, can_fill_packet: true, ..Backlog::default() })
     {
         firsts.push(contents.first_claim);
-        cadence.resume_at(10 * firsts.len());
+        cadence.resume_at(10 * firsts.len(), false);
     }
     assert_eq!((&firsts[..5], firsts.len()), (&[Some(0), Some(10), Some(20), Some(30), None][..], 16));
 }

@@ -214,7 +214,7 @@ impl Client {
             claim::write(writer, &self.manifest.format, self.connection.revision(), claim, state);
             if writer.position() > limits[usize::from(index > first)] {
                 writer.rewind(start);
-                return self.cadence.resume_at(index);
+                return self.cadence.resume_at(index, index == first);
             }
         }
     }

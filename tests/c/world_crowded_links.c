@@ -6,7 +6,7 @@ enum { PLAYERS = 4, UNITS = 60, NARROW_PATH = 520 };
 static struct {
     uint32_t players;
     int64_t next_tick;
-    int taken, real;
+    int taken, real, has_barge;
     uint64_t seed;
 } tally;
 
@@ -130,6 +130,74 @@ static void a_message_that_just_fits_a_narrow_path_does_not_go_with_the_inputs(v
     CHECK_AT_MOST(110, post_count(UP, NR_EVENT_MESSAGE));
 }
 
+/* It fits a narrow path, but not beside the inputs of a long round trip. */
+typedef struct {
+    int32_t tick;
+    uint8_t cargo[380];
+} Barge;
+
+enum { BARGE = UNITS };
+
+static void move_units_and_barge(nr_client client, const Order *order, const nr_client_step *step) {
+    const Barge barge = {.tick = (int32_t)step->tick};
+    move_units(client, order, step);
+    if (tally.has_barge) OK(nr_client_set_predicted(client, BARGE, &barge, sizeof barge));
+}
+
+/* The client has authority over a barge and `units`, and its path is narrow. */
+static void start_with_barge(Setup *setup, uint32_t units) {
+    const nr_field fields[] = {
+        {NR_FIELD(Barge, tick, NR_KIND_I32)},
+        {NR_FIELD(Barge, cargo, NR_KIND_BYTES), .count = sizeof((Barge *)0)->cargo},
+    };
+    const Barge barge = {0};
+    nr_schema schema;
+    uint32_t type;
+    setup->unit.owner_mode = NR_MODE_AUTHORITATIVE;
+    setup->link.delay_s = 0.2, setup->link.max_datagram_bytes = NARROW_PATH;
+    const nr_manifest manifest = game_manifest(setup);
+    OK(nr_schema_create("Barge", sizeof barge, fields, COUNT(fields), &schema));
+    OK(nr_manifest_add_type(manifest, schema, &setup->unit, NULL, 0, &type));
+    OK(nr_schema_destroy(schema));
+    game_start_with(manifest, setup, 1);
+    memset(&post, 0, sizeof post);
+    memset(&tally, 0, sizeof tally);
+    game.on_tick = take_inputs, game.on_step = move_units_and_barge;
+    OK(nr_server_spawn(SERVER, type, BARGE, 0, &barge, sizeof barge));
+    for (uint32_t id = 0; id < units; id++) spawn(id, 0, unit_at(0));
+    play(8);
+    tally.has_barge = 1;
+}
+
+static void check_states_keep_coming(uint32_t units) {
+    for (int second = 0; second < 4; second++) {
+        float before[UNITS];
+        Barge barge;
+        for (uint32_t id = 0; id < units; id++) before[id] = server_unit(id).position[0];
+        play(1);
+        for (uint32_t id = 0; id < units; id++) CHECK(server_unit(id).position[0] > before[id]);
+        OK(nr_server_get_state(SERVER, BARGE, &barge, sizeof barge));
+        CHECK_AT_MOST(game.tick - barge.tick, 60);
+    }
+}
+
+static void states_that_outgrow_a_narrow_path_all_arrive(void) {
+    Setup setup = game_setup();
+    start_with_barge(&setup, UNITS);
+    check_states_keep_coming(UNITS);
+    check_inputs_keep_up();
+}
+
+static void a_state_that_has_no_room_beside_the_inputs_arrives_while_bytes_are_short(void) {
+    for (int is_uploading = 0; is_uploading < 2; is_uploading++) {
+        Setup setup = post_setup(MIB);
+        setup.client.bytes_per_second = is_uploading ? 20000 : 8000;
+        start_with_barge(&setup, 2);
+        if (is_uploading) OK(post_send(UP, 0, 1, MIB));
+        check_states_keep_coming(2);
+    }
+}
+
 int main(void) {
     RUN(a_large_message_passes_while_half_the_window_is_always_in_flight);
     RUN(a_clients_messages_pass_when_its_rate_would_keep_the_window_full);
@@ -137,6 +205,8 @@ int main(void) {
     RUN(a_server_that_waits_gets_more_inputs_in_a_round_trip_than_a_datagram_holds);
     RUN(the_inputs_of_several_players_keep_to_a_narrow_path);
     RUN(a_message_that_just_fits_a_narrow_path_does_not_go_with_the_inputs);
+    RUN(states_that_outgrow_a_narrow_path_all_arrive);
+    RUN(a_state_that_has_no_room_beside_the_inputs_arrives_while_bytes_are_short);
     game_stop();
     return finish("world_crowded_links");
 }
