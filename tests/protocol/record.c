@@ -1,7 +1,7 @@
 /*
  * Plays a game between a server and a client on a lossy link, and writes the recording.
  *
- * Usage: record FILE wide|narrow|tour[-compact]
+ * Usage: record FILE wide|narrow|tour[-compact], or record FILE narrow-waiting
  */
 #include "bodies/game.h"
 #include "tour/game.h"

@@ -28,7 +28,7 @@ abi-baseline: header $(EXPORTS) examples ball $(VENV_READY)
 # RECORDING=FILE replays that file alone.
 RECORDINGS := $(or $(RECORDING),$(wildcard tests/protocol/*.txt))
 # The games and coders that are recorded in today's revision, and how the name of each file starts.
-RECORDED_GAMES := wide wide-compact narrow-compact tour tour-compact
+RECORDED_GAMES := wide wide-compact narrow-compact narrow-waiting tour tour-compact
 RECORDED_PREFIX := tests/protocol/v1-r2-
 PROTOCOL_PARTS := $(patsubst %.c,build/obj/%.o,$(wildcard tests/protocol/*/*.c) tests/c/support/check.c)
 

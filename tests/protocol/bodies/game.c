@@ -105,7 +105,7 @@ Game game_create(void) {
     const int is_narrow = recording.is_narrow;
     Game game = {
         .is_narrow = is_narrow,
-        .entities = is_narrow ? NARROW_ENTITIES : WIDE_ENTITIES,
+        .entities = is_narrow && !recording.is_waiting ? NARROW_ENTITIES : WIDE_ENTITIES,
         .type_count = is_narrow ? COUNT(narrow_types) : COUNT(wide_types),
     };
     OK(nr_schema_create("Input", sizeof(Input), input, COUNT(input), &game.input));

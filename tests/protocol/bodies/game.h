@@ -5,6 +5,8 @@
  * In the wide game every entity has all of Body's fields, which take several groups of eight lanes. In the narrow game
  * each type has a few of them, which take one group at most, and there are no messages.
  *
+ * With a server that waits for inputs, the narrow game has no crowd, and an outage leaves more inputs than a block holds.
+ *
  * A recording has the note "input TICK FRAME BUTTONS" for each input that the client made. There is a tick in each frame.
  */
 #ifndef BODIES_GAME_H
@@ -21,6 +23,8 @@ enum { DRONE, PLAYER, HANDED_OVER, HIDDEN, REUSED, TELEPORTED, RECKONED, DESPAWN
 enum { WIDE_ENTITIES = 20, NARROW_ENTITIES = 64 };
 /* Until a crowd joins the narrow game at this tick, all of a snapshot's news fits one packet. */
 enum { CROWD_TICK = 330 };
+/* A server that waits gets no packet that is sent in these frames. */
+enum { GAP_FROM = 240, GAP_UNTIL = 305 };
 
 typedef struct {
     double far[3];

@@ -4,6 +4,7 @@
 
 /* The handshake and the goodbyes all arrive. */
 static int conditions(int sender, int frame, int index) {
+    if (recording.is_waiting && sender == FROM_CLIENT && frame >= GAP_FROM && frame < GAP_UNTIL) return LOST;
     return frame > 30 && frame < LAST_FRAME ? lossy(sender, frame, index) : ONE_WAY_FRAMES;
 }
 
@@ -29,7 +30,7 @@ static void run_server(const Game *game, int frame) {
     int64_t tick;
     Input input;
     while (MORE(nr_server_next_tick(game->server, frame_time(frame), &tick))) {
-        nr_server_take_input(game->server, CLIENT, &input, sizeof input, NULL, 0);
+        while (nr_server_take_input(game->server, CLIENT, &input, sizeof input, NULL, 0) == NR_OK) continue;
         simulate(game, tick);
     }
     if (frame == LAST_FRAME) OK(nr_server_disconnect(game->server, CLIENT));

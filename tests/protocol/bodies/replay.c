@@ -1,6 +1,7 @@
 /* Replays the wide or the narrow game. */
 #include "../support/configs.h"
 #include "../support/feed.h"
+#include "../support/preamble.h"
 #include "game.h"
 #include "same_records.h"
 
@@ -86,7 +87,7 @@ static void a_client_decodes_the_servers_packets(void) {
     feed_begin(FROM_SERVER);
     for (int frame = 0; frame < END_FRAME; frame++) {
         while (feed_client(game.client, frame)) compared += check_view(&game);
-        Input input = {0};
+        Input input = input_at(&game, frame);
         nr_event event;
         uint8_t bytes[MTU];
         OK(nr_client_advance(game.client, frame_time(frame), &input, sizeof input));
@@ -110,19 +111,30 @@ static void a_client_decodes_the_servers_packets(void) {
     game_destroy(&game);
 }
 
-/* Gives 1 if the tick's input arrived, in which case it must be the one that the client made. */
-static int check_input(const Game *game, int64_t tick) {
-    const int *made = find_note("input", tick);
-    Input input = {0};
-    nr_input_info info = {0};
-    if (nr_server_take_input(game->server, CLIENT, &input, sizeof input, &info, sizeof info) != NR_OK) return 0;
-    if (!info.real || info.carried || !made || made[0] == 0) return 0;
+/* Gives 1 if the input arrived, in which case it must be the one that the client made. */
+static int check_input(const Game *game, int64_t tick, const Input *input, const nr_input_info *info) {
+    const int *made = find_note("input", info->tick);
+    if (!info->real || info->carried || !made || made[0] == 0) return 0;
     Input expected = input_at(game, made[0]);
     expected.buttons = (uint16_t)made[1];
-    CHECK(memcmp(&input, &expected, sizeof input) == 0);
-    /* The client was drawing the recent past. */
-    if (tick > 60) CHECK_NEAR(info.view_moment, (double)tick - 16, 10);
+    CHECK(memcmp(input, &expected, sizeof expected) == 0);
+    /* The client was drawing the recent past. The view of an input that has waited long is clamped. */
+    if (tick > 60 && tick - info->tick < 30) CHECK_NEAR(info->view_moment, (double)info->tick - 16, 10);
     return 1;
+}
+
+/* Gives how many of a tick's inputs had arrived. A server that waits may have several, and must pass over none. */
+static int take_inputs(const Game *game, int64_t tick, int64_t *last_taken) {
+    Input input = {0};
+    nr_input_info info = {0};
+    int arrived = 0;
+    while (nr_server_take_input(game->server, CLIENT, &input, sizeof input, &info, sizeof info) == NR_OK) {
+        if (!recording.is_waiting) CHECK_EQ(info.tick, tick);
+        if (recording.is_waiting && *last_taken > 0) CHECK_EQ(info.tick, *last_taken + 1);
+        *last_taken = info.tick;
+        arrived += check_input(game, tick, &input, &info);
+    }
+    return arrived;
 }
 
 /* Gives 1 if the client's state for this very tick arrived, in which case it must be the one that the client set. */
@@ -149,6 +161,7 @@ static void a_server_decodes_the_clients_packets(void) {
     Events events = {0};
     const int is_first_revision = recording.revision == 1;
     int real_inputs = 0, drone_states = 0;
+    int64_t last_taken = 0;
     feed_begin(FROM_CLIENT);
     for (int frame = 0; frame < END_FRAME; frame++) {
         nr_event event;
@@ -156,7 +169,7 @@ static void a_server_decodes_the_clients_packets(void) {
         int64_t tick;
         while (feed_server(game.server, frame)) continue;
         while (MORE(nr_server_next_tick(game.server, frame_time(frame), &tick))) {
-            real_inputs += check_input(&game, tick);
+            real_inputs += take_inputs(&game, tick, &last_taken);
             simulate(&game, tick);
             drone_states += check_drone(&game, tick);
         }
@@ -171,12 +184,29 @@ static void a_server_decodes_the_clients_packets(void) {
     /* There is a snapshot every third tick, and the recording lacks the tenth of them that were lost. */
     if (is_first_revision && game.is_narrow) CHECK(same_records_count() > CROWD_TICK / 4);
     CHECK(real_inputs > LAST_FRAME * 3 / 4);
-    CHECK(drone_states > LAST_FRAME / 2 / (is_first_revision ? 1 : FRAMES_PER_UPLINK));
+    const int heard_frames = LAST_FRAME - (recording.is_waiting ? GAP_UNTIL - GAP_FROM : 0);
+    CHECK_AT_MOST(heard_frames / 2 / (is_first_revision ? 1 : FRAMES_PER_UPLINK) + 1, drone_states);
     expect_a_whole_connection(&events);
     game_destroy(&game);
 }
 
+/* The server is to take one kind, and to ignore the other. */
+static void blocks_are_continued_after_packets_that_arrived_and_that_were_lost(void) {
+    int continuations[2] = {0, 0};
+    Preamble before = {0};
+    for (size_t i = 0; i < recording.counts[FROM_CLIENT]; i++) {
+        const Datagram *datagram = &recording.datagrams[FROM_CLIENT][i];
+        if (kind_of(datagram) != DATA) continue;
+        const Preamble packet = read_preamble(datagram, FROM_CLIENT);
+        const int is_after_a_loss = packet.number > before.number + 1;
+        if (is_after_a_loss || !before.is_continuation) continuations[is_after_a_loss] += packet.is_continuation;
+        before = packet;
+    }
+    CHECK(continuations[0] > 0 && continuations[1] > 0);
+}
+
 void replay_bodies(void) {
+    if (recording.is_waiting) RUN(blocks_are_continued_after_packets_that_arrived_and_that_were_lost);
     RUN(a_client_decodes_the_servers_packets);
     RUN(a_server_decodes_the_clients_packets);
 }

@@ -7,7 +7,7 @@ typedef struct {
 } Arrival;
 
 static struct {
-    int sender, newest, acks, losses, late_runs[2], idle_packets;
+    int sender, newest, acks, losses, late_runs[2], idle_packets, continuations, block_start;
     Arrival arrivals[MOST_DATAGRAMS];
     double moments[MOST_FRAMES][2];
     uint32_t consumed[NR_CHANNEL_COUNT];
@@ -65,9 +65,18 @@ static void note_consumed(uint32_t consumed[NR_CHANNEL_COUNT], const Preamble *p
     }
 }
 
+/* A server gives up the inputs before a block that is no continuation, so that one must start with the oldest. */
+static void check_block(const Preamble *answer) {
+    CHECK_AT_MOST(answer->first_input_tick, answer->tick);
+    CHECK_AT_MOST(known.block_start + answer->is_continuation, answer->first_input_tick);
+    if (!answer->is_continuation) known.block_start = answer->first_input_tick;
+    known.continuations += answer->is_continuation;
+}
+
 void answers_check(const Preamble *answer, int frame) {
     if (answer->has_ack && answer->newest > 0) check_ack(answer, frame);
     for (int i = 0; i < answer->late_run_count; i++) check_late_run(&answer->late_runs[i]);
+    if (answer->has_block) check_block(answer);
     note_consumed(known.consumed, answer);
     /* These games run no ticks only in a pause. */
     if (known.sender == FROM_CLIENT && answer->signal) {
@@ -91,6 +100,7 @@ static void check_consumed(void) {
 void answers_end(void) {
     CHECK(known.acks > 20 && known.losses > 0);
     if (known.sender == FROM_CLIENT) check_consumed();
+    if (known.sender == FROM_SERVER && recording.is_waiting) CHECK(known.continuations > 0);
     if (!recording.is_tour) return;
     if (known.sender == FROM_CLIENT) CHECK(known.idle_packets > 0);
     if (known.sender == FROM_SERVER) CHECK(known.late_runs[PLAYBACK] > 0 && known.late_runs[RECKONING] > 0);

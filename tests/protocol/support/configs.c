@@ -11,6 +11,7 @@ nr_server_config usual_server_config(void) {
     config.fixed_budget = has_fixed_budget();
     config.bytes_per_second = BYTES_PER_SECOND;
     config.compact_snapshots = (uint32_t)recording.is_compact;
+    if (recording.is_waiting) config.missing_input = NR_MISSING_WAIT;
     return config;
 }
 

@@ -80,6 +80,13 @@ static void read_late_runs(Reader *reader, Preamble *preamble) {
     }
 }
 
+static void read_block_start(Reader *reader, Preamble *preamble) {
+    if (!read_flag(reader)) return;
+    preamble->is_continuation = read_flag(reader);
+    preamble->has_block = read_flag(reader);
+    if (preamble->has_block) preamble->first_input_tick = (int)read_bits(reader, 16);
+}
+
 static void read_clients_part(Reader *reader, Preamble *preamble) {
     preamble->has_status = read_flag(reader);
     if (preamble->has_status) {
@@ -87,9 +94,11 @@ static void read_clients_part(Reader *reader, Preamble *preamble) {
         preamble->status_count = read_gamma(reader);
     }
     /* Only the tour has levels, and a server that rewinds. */
-    if (!recording.is_tour) return;
-    if (read_flag(reader)) read_gamma(reader);
-    read_late_runs(reader, preamble);
+    if (recording.is_tour) {
+        if (read_flag(reader)) read_gamma(reader);
+        read_late_runs(reader, preamble);
+    }
+    if (recording.is_waiting) read_block_start(reader, preamble);
 }
 
 Preamble read_preamble(const Datagram *datagram, int sender) {

@@ -32,6 +32,8 @@ typedef struct {
     /* Only a client has these. */
     int late_run_count;
     LateRun late_runs[MOST_LATE_RUNS];
+    /* How its block of inputs starts. These are read only if the server waits. */
+    int has_block, is_continuation, first_input_tick;
 } Preamble;
 
 Preamble read_preamble(const Datagram *datagram, int sender);

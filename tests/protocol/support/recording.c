@@ -28,6 +28,7 @@ void recording_create(const char *path, const char *name) {
     recording.is_narrow = note_if_named(name, "narrow");
     recording.is_tour = note_if_named(name, "tour");
     recording.is_compact = note_if_named(name, "compact");
+    recording.is_waiting = note_if_named(name, "waiting");
     CHECK_EQ((strstr(name, "wide") != NULL) + recording.is_narrow + recording.is_tour, 1);
 }
 
@@ -81,6 +82,7 @@ void recording_read(const char *path) {
     recording.is_narrow = find_note("narrow", 1) != NULL;
     recording.is_tour = find_note("tour", 1) != NULL;
     recording.is_compact = find_note("compact", 1) != NULL;
+    recording.is_waiting = find_note("waiting", 1) != NULL;
 }
 
 const int *find_note(const char *word, int64_t key) {

@@ -2,8 +2,8 @@
  * The file that is being written or replayed.
  *
  * It has a line of "up FRAME HEX" or "down FRAME HEX" for each datagram, as it arrived. Any other line is a note: a word
- * and some numbers. The notes "narrow 1", "tour 1" and "compact 1" name the game and the coder. Each game has more, for
- * what its ends chose, such as the sample that became a tick's input.
+ * and some numbers. The notes "narrow 1", "tour 1" and "compact 1" name the game and the coder, and "waiting 1" says
+ * that the server waits for inputs. Each game has more, for what its ends chose, such as the sample that became a tick's input.
  */
 #ifndef RECORDING_H
 #define RECORDING_H
@@ -15,7 +15,7 @@ enum { MOST_DATAGRAMS = 2000, NOTE_NUMBERS = 4 };
 enum { CLIENT = 5, ONE_WAY_FRAMES = 3 };
 
 typedef struct {
-    int is_being_written, is_narrow, is_tour, is_compact;
+    int is_being_written, is_narrow, is_tour, is_compact, is_waiting;
     uint32_t revision;
     /* By sender. */
     Datagram datagrams[2][MOST_DATAGRAMS];
