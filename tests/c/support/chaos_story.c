@@ -20,6 +20,8 @@ typedef struct {
     int index, is_slow;
     /* It was done between two ticks that a pause parts, so a snapshot of the first may tell of it. */
     int is_in_pause;
+    /* It is a despawn by a change of level. There may have been another change by the time that it is heard. */
+    int is_of_level;
 } Deed;
 
 typedef struct {
@@ -132,6 +134,7 @@ void story_note_spawn(int index) {
 
 void story_note_despawn(int index) {
     last_deed[index] = add((Deed){.kind = DESPAWN, .earlier = last_deed[index], .index = index});
+    deed(last_deed[index])->is_of_level = tick == level_tick;
     lives[index].is_alive = 0;
     note_roles(index, 0);
 }
@@ -212,7 +215,7 @@ void story_hear_life(uint32_t client, const nr_event *event) {
     done->heard_by |= 1u << client;
     const uint32_t latest = later_of(players[client].last_life, players[client].last_message);
     /* The game does not choose the order in which a change of level despawns. */
-    check_turn(client, number, latest, !is_spawn && (players[client].is_delayed || done->tick == level_tick));
+    check_turn(client, number, latest, !is_spawn && (players[client].is_delayed || done->is_of_level));
     const int is_at_once = role->mode > NR_MODE_INTERPOLATED || role->present_tick >= done->tick;
     if (!is_at_once && is_on_time(client, done)) players[client].last_life = later_of(players[client].last_life, number);
 }
