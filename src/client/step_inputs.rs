@@ -56,8 +56,8 @@ impl Client {
     /// Takes the sample of a player other than the first, for the next frame.
     pub fn set_player_input(&mut self, player: usize, input: &[u8]) -> Result {
         let count = 1 + self.guests.len();
-        ensure!(player > 0, InvalidArgument, "player is 0, whose input goes to nr_client_advance");
-        ensure!(player < count, NotFound, "player is {player}, and local_players is {count}");
+        ensure!(player > 0, InvalidArgument, "local_player is 0, whose input goes to nr_client_advance");
+        ensure!(player < count, NotFound, "local_player is {player}, and local_players is {count}");
         self.manifest.input.iter().try_for_each(|schema| schema.check("input", input))?;
         ensure!(
             self.state() == State::Greeting || self.connection.revision() == Revision::Second,
@@ -73,7 +73,7 @@ impl Client {
         let Some(schema) = self.manifest.input.as_deref() else {
             bail!(InvalidState, "the manifest has no input schema, so no player has an input");
         };
-        in_range("player", player, 0, MAX_LOCAL_PLAYERS - 1)?;
+        in_range("local_player", player, 0, MAX_LOCAL_PLAYERS - 1)?;
         let (tick, is_trial) = self.prediction.running_step(id, "ask for an owner's input")?;
         // An entity that is simulated and has no replica is one that the client has spawned.
         let owner = self.replicas.get(id).map_or(self.id, |replica| replica.identity.owner);

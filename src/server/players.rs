@@ -132,7 +132,12 @@ impl Players {
 
     fn check_turn(&self, tick: i64, player: usize, what: &str) -> Result {
         ensure!(self.has_taken(tick), InvalidState, "take the client's input for this tick before {what}");
-        ensure!(player < self.queues.len(), NotFound, "player is {player}, and the client has {}", self.queues.len());
+        ensure!(
+            player < self.queues.len(),
+            NotFound,
+            "local_player is {player}, and the client has {}",
+            self.queues.len()
+        );
         Ok(())
     }
 
