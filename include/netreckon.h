@@ -1953,7 +1953,7 @@ int32_t nr_manifest_destroy(nr_manifest manifest);
 /**
  * Declares an entity type, which has its schema's name. Types are numbered from 0 in the order they are added, up to
  * 255 of them. `shapes` (at most 64) make it a target for lag-compensated queries. `config` and `entity_type` may be
- * null. Gives `NR_ERROR_LIMIT` if one state might not fit a datagram.
+ * null. Gives `NR_ERROR_LIMIT` if one state might not fit a datagram, or if a hello would have no room for the type.
  */
 int32_t nr_manifest_add_type(nr_manifest manifest,
                              nr_schema schema,
@@ -1965,8 +1965,8 @@ int32_t nr_manifest_add_type(nr_manifest manifest,
 /**
  * Declares that the messages with this number are a struct. The game then sends and gets that struct, with its `sizeof`.
  * It travels as its schema says, with its references translated, and one that does not decode is dropped. A null
- * `schema` declares a message with no fields, whose length is 0. Messages and types together can be 255.
- * Gives `NR_ERROR_ALREADY_EXISTS` if the number is declared.
+ * `schema` declares a message with no fields, whose length is 0. Messages and types together can be 255, or
+ * (`mtu` - 58) / 4 if that is less. Gives `NR_ERROR_ALREADY_EXISTS` if the number is declared.
  */
 int32_t nr_manifest_add_message(nr_manifest manifest,
                                 uint32_t message_type,
@@ -2998,7 +2998,8 @@ int32_t nr_client_destroy(nr_client client);
 
 /**
  * Has the client's hello carry the game's own bytes, such as a name or a ticket, for a server with `approve_clients`.
- * Call it before the first packet is written. There is room for the `mtu` less 58 bytes, and less 4 for each type.
+ * Call it before the first packet is written. There is room for the `mtu` less 58 bytes, and less 4 for each type
+ * and each declared message.
  */
 int32_t nr_client_set_hello(nr_client client, const void *bytes, size_t length);
 

@@ -1,7 +1,7 @@
 //! What a server and its clients must agree on: the rates, the input, the entity types, and the messages that are structs.
 
 use crate::connection::frame::{MAX_MTU, MIN_MTU};
-use crate::connection::handshake::{self, Digest};
+use crate::connection::handshake::{self, Digest, Hello};
 use crate::connection::header::HEADER_ALLOWANCE;
 use crate::connection::messages;
 use crate::error::{ErrorKind, Result, in_range};
@@ -12,7 +12,7 @@ use crate::rewind::history::MAX_SHAPES;
 use crate::rewind::placement::{Misfits, Placement, PlacementConfig};
 use crate::rewind::shape::Shape;
 use crate::rewind::transform::{PoseFields, Transform};
-use crate::schema::{Element, Kind, Reference, Schema};
+use crate::schema::{Element, Kind, Reference, Schema, Scope};
 use crate::snapshot::{Format, Group, MAX_HEAD_BYTES, Mode};
 use crate::time::check_tick_rate;
 use glam::DVec3;
@@ -131,6 +131,10 @@ fn message_name(schema: &Option<Arc<Schema>>) -> &str {
     schema.as_ref().map_or("message with no fields", |schema| schema.name())
 }
 
+fn declared_message(number: u32) -> String {
+    format!("declared message {number}")
+}
+
 fn check_no_parent(schema: &Schema, what: &str) -> Result {
     let name = schema.name();
     ensure!(schema.parent().is_none(), InvalidArgument, "'{name}' has a parent, which {what} cannot: use a reference");
@@ -140,6 +144,19 @@ fn check_no_parent(schema: &Schema, what: &str) -> Result {
 impl EntityType {
     pub fn name(&self) -> &str {
         self.schema.name()
+    }
+
+    /// Something of this type's that revision 1 of the protocol cannot carry.
+    fn revision_2_feature(&self) -> Option<String> {
+        let features = [
+            ("the parent field", self.schema.parent().is_some()),
+            ("a reference", self.schema.has_references()),
+            ("a string or a list", self.schema.fields().iter().any(|field| field.kind.has_contents())),
+            ("a team's field", self.schema.has_fields_for(Scope::Team)),
+            ("predict_spawns", self.predict_spawns),
+            ("forward_inputs", self.forward_inputs),
+        ];
+        features.into_iter().find(|&(_, is_used)| is_used).map(|(feature, _)| format!("{feature} of '{}'", self.name()))
     }
 
     pub fn position_in(&self, lanes: &[Group]) -> Option<DVec3> {
@@ -307,11 +324,32 @@ impl Manifest {
 
     /// A hello has the hash of each declaration.
     fn check_room_to_declare(&self) -> Result {
-        let (count, mtu) = (self.types.len() + self.messages.len(), self.settings.mtu);
+        let (count, mtu) = (self.declarations(), self.settings.mtu);
         let what = if self.messages.is_empty() { "types" } else { "types and messages" };
         let most = MAX_TYPES.min((mtu - handshake::FIXED_BYTES) / 4);
         ensure!(count < most, Limit, "{count} {what} are declared, which is the most with an mtu of {mtu}");
         Ok(())
+    }
+
+    /// Release 1.0.0 let types fill a hello, so only a manifest that needs revision 2 must leave room to offer that.
+    /// `feature` is what needs it in the next declaration.
+    fn check_room_for_revision_2(&self, feature: Option<String>) -> Result {
+        let input = self.input.iter().find(|input| input.has_references());
+        let feature = feature
+            .or_else(|| self.messages.keys().next().map(|&number| declared_message(number)))
+            .or_else(|| input.map(|input| format!("a reference of '{}'", input.name())))
+            .or_else(|| self.types.iter().find_map(EntityType::revision_2_feature));
+        feature.map_or(Ok(()), |feature| Hello::check_room_for(feature, self.mtu(), self.declarations() + 1))
+    }
+
+    /// Refuses the first of these settings that is used, if the connections of this manifest keep to revision 1.
+    pub fn check_revision_2_settings(&self, settings: &[(&str, bool)]) -> Result {
+        let mut used = settings.iter().filter(|(_, is_used)| *is_used);
+        used.try_for_each(|(name, _)| Hello::check_room_for(name, self.mtu(), self.declarations()))
+    }
+
+    fn declarations(&self) -> usize {
+        self.types.len() + self.messages.len()
     }
 
     pub fn add_message(&mut self, number: u32, schema: Option<Arc<Schema>>) -> Result {
@@ -320,6 +358,7 @@ impl Manifest {
             bail!(AlreadyExists, "message {number} is already declared, as a '{}'", message_name(earlier));
         }
         schema.iter().try_for_each(|schema| check_no_parent(schema, "a message"))?;
+        self.check_room_for_revision_2(Some(declared_message(number)))?;
         self.messages.insert(number, schema);
         self.summarise();
         Ok(())
@@ -386,6 +425,7 @@ impl Manifest {
         if entity_type.schema.parent().is_some() {
             entity_type.check_has_pose("a parent needs a position field to carry")?;
         }
+        self.check_room_for_revision_2(entity_type.revision_2_feature())?;
         self.format.add_type(&entity_type.schema);
         self.types.push(entity_type);
         self.summarise();

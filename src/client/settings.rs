@@ -116,15 +116,22 @@ impl ClientSettings {
         }
     }
 
-    /// What its hello offers. One that is full of types has no room for revision 2.
+    /// What its hello offers. One that is full of types has no room for revision 2, so then no setting may need that.
     pub fn terms(&self, manifest: &Manifest) -> Result<Terms> {
+        let send_interval = self.snapshot_interval(manifest)?;
+        manifest.check_revision_2_settings(&[
+            ("local_players", self.local_players > 1),
+            ("loads_levels", self.loads_levels),
+            ("max_message_bytes", self.max_message_bytes > manifest.datagram_message_bytes()),
+            ("snapshot_rate", send_interval != manifest.send_interval),
+        ])?;
         let terms = Terms {
             revision: Revision::Second,
             max_message_bytes: self.max_message_bytes as u32,
             carries_entities: self.max_extrapolation_s > 0.0,
             loads_levels: self.loads_levels,
             guests: (self.local_players - 1) as u8,
-            send_interval: self.snapshot_interval(manifest)? as u16,
+            send_interval: send_interval as u16,
             drawing_ms: [self.max_extrapolation_s, self.max_reckoning_s, self.ease_s]
                 .map(|seconds| (seconds * 1000.0).round() as u16),
             rewinds: false,

@@ -5,6 +5,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::hash::StableHash;
 use crate::time::MAX_TICK;
 use crate::wire::bits::{BitReader, BitWriter};
+use std::fmt::Display;
 
 /// The size of a hello or a welcome, less four bytes for each type.
 pub const FIXED_BYTES: usize = 52;
@@ -97,6 +98,18 @@ impl Hello {
     /// The most of the game's bytes that fit a hello, or `None` if it has no room to offer revision 2.
     pub fn room(mtu: usize, digest: &Digest) -> Option<usize> {
         (mtu - FIXED_BYTES - 4 * digest.types.len()).checked_sub(TERMS_BYTES)
+    }
+
+    /// Refuses a `feature` that needs revision 2, if a hello with this many declarations has no room to offer that.
+    pub fn check_room_for(feature: impl Display, mtu: usize, declarations: usize) -> Result {
+        let bytes = FIXED_BYTES + 4 * declarations + TERMS_BYTES;
+        ensure!(
+            bytes <= mtu,
+            Limit,
+            "{feature} needs revision 2 of the protocol. With {declarations} types and messages, that takes an mtu of \
+             {bytes}, and it is {mtu}"
+        );
+        Ok(())
     }
 
     pub fn write(&self, buffer: &mut [u8], digest: &Digest, game_bytes: &[u8]) -> Result<usize> {

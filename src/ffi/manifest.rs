@@ -212,7 +212,7 @@ pub extern "C" fn nr_manifest_destroy(manifest: nr_manifest) -> i32 {
 
 /// Declares an entity type, which has its schema's name. Types are numbered from 0 in the order they are added, up to
 /// 255 of them. `shapes` (at most 64) make it a target for lag-compensated queries. `config` and `entity_type` may be
-/// null. Gives `NR_ERROR_LIMIT` if one state might not fit a datagram.
+/// null. Gives `NR_ERROR_LIMIT` if one state might not fit a datagram, or if a hello would have no room for the type.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_manifest_add_type(
     manifest: nr_manifest,
@@ -258,8 +258,8 @@ pub unsafe extern "C" fn nr_manifest_add_type(
 
 /// Declares that the messages with this number are a struct. The game then sends and gets that struct, with its `sizeof`.
 /// It travels as its schema says, with its references translated, and one that does not decode is dropped. A null
-/// `schema` declares a message with no fields, whose length is 0. Messages and types together can be 255.
-/// Gives `NR_ERROR_ALREADY_EXISTS` if the number is declared.
+/// `schema` declares a message with no fields, whose length is 0. Messages and types together can be 255, or
+/// (`mtu` - 58) / 4 if that is less. Gives `NR_ERROR_ALREADY_EXISTS` if the number is declared.
 #[unsafe(no_mangle)]
 pub extern "C" fn nr_manifest_add_message(manifest: nr_manifest, message_type: u32, schema: nr_schema) -> i32 {
     guard(|| {

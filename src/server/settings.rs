@@ -78,6 +78,11 @@ impl ServerSettings {
     pub fn check(&self, manifest: &Manifest) -> Result {
         self.connection(manifest).check()?;
         self.inputs.check()?;
+        manifest.check_revision_2_settings(&[
+            ("max_message_bytes", self.max_message_bytes > manifest.datagram_message_bytes()),
+            ("stagger_snapshots", self.stagger_snapshots),
+            ("compact_snapshots", self.compact_snapshots),
+        ])?;
         in_range("max_clients", self.max_clients, 1, MAX_CLIENTS)?;
         in_range("max_entities", self.max_entities, 1, MAX_ENTITIES)?;
         in_range("max_message_rate", self.max_message_rate, 0.0, 1e6)?;

@@ -172,7 +172,7 @@ static void a_manifest_is_bounded_in_types_and_by_its_mtu(void) {
     AT_LIMIT(nr_manifest_create(quarter, NULL, &made), "allows 284");
     const struct {
         uint32_t mtu, types;
-    } cases[] = {{1200, 255}, {256, 51}};
+    } cases[] = {{1200, 255}, {256, 49}};
     for (size_t i = 0; i < COUNT(cases); i++) {
         config.mtu = cases[i].mtu;
         OK(nr_manifest_create(no_schema, &config, &made));
@@ -186,6 +186,103 @@ static void a_manifest_is_bounded_in_types_and_by_its_mtu(void) {
     OK(nr_schema_destroy(small));
     OK(nr_schema_destroy(quarter));
     OK(nr_schema_destroy(large));
+}
+
+/* A hello of SMALL_MTU bytes has room to offer revision 2 beside ROOMY_TYPES, and release 1.0.0 allowed MOST_TYPES. */
+enum { SMALL_MTU = 256, ROOMY_TYPES = 49, MOST_TYPES = 51 };
+
+static void add_plain_types(nr_manifest manifest, int count) {
+    const nr_schema plain = blob(1);
+    for (int n = 0; n < count; n++) OK(nr_manifest_add_type(manifest, plain, NULL, NULL, 0, NULL));
+    OK(nr_schema_destroy(plain));
+}
+
+static nr_manifest small_manifest(nr_schema input, int plain_types) {
+    nr_manifest_config config;
+    nr_manifest manifest;
+    OK(nr_manifest_config_init(&config, sizeof config));
+    config.mtu = SMALL_MTU;
+    OK(nr_manifest_create(input, &config, &manifest));
+    add_plain_types(manifest, plain_types);
+    return manifest;
+}
+
+static void a_declaration_that_needs_revision_2_must_leave_a_hello_room_to_offer_it(void) {
+    typedef struct {
+        uint64_t other;
+        float position[3];
+        char name[4];
+    } Thing;
+    const struct {
+        const char *cause;
+        nr_field field;
+        uint32_t predict_spawns, forward_inputs;
+    } cases[] = {
+        {"a reference of 'Thing'", {NR_FIELD(Thing, other, NR_KIND_REFERENCE)}, 0, 0},
+        {"the parent field of 'Thing'", {NR_FIELD(Thing, other, NR_KIND_PARENT)}, 0, 0},
+        {"a string or a list of 'Thing'", {NR_STRING(Thing, name)}, 0, 0},
+        {"a team's field of 'Thing'", {NR_FIELD(Thing, other, NR_KIND_U64), .scope = NR_SCOPE_TEAM}, 0, 0},
+        {"predict_spawns of 'Thing'", {NR_FIELD(Thing, other, NR_KIND_U64)}, 1, 0},
+        {"forward_inputs of 'Thing'", {NR_FIELD(Thing, other, NR_KIND_U64)}, 0, 1},
+    };
+    const nr_schema plain = blob(1);
+    const nr_manifest roomy = small_manifest(plain, ROOMY_TYPES);
+    nr_type_config config = game_setup().unit;
+    nr_schema thing;
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        const nr_field fields[] = {cases[i].field, {NR_FIELD(Thing, position, NR_KIND_VEC3)}};
+        const nr_manifest made = small_manifest(plain, ROOMY_TYPES - 1);
+        config.predict_spawns = cases[i].predict_spawns, config.forward_inputs = cases[i].forward_inputs;
+        OK(nr_schema_create("Thing", sizeof(Thing), fields, COUNT(fields), &thing));
+        AT_LIMIT(nr_manifest_add_type(roomy, thing, &config, NULL, 0, NULL), cases[i].cause);
+        OK(nr_manifest_add_type(made, thing, &config, NULL, 0, NULL));
+        AT_LIMIT(nr_manifest_add_type(made, plain, NULL, NULL, 0, NULL), cases[i].cause);
+        OK(nr_manifest_destroy(made));
+        OK(nr_schema_destroy(thing));
+    }
+    OK(nr_schema_create("Thing", sizeof(Thing), &cases[0].field, 1, &thing));
+    const nr_manifest aiming = small_manifest(thing, ROOMY_TYPES);
+    AT_LIMIT(nr_manifest_add_type(aiming, plain, NULL, NULL, 0, NULL), cases[0].cause);
+    AT_LIMIT(nr_manifest_add_message(roomy, 7, plain), "declared message 7");
+    AT_LIMIT(nr_manifest_add_message(roomy, 7, plain), "an mtu of 258");
+    add_plain_types(roomy, MOST_TYPES - ROOMY_TYPES);
+    AT_LIMIT(nr_manifest_add_type(roomy, plain, NULL, NULL, 0, NULL), "51 types");
+    OK(nr_manifest_destroy(aiming));
+    OK(nr_manifest_destroy(roomy));
+    OK(nr_schema_destroy(thing));
+    OK(nr_schema_destroy(plain));
+}
+
+/* `end` is `server` or `client`. */
+#define CHECK_NEEDS_REVISION_2(end, member, value)                  \
+    do {                                                            \
+        nr_##end##_config config = setup.end;                       \
+        nr_##end made;                                              \
+        config.member = (value);                                    \
+        AT_LIMIT(nr_##end##_create(full, &config, &made), #member); \
+        OK(nr_##end##_create(roomy, &config, &made));               \
+        OK(nr_##end##_destroy(made));                               \
+    } while (0)
+
+static void types_that_fill_a_hello_play_in_revision_1_unless_a_setting_needs_more(void) {
+    const Setup setup = game_setup();
+    const nr_schema order = game_order_schema();
+    const nr_manifest roomy = small_manifest(order, ROOMY_TYPES), full = small_manifest(order, ROOMY_TYPES + 1);
+    CHECK_NEEDS_REVISION_2(client, local_players, 2);
+    CHECK_NEEDS_REVISION_2(client, loads_levels, 1);
+    CHECK_NEEDS_REVISION_2(client, snapshot_rate, 10);
+    CHECK_NEEDS_REVISION_2(client, max_message_bytes, SMALL_MTU);
+    CHECK_NEEDS_REVISION_2(server, max_message_bytes, SMALL_MTU);
+    CHECK_NEEDS_REVISION_2(server, stagger_snapshots, 1);
+    CHECK_NEEDS_REVISION_2(server, compact_snapshots, 1);
+    OK(nr_manifest_destroy(roomy));
+    OK(nr_manifest_destroy(full));
+    for (int types = ROOMY_TYPES; types <= MOST_TYPES; types++) {
+        game_start_with(small_manifest(order, types), &setup, 1);
+        CHECK_EQ(client_stats().state, NR_CLIENT_CONNECTED);
+        CHECK_EQ(client_stats().revision, types == ROOMY_TYPES ? 2 : 1);
+    }
+    OK(nr_schema_destroy(order));
 }
 
 static void the_settings_of_a_server_and_a_client_are_bounded(void) {
@@ -423,6 +520,8 @@ int main(void) {
     RUN(inputs_are_bounded_in_time);
     RUN(a_history_is_bounded_in_time_shapes_and_entities);
     RUN(a_manifest_is_bounded_in_types_and_by_its_mtu);
+    RUN(a_declaration_that_needs_revision_2_must_leave_a_hello_room_to_offer_it);
+    RUN(types_that_fill_a_hello_play_in_revision_1_unless_a_setting_needs_more);
     RUN(the_settings_of_a_server_and_a_client_are_bounded);
     RUN(a_server_is_bounded_in_entities_views_and_datagrams);
     RUN(a_full_server_turns_a_client_away);

@@ -164,7 +164,8 @@ pub extern "C" fn nr_client_destroy(client: nr_client) -> i32 {
 }
 
 /// Has the client's hello carry the game's own bytes, such as a name or a ticket, for a server with `approve_clients`.
-/// Call it before the first packet is written. There is room for the `mtu` less 58 bytes, and less 4 for each type.
+/// Call it before the first packet is written. There is room for the `mtu` less 58 bytes, and less 4 for each type
+/// and each declared message.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_client_set_hello(client: nr_client, bytes: *const c_void, length: usize) -> i32 {
     // SAFETY: the caller's contract.
