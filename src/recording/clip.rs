@@ -33,6 +33,8 @@ pub struct Request<'a> {
     pub last_tick: i64,
     pub ticks: i64,
     pub has_messages: bool,
+    /// Whether a message to an entity went to the player.
+    pub was_sent: &'a dyn Fn(Note) -> bool,
     /// The types to leave out.
     pub withheld: &'a BTreeSet<usize>,
 }
@@ -162,7 +164,8 @@ impl Censor<'_> {
                 client == self.request.lens.player && matches!(self.request.lens.reveal, Reveal::UpTo(Scope::Owner))
             }
             Addressing::Entity(id) => {
-                self.stays.get(&id).into_iter().flatten().any(|stay| stay.contains(&(note.tick, note.index)))
+                (self.request.lens.shows_unseen || (self.request.was_sent)(note))
+                    && self.stays.get(&id).into_iter().flatten().any(|stay| stay.contains(&(note.tick, note.index)))
             }
         }
     }

@@ -163,6 +163,45 @@ static void an_entity_stays_hidden_whenever_the_players_next_snapshot_comes(void
     }
 }
 
+/* The recording's snapshot may be before the killer's: by the stagger, or by what the game does after its last tick. */
+static void an_entity_that_jumps_into_view_does_not_show_where_it_hid(void) {
+    const Unit revealed = unit_at(5);
+    Setup setup = game_setup();
+    for (int round = 0; round < 6; round++) {
+        setup.server.stagger_snapshots = round / 3;
+        begin_match(&setup);
+        spawn(HIDDEN, NR_NO_CLIENT, unit_at(30));
+        OK(nr_server_set_visibility(SERVER, KILLER, HIDDEN, NR_VISIBILITY_NEVER));
+        game_run(0.5 + round / 60.0);
+        game.frame++;
+        while (MORE(nr_server_next_tick(SERVER, game_now(), &game.tick))) {}
+        OK(nr_server_teleport(SERVER, HIDDEN, &revealed, sizeof revealed));
+        OK(nr_server_set_visibility(SERVER, KILLER, HIDDEN, NR_VISIBILITY_ALWAYS));
+        match_send(&game.match, game_now());
+        const int64_t revealed_at = game.tick;
+        game_run(0.5);
+        cut_and_play(NULL);
+        show_follow(NR_NO_CLIENT);
+        for (; !show_stats().ended; show_step(1)) CHECK(show_x(HIDDEN) == 5 || (isnan(show_x(HIDDEN)) && show_stats().position < (double)revealed_at + 6));
+    }
+}
+
+static void a_message_to_an_entity_that_is_hidden_between_two_snapshots_is_left_out(void) {
+    const Setup setup = game_setup();
+    begin_match(&setup);
+    spawn(HIDDEN, NR_NO_CLIENT, unit_at(5));
+    game_run(0.5);
+    for (uint32_t is_shown = 0; is_shown <= 1; is_shown++) {
+        OK(nr_server_set_visibility(SERVER, KILLER, HIDDEN, is_shown ? NR_VISIBILITY_ALWAYS : NR_VISIBILITY_NEVER));
+        OK(nr_server_send_to_entity(SERVER, HIDDEN, 0, is_shown, NR_DELIVERY_RELIABLE, NULL, 0));
+    }
+    game_run(0.5);
+    cut_and_play(NULL);
+    show_forget();
+    show_step(1000);
+    CHECK(show_count(NR_EVENT_MESSAGE) == 1 && show.heard[show.heard_count - 1].event.message_type == 1);
+}
+
 static void a_message_to_a_hidden_entity_is_left_out_though_its_id_was_seen_in_that_tick(void) {
     const Setup setup = game_setup();
     const char secret[] = "a secret of some length";
@@ -404,6 +443,8 @@ int main(void) {
     RUN(what_is_private_leaves_no_trace);
     RUN(an_entity_that_is_hidden_after_the_last_snapshot_is_not_in_the_next);
     RUN(an_entity_stays_hidden_whenever_the_players_next_snapshot_comes);
+    RUN(an_entity_that_jumps_into_view_does_not_show_where_it_hid);
+    RUN(a_message_to_an_entity_that_is_hidden_between_two_snapshots_is_left_out);
     RUN(a_message_to_a_hidden_entity_is_left_out_though_its_id_was_seen_in_that_tick);
     RUN(the_game_can_reveal_more_or_less);
     RUN(a_teams_fields_go_only_to_a_teammate_unless_the_game_says);

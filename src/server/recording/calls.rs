@@ -84,6 +84,9 @@ impl Server {
         if self.recordings.is_on() {
             let bytes =
                 self.message_coder.pack(&world.manifest, (message_type, bytes), |to| tap::recorded(world, to))?;
+            if let (Some(kept), Some(addressee)) = (&mut self.recordings.kept, envelope.entity) {
+                kept.note_receivers(world, &mut self.peers, world.find(addressee.id)?);
+            }
             self.recordings.feed(|tap| tap.add_note(world, Subject::Message { message_type, channel, to }, bytes));
         }
         Ok(())

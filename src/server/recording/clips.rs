@@ -66,6 +66,7 @@ impl Server {
             last_tick: self.ticker.tick - manifest.ticks(ago_s),
             ticks: manifest.ticks(length_s.min(self.recordings.kept_s - ago_s)),
             has_messages: settings.has_messages,
+            was_sent: &|note| kept.was_sent(note, player),
             withheld: &self.recordings.withheld,
         };
         cut(&kept.description, &chunks, &request)

@@ -1,10 +1,12 @@
 //! The last seconds of the match, as short chunks, and what the game can ask for of those.
 
 use super::tap::Tap;
-use crate::recording::{Chunk, Description, PREROLL_S};
+use crate::memory::Grow;
+use crate::recording::{Chunk, Description, Note, PREROLL_S};
 use crate::schema::Scope;
-use crate::server::peer::Peers;
+use crate::server::peer::{Peers, unlocked};
 use crate::server::world::World;
+use crate::snapshot::Place;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
@@ -25,12 +27,32 @@ pub struct Kept {
     pub tap: Tap,
     pub description: Description,
     pub chunks: VecDeque<Arc<Chunk>>,
+    /// The tick and the index of each message to an entity, with each client that it went to, in rising order. Sightings cannot
+    /// tell, since an entity may be hidden and shown between two snapshots.
+    receipts: VecDeque<(i64, u16, u32)>,
 }
 
 impl Kept {
     pub fn new(world: &World, level: Option<u32>) -> Option<Self> {
         let tap = Tap::new(world, level, 0)?;
-        Some(Self { tap, description: Description::of_own(world.manifest.clone()), chunks: VecDeque::new() })
+        let description = Description::of_own(world.manifest.clone());
+        Some(Self { tap, description, chunks: VecDeque::new(), receipts: VecDeque::new() })
+    }
+
+    /// Call it just before the tap is given a message to an entity.
+    pub fn note_receivers(&mut self, world: &World, peers: &mut Peers, entity: u32) {
+        let Place { tick, messages: index, .. } = self.tap.place(world);
+        // The last index stands for all the rest of its tick's messages, so no clip has those.
+        if index == u16::MAX || self.tap.recorder.fail_if(!self.receipts.grow(peers.len())) {
+            return;
+        }
+        let receivers =
+            peers.iter_mut().filter_map(|(&client, peer)| unlocked(peer).view.sees(world, entity).then_some(client));
+        self.receipts.extend(receivers.map(|client| (tick, index, client)));
+    }
+
+    pub fn was_sent(&self, note: Note, client: u32) -> bool {
+        self.receipts.binary_search(&(note.tick, note.index, client)).is_ok()
     }
 
     pub fn follow(&mut self, world: &World, peers: &mut Peers, seconds: f64) {
@@ -44,5 +66,6 @@ impl Kept {
         while self.chunks.front().is_some_and(|chunk| chunk.summary.last_tick < oldest_tick) {
             self.chunks.pop_front();
         }
+        self.receipts.drain(..self.receipts.partition_point(|&(tick, ..)| tick < oldest_tick));
     }
 }

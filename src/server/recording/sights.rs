@@ -3,7 +3,7 @@
 
 use crate::manifest::{NO_TEAM, Visibility};
 use crate::memory::{Grow, has_headroom};
-use crate::recording::{Life, Look, Recorder, Sighting, SightingKind, View};
+use crate::recording::{EntityWriter, Life, Look, Recorder, Sighting, SightingKind, View};
 use crate::schema::Scope;
 use crate::server::peer::{Peers, unlocked};
 use crate::server::slot::{Slot, SlotPhase};
@@ -22,6 +22,8 @@ pub fn generation_of(serial: u64) -> u16 {
 struct Recorded {
     life: Life,
     look: Option<Look>,
+    /// What the player has gained, while that waits for a fresh state.
+    awaited: Option<Look>,
 }
 
 #[derive(Default)]
@@ -30,6 +32,8 @@ struct Player {
     /// The last snapshot that has been compared, and the last view's moment.
     reviewed_tick: Option<i64>,
     playback: Option<f64>,
+    /// The recording's first snapshot since that comparison.
+    next_recorded: Option<i64>,
 }
 
 #[derive(Default)]
@@ -54,20 +58,27 @@ fn look_of(world: &World, view: &ClientView, slot: &Slot) -> Look {
 fn recorded(world: &World, view: &ClientView, slot: &Slot) -> Option<Recorded> {
     let life = Life { id: slot.identity.id, generation: generation_of(slot.serial) };
     let look = (slot.phase == SlotPhase::Live).then(|| look_of(world, view, slot));
-    (slot.phase != SlotPhase::Free).then_some(Recorded { life, look })
+    (slot.phase != SlotPhase::Free).then_some(Recorded { life, look, awaited: None })
 }
 
 impl Player {
-    /// Gives `add` the sightings since the `previous` snapshot. A player is taken to lose sight of anything just after that
+    /// Records the sightings since the `previous` snapshot. A player is taken to lose sight of anything just after that
     /// one, and to gain it only with the new one, so nothing that it was not sent can pass for seen.
+    ///
+    /// A gain shows the entity's last recorded state. If that `is_stale`, it may be from while it was hidden, and so the
+    /// gain waits for the recording's next snapshot.
     fn compare(
         &mut self,
         world: &World,
         view: &ClientView,
         previous: i64,
-        mut add: impl FnMut(i64, Life, SightingKind),
+        is_stale: &mut impl FnMut(&EntityWriter, u32) -> bool,
+        recorder: &mut Recorder,
     ) {
-        let tick = view.reviewed_tick();
+        let (tick, client) = (view.reviewed_tick(), view.interest.client);
+        let add =
+            |recorder: &mut Recorder, after, life, kind| recorder.add_sighting(client, Sighting { after, life, kind });
+        let recorded_since = self.next_recorded.take().filter(|&recorded| recorded <= tick);
         for (index, held) in self.slots.iter_mut().enumerate() {
             let slot = view.slots.get(index);
             let now = slot.and_then(|slot| recorded(world, view, slot));
@@ -79,35 +90,44 @@ impl Player {
                 Some(before) if now.is_some_and(|now| now.life == before.life) => (Some(before), None),
                 other => (None, other),
             };
-            if let Some(Recorded { life, look: Some(_) }) = other {
-                add(previous, life, SightingKind::Gone(tick));
+            if let Some(Recorded { life, look: Some(_), .. }) = other {
+                add(recorder, previous, life, SightingKind::Gone(tick));
             }
             let Some((Recorded { life, .. }, slot)) = now.zip(slot) else { continue };
-            let look = look_of(world, view, slot);
-            let has_birth = || {
-                view.chronicle
-                    .entry(index as u32)
-                    .and_then(|entry| entry.life())
-                    .is_some_and(|life| life.first.is_some() || life.end.is_some() || life.birth.tick == tick)
-            };
-            match (slot.phase, before.and_then(|before| before.look)) {
-                (SlotPhase::Leaving { tick: left, cause: Departure::Despawned, .. }, earlier) => {
-                    if earlier.is_none() && before.is_none() && has_birth() {
-                        add(previous, life, SightingKind::Seen(look));
-                    }
-                    add(left, life, SightingKind::Gone(left));
+            let (look, mut shown) = (look_of(world, view, slot), before.and_then(|before| before.look));
+            let birth = || view.chronicle.entry(index as u32).and_then(|entry| entry.life());
+            let has_first = || birth().is_some_and(|life| life.first.is_some());
+            if let SlotPhase::Leaving { tick: left, cause, .. } = slot.phase {
+                let has_despawned = cause == Departure::Despawned;
+                let is_whole = || has_first() || birth().is_some_and(|life| life.birth.tick >= left.min(tick));
+                if has_despawned && before.is_none() && is_whole() {
+                    add(recorder, previous, life, SightingKind::Seen(look));
                 }
-                (SlotPhase::Leaving { tick: left, .. }, _) => add(previous, life, SightingKind::Gone(left)),
+                add(recorder, if has_despawned { left } else { previous }, life, SightingKind::Gone(left));
+                continue;
+            }
+            if let Some(after) = recorded_since.filter(|_| before.is_some_and(|before| before.awaited == Some(look))) {
+                add(recorder, after, life, SightingKind::Seen(look));
+                continue;
+            }
+            let (after, is_gain) = match shown {
                 // In between, its team's secrets may have been of either team.
-                (_, Some(earlier)) if (look.team, look.is_team_only) != (earlier.team, earlier.is_team_only) => {
+                Some(earlier) if (look.team, look.is_team_only) != (earlier.team, earlier.is_team_only) => {
                     let (audience, is_team_only) =
                         (look.audience.min(earlier.audience), look.is_team_only || earlier.is_team_only);
-                    add(previous, life, SightingKind::Seen(Look { audience, team: None, is_team_only, ..look }));
-                    add(tick, life, SightingKind::Seen(look));
+                    let between = shown.insert(Look { audience, team: None, is_team_only, ..look });
+                    add(recorder, previous, life, SightingKind::Seen(*between));
+                    (tick, true)
                 }
-                (_, Some(earlier)) if look.audience < earlier.audience => add(previous, life, SightingKind::Seen(look)),
-                (_, None) if has_birth() => add(previous, life, SightingKind::Seen(look)),
-                _ => add(tick, life, SightingKind::Seen(look)),
+                Some(earlier) if look.audience < earlier.audience => (previous, false),
+                Some(earlier) => (tick, look.audience > earlier.audience),
+                None if before.is_none() && has_first() => (previous, false),
+                None => (if world.births.origin(slot.entity).tick == tick { previous } else { tick }, true),
+            };
+            if is_gain && is_stale(&recorder.world, slot.entity) {
+                *held = Some(Recorded { life, look: shown, awaited: Some(look) });
+            } else {
+                add(recorder, after, life, SightingKind::Seen(look));
             }
         }
     }
@@ -118,8 +138,15 @@ impl Player {
 }
 
 impl Sights {
-    /// Takes in the snapshots that have been written since the last call, and the clients that have gone.
-    pub fn follow(&mut self, recorder: &mut Recorder, world: &World, peers: &mut Peers) {
+    /// Takes in the snapshots that have been written since the last call, and the clients that have gone. An entity
+    /// `is_stale` if it has changed since its last recorded state.
+    pub fn follow(
+        &mut self,
+        recorder: &mut Recorder,
+        world: &World,
+        peers: &mut Peers,
+        mut is_stale: impl FnMut(&EntityWriter, u32) -> bool,
+    ) {
         for (&client, player) in self.0.iter().filter(|(client, _)| !peers.contains_key(client)) {
             let Some(after) = player.reviewed_tick else { continue };
             let kind = SightingKind::Gone(world.tick);
@@ -141,10 +168,13 @@ impl Sights {
             player.slots.resize(count, None);
             recorder.extend_player(client, tick);
             let previous = player.reviewed_tick.replace(tick).unwrap_or(tick - 1);
-            player.compare(world, view, previous, |after, life, kind| {
-                recorder.add_sighting(client, Sighting { after, life, kind });
-            });
+            player.compare(world, view, previous, &mut is_stale, recorder);
         }
+    }
+
+    /// Call it when the recording has taken a snapshot.
+    pub fn note_snapshot(&mut self, tick: i64) {
+        self.0.values_mut().for_each(|player| _ = player.next_recorded.get_or_insert(tick));
     }
 
     /// Call it when a change of level has emptied the views of the clients that load it. They saw the old level to its end.

@@ -96,7 +96,7 @@ impl Tap {
         })
     }
 
-    fn place(&mut self, world: &World) -> Place {
+    pub fn place(&mut self, world: &World) -> Place {
         if self.next_place.tick != world.tick {
             self.next_place = Place::at(world.tick);
         }
@@ -172,6 +172,7 @@ impl Tap {
         }
         if is_snapshot {
             let previous = self.last_snapshot.replace(tick).unwrap_or(tick - 1);
+            self.sights.note_snapshot(tick);
             for (index, _) in (0..).zip(&world.entities).filter(|(_, entity)| entity.is_alive) {
                 write_in_snapshot(
                     &mut self.recorder.world,
@@ -221,7 +222,10 @@ impl Tap {
     }
 
     pub fn follow_sights(&mut self, world: &World, peers: &mut Peers) {
-        self.sights.follow(&mut self.recorder, world, peers);
+        self.sights.follow(&mut self.recorder, world, peers, |writer, entity| {
+            let slot = entity as usize;
+            writer.known(slot).is_some() && !writer.has(slot, state_of(world, entity, &mut self.lanes))
+        });
     }
 
     /// A chunk ends just after a snapshot, so that the next can begin with that one.
