@@ -2,6 +2,7 @@
 
 #include "chaos_bags.h"
 #include "chaos_changes.h"
+#include "chaos_clips.h"
 #include "chaos_crew.h"
 #include "chaos_guests.h"
 #include "chaos_inputs.h"
@@ -31,7 +32,7 @@ static double rescale_at;
 static nr_client_config client_config;
 static uint32_t stepping_client;
 static struct {
-    int is_alive, is_moving;
+    int is_alive, is_moving, life;
     uint32_t type;
     Unit unit;
 } entities[IDS];
@@ -49,8 +50,8 @@ static uint32_t below(uint32_t bound) { return random_bits(&seed) % bound; }
 static float within(float bound) { return bound * (float)(2 * random_unit(&seed) - 1); }
 static uint32_t any_owner(void) { return below(2) ? NR_NO_CLIENT : below(game.match.seat_count); }
 
-static Unit any_unit(void) {
-    Unit unit = {{within(100), within(100), 0}, {within(9), within(9), 0}, {within(1), within(1), within(1), 0.6f}, (int32_t)below(99), (int32_t)random_bits(&seed), 0, 0};
+static Unit any_unit(int life) {
+    Unit unit = {{within(100), within(100), 0}, {within(9), within(9), 0}, {within(1), within(1), within(1), 0.6f}, 10 * life + (int32_t)below(10), (int32_t)random_bits(&seed), 0, 0};
     return unit;
 }
 
@@ -60,7 +61,8 @@ static void disturb_entity(int index, uint32_t client) {
     switch (entities[index].is_alive ? below(9) : 0) {
     case 0:
         if (entities[index].is_alive) OK(nr_server_despawn(SERVER, id)), story_note_despawn(index);
-        entities[index].is_alive = 1, entities[index].type = below(2), *unit = any_unit();
+        entities[index].life = (entities[index].life + 1) % 100;
+        entities[index].is_alive = 1, entities[index].type = below(2), *unit = any_unit(entities[index].life);
         OK(nr_server_spawn(SERVER, entities[index].type, id, owner, unit, sizeof *unit));
         teams_note_owner(index, owner, 1);
         story_note_spawn(index);
@@ -70,7 +72,7 @@ static void disturb_entity(int index, uint32_t client) {
         OK(nr_server_despawn(SERVER, id));
         story_note_despawn(index);
         break;
-    case 2: *unit = any_unit(), OK(nr_server_teleport(SERVER, id, unit, sizeof *unit)); break;
+    case 2: *unit = any_unit(entities[index].life), OK(nr_server_teleport(SERVER, id, unit, sizeof *unit)); break;
     case 3: OK(nr_server_set_owner(SERVER, id, owner)), teams_note_owner(index, owner, 0); break;
     case 4: OK(nr_server_set_visibility(SERVER, client, id, below(4))); break;
     case 5: {
@@ -542,7 +544,7 @@ void chaos_check_all_was_tried(void) {
     CHECK(crew->in_states > 0 && crew->in_steps > 0 && crew->in_inputs > 0 && crew->outlived > 0);
     CHECK(crew->in_messages[UP] > 0 && crew->in_messages[DOWN] > 0 && crew->boarded > 0 && crew->on_their_spots > 0);
     CHECK(rockets->confirmed_late > 0 && rockets->comebacks > 0);
-    CHECK(recording_counts.clips > 0);
+    CHECK(recording_counts.clips > 0 && clip_counts.states > 0 && clip_counts.secrets > 0 && clip_counts.messages > 0);
     CHECK(guest_counts.inputs > 0 && guest_counts.shots > 0 && guest_counts.forwarded > 0);
 }
 

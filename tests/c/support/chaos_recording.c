@@ -1,5 +1,6 @@
 #include "chaos_recording.h"
 
+#include "chaos_clips.h"
 #include "chaos_story.h"
 #include "tape.h"
 
@@ -11,8 +12,9 @@ static Tape of_server, of_client, clip;
 static uint64_t *truths;
 static int64_t first_tick, tick_count;
 static int is_recording;
-/* The entities that the viewer's events have spawned and not despawned. */
+/* The entities that the viewer's events have spawned and not despawned, and the life that each spawned as. */
 static uint8_t announced[CHAOS_IDS];
+static int announced_lives[CHAOS_IDS];
 /* The short messages that client 0 took while it recorded, those of them that came in time, and those that the viewer has given. */
 static uint64_t live_messages, prompt_messages, played_messages;
 
@@ -34,6 +36,7 @@ void recording_start(uint64_t first_seed) {
     const nr_recorder_config config = recorder_config(below(2) ? 0.3 : 3);
     OK(nr_server_start_recording(SERVER, &config));
     OK(nr_server_keep_clips(SERVER, 6));
+    clips_start();
     is_recording = 1;
 }
 
@@ -50,6 +53,7 @@ void recording_note_tick(void) {
     if (tick_count % 1024 == 0) truths = realloc(truths, (size_t)(tick_count + 1024) * sizeof *truths);
     CHECK(truths && game.tick == first_tick + tick_count);
     truths[tick_count++] = hash;
+    clips_note_sight();
 }
 
 static int is_short_message(const nr_event *event) { return event->kind == NR_EVENT_MESSAGE && event->length < 500; }
@@ -63,15 +67,20 @@ void recording_note_event(const nr_event *event) {
     prompt_messages += stats.bytes > 0 && client_stats().playback_moment - (double)event->tick < 30;
 }
 
-/* Takes the viewer's events, and checks that all that it draws has spawned. */
+/* Takes the viewer's events, and checks that all that it draws has spawned, and is of the life that did. */
 static void check_events(void) {
     for (int i = 0; i < show.heard_count; i++) {
         const nr_event *event = &show.heard[i].event;
         played_messages += is_short_message(event);
         const int is_life = event->kind == NR_EVENT_SPAWNED || event->kind == NR_EVENT_DESPAWNED;
         if (!is_life || event->entity_type > MARKER) continue;
-        CHECK_EQ(announced[chaos_index(event->entity)], event->kind == NR_EVENT_DESPAWNED);
-        announced[chaos_index(event->entity)] = event->kind == NR_EVENT_SPAWNED;
+        const int index = chaos_index(event->entity);
+        Unit unit;
+        CHECK_EQ(announced[index], event->kind == NR_EVENT_DESPAWNED);
+        announced[index] = event->kind == NR_EVENT_SPAWNED;
+        CHECK_EQ(event->length, sizeof unit);
+        memcpy(&unit, show.heard[i].bytes, sizeof unit);
+        if (announced[index]) announced_lives[index] = chaos_life_of(&unit);
     }
     show_forget();
     for (uint32_t type = UNIT; type <= MARKER; type++) {
@@ -79,12 +88,16 @@ static void check_events(void) {
         Unit units[2 * CHAOS_IDS];
         size_t count;
         OK(nr_client_sample_all(VIEWER, type, ids, units, sizeof *units, COUNT(units), &count));
-        for (size_t i = 0; i < count; i++) CHECK(announced[chaos_index(ids[i])] && isfinite(units[i].position[0]));
+        for (size_t i = 0; i < count; i++) {
+            CHECK(announced[chaos_index(ids[i])] && isfinite(units[i].position[0]));
+            CHECK_EQ(chaos_life_of(&units[i]), announced_lives[chaos_index(ids[i])]);
+        }
     }
 }
 
 static void begin_show(const Tape *tape) {
     show_start(tape, game.match.manifest, NULL);
+    for (uint32_t type = UNIT; type <= MARKER; type++) OK(nr_client_watch_lifecycle(VIEWER, type));
     memset(announced, 0, sizeof announced);
     show_settle();
     check_events();
@@ -101,6 +114,7 @@ void recording_note_frame(void) {
     nr_recorder_stats stats;
     size_t length;
     if (!is_recording) return;
+    clips_note_sight();
     tape_take_server(&of_server, SERVER);
     OK(nr_client_get_recorder_stats(CLIENT, &stats, sizeof stats));
     if (!stats.recording && below(100) == 0) {
@@ -116,6 +130,7 @@ void recording_note_frame(void) {
     tape_cut_clip(&clip, player, &config);
     begin_show(&clip);
     play_to_end(2.5);
+    if (!config.all_entities) clips_check_secrets(player);
     recording_counts.clips++;
 }
 

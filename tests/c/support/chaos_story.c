@@ -16,7 +16,7 @@ typedef struct {
     int64_t tick;
     /* For a spawn or a despawn, the one before it of the same id. For a message to an entity, its spawn. */
     uint32_t earlier;
-    uint32_t channel, delivery, heard_by;
+    uint32_t channel, delivery, sent_to, heard_by;
     int index, is_slow;
     /* It was done between two ticks that a pause parts, so a snapshot of the first may tell of it. */
     int is_in_pause;
@@ -63,11 +63,15 @@ StoryCounts story_counts;
 
 uint32_t chaos_id(int index) { return index % 2 ? (uint32_t)index : last_id - 7919 * (uint32_t)index; }
 
+static uint32_t index_of(uint32_t id) { return id < CHAOS_IDS ? id : (last_id - id) / 7919; }
+int chaos_has_id(uint32_t id) { return index_of(id) < CHAOS_IDS && chaos_id((int)index_of(id)) == id; }
+
 int chaos_index(uint32_t id) {
-    const uint32_t index = id < CHAOS_IDS ? id : (last_id - id) / 7919;
-    CHECK(index < CHAOS_IDS && chaos_id((int)index) == id);
-    return (int)index;
+    CHECK(chaos_has_id(id));
+    return (int)index_of(id);
 }
+
+int chaos_life_of(const Unit *unit) { return unit->health / 10; }
 
 static Deed *deed(uint32_t number) { return number && deed_count - number < KEPT ? &deeds[number % KEPT] : NULL; }
 
@@ -155,9 +159,20 @@ uint32_t story_note_message(uint32_t channel, uint32_t delivery, int is_slow) {
     return add((Deed){.kind = MESSAGE, .channel = channel, .delivery = delivery, .is_slow = is_slow});
 }
 
+uint32_t story_seen_by(int index) {
+    uint32_t clients = 0;
+    for (uint32_t client = 0; client < game.match.seat_count; client++) {
+        nr_replica_info info;
+        if (nr_server_get_replica_info(SERVER, client, chaos_id(index), &info, sizeof info) == NR_OK) clients |= info.visible << client;
+    }
+    return clients;
+}
+
+int story_was_sent_to(uint32_t number, uint32_t client) { return deed(number) && deed(number)->sent_to >> client & 1; }
+
 void story_send_to_entity(int index, uint32_t channel, uint32_t delivery) {
     const uint32_t number = story_note_message(channel, delivery, 0);
-    deed(number)->index = index, deed(number)->earlier = lives[index].spawn;
+    deed(number)->index = index, deed(number)->earlier = lives[index].spawn, deed(number)->sent_to = story_seen_by(index);
     for (uint32_t client = 0; client < game.match.seat_count; client++) deed(number)->is_slow |= mail_is_held_up(client, channel);
     OK(nr_server_send_to_entity(SERVER, chaos_id(index), channel, number, delivery, &number, sizeof number));
 }

@@ -8,6 +8,9 @@ enum { CHAOS_IDS = 60 };
 
 uint32_t chaos_id(int index);
 int chaos_index(uint32_t id);
+int chaos_has_id(uint32_t id);
+/* The tens of a Unit's health count the lives of its id, so that any state tells which it is of. */
+int chaos_life_of(const Unit *unit);
 
 void story_start(double ease_s, uint32_t highest_id);
 /* Forgets a client's earlier connection. One that `is_delayed` has extrapolation off, so it draws an entity that is left out
@@ -47,6 +50,10 @@ uint32_t story_see(uint32_t client, int index, uint32_t type);
 int story_is_announced(uint32_t client, int index);
 int story_is_delayed(uint32_t client);
 int story_is_alive(int index);
+/* A bit for each client that sees an entity now. */
+uint32_t story_seen_by(int index);
+/* Whether a client saw the entity that a message was for, as that was sent. */
+int story_was_sent_to(uint32_t number, uint32_t client);
 /* When the server last gave an id to a new entity, and last changed its mode or owner for a client. */
 int64_t story_spawn_tick(int index);
 int64_t story_change_tick(uint32_t client, int index);

@@ -67,7 +67,7 @@ double game_now(void) { return game.origin + (double)game.frame / game.frame_rat
 static void note(Heard *heard, int *count, const nr_event *event, const uint8_t *bytes) {
     if (*count == GAME_EVENTS) *count = 0;
     heard[*count] = (Heard){*event, {0}, game_now()};
-    memcpy(heard[(*count)++].bytes, bytes, event->length < 8 ? event->length : 8);
+    memcpy(heard[(*count)++].bytes, bytes, event->length < sizeof heard->bytes ? event->length : sizeof heard->bytes);
 }
 
 void game_server_frame(void) {

@@ -31,7 +31,7 @@ typedef struct {
 
 typedef struct {
     nr_event event;
-    uint8_t bytes[8];
+    uint8_t bytes[sizeof(Unit)];
     double at;
 } Heard;
 
