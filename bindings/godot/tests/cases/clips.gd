@@ -109,7 +109,7 @@ func test_a_clip_loads_its_level() -> void:
 
 
 func test_a_clients_recording_does_not_give_its_clips_again() -> void:
-	var path := "user://clips_%d.nrec" % OS.get_process_id()
+	var path := "user://clips_%d.nrr" % OS.get_process_id()
 	var server := await host()
 	var client := await join(server)
 	var clips := record(client.session.clip_received)

@@ -5,7 +5,7 @@ const TOWER := preload("res://levels/tower.tscn")
 ## What each level's door sends.
 const DOORS := {CAVE: ^"position:x", TOWER: ^"rotation"}
 
-var _path := "user://recording_%d.nrec" % OS.get_process_id()
+var _path := "user://recording_%d.nrr" % OS.get_process_id()
 
 
 func _init() -> void:
@@ -36,14 +36,14 @@ func test_it_tells_its_length_markers_and_players() -> void:
 	var server := await host()
 	var session := server.session
 	session.add_marker("nothing is recording")
-	session.start_recording("user://match.nrec")
+	session.start_recording("user://match.nrr")
 	await play(1)
 	session.add_marker("First blood", 7)
 	var client := await join(server)
 	await play(2)
 	check(session.is_recording(), "it is recording")
 	session.stop()
-	DirAccess.rename_absolute("user://match.nrec", _path)
+	DirAccess.rename_absolute("user://match.nrr", _path)
 	var playback := _play().session.get_playback()
 	var marker: Dictionary = playback.get_markers().front()
 	var players := playback.get_players()
