@@ -277,7 +277,11 @@ impl Run {
 
     /// Whether a remote player moves the node, and the server only passes that on.
     fn is_claimed(&self, entity: &Entity) -> bool {
-        let is_remote = !matches!(entity.owner.get(), c::NO_CLIENT | HOST);
+        self.would_claim(entity, entity.owner.get())
+    }
+
+    fn would_claim(&self, entity: &Entity, owner: u32) -> bool {
+        let is_remote = !matches!(owner, c::NO_CLIENT | HOST);
         entity.kind.owner_mode == Mode::Authoritative && is_remote && !self.is_playing()
     }
 

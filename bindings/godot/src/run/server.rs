@@ -28,6 +28,7 @@ impl Run {
             self.tick.set(tick);
             self.phase.set(Phase::Stepping);
             self.spawn_newcomers(server);
+            self.read_claims(server);
             self.excuse(self.take_server_events(server));
             self.excuse(self.step_all(server));
             self.tell("ticked", vslice![tick]);
@@ -90,9 +91,6 @@ impl Run {
     fn step_all(&self, server: c::Server) -> Result {
         let mut by_owner: BTreeMap<u32, Vec<Rc<Entity>>> = BTreeMap::new();
         for entity in self.entities.all().into_iter().filter(|entity| entity.is_live.get()) {
-            if self.is_claimed(&entity) {
-                entity.excuse(self.read_claim(server, &entity));
-            }
             if entity.kind.carries_riders {
                 entity.place_collider();
             }
@@ -149,6 +147,12 @@ impl Run {
         self.ride_floor(entity);
         if entity.kind.carries_riders {
             entity.place_collider();
+        }
+    }
+
+    fn read_claims(&self, server: c::Server) {
+        for entity in self.entities.all().iter().filter(|entity| entity.is_live.get() && self.is_claimed(entity)) {
+            entity.excuse(self.read_claim(server, entity));
         }
     }
 
@@ -247,6 +251,11 @@ impl Run {
     pub fn set_owner(&self, entity: &Entity, client: u32) -> Result {
         let server = self.server()?;
         if entity.is_live.get() {
+            // A player who gains authority starts from the node as it is now, since no tick will send that.
+            if self.would_claim(entity, client) && !self.is_claimed(entity) && entity.is_present() {
+                entity.replica.undraw(entity);
+                self.send_state(server, entity)?;
+            }
             c::server_set_owner(server, entity.id.get(), client)?;
         }
         self.change_owner(entity, client);

@@ -148,6 +148,38 @@ func test_a_rigid_body_is_simulated_by_the_server_and_then_by_its_owner() -> voi
 	check_near(client.one(Puck).position, Vector3(-20, 0, 0), 0.1, "the owner's, after the server has overruled it")
 
 
+func test_a_peer_that_gains_authority_starts_from_the_node_as_it_is() -> void:
+	var server := serve()
+	var client := await join(server)
+	var puck: Puck = server.spawn(Puck)
+	await play(1)
+	puck.position = Vector3(50, 0, 0)
+	puck.net.peer = client.session.get_peer()
+	await play(2)
+	check_near(puck.position, Vector3(50, 0, 0), 0.01, "the server's")
+	check_near(client.one(Puck).position, Vector3(50, 0, 0), 0.01, "the owner's")
+
+
+func test_a_message_finds_a_node_where_its_peer_with_authority_last_put_it() -> void:
+	var server := serve()
+	var client := await join(server)
+	var puck: Puck = server.spawn(Puck, {}, client)
+	await play(1)
+	client.one(Puck).linear_velocity = Vector3(6, 0, 0)
+	await play(1)
+	var places := []
+	server.said.connect(
+		func(_text: String, _about: Node) -> void:
+			places.append(puck.position)
+			await server.session.ticked
+			places.append(puck.position)
+	)
+	client.messenger.send(&"said", ["here", null])
+	await play(1)
+	check(places.size() == 2 and places[0].x > 1, "it was heard while the node moved")
+	check_equal(places[0], places[1], "the place at the end of that tick")
+
+
 func test_a_watched_property_tells_of_its_changes() -> void:
 	var server := await host()
 	var client := await join(server)
