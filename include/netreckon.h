@@ -116,7 +116,7 @@ extern "C" {
  */
 const char *nr_last_error(void);
 
-/** The library's release, such as "1.0.0". The text is static. */
+/** The library's release, such as "1.1.0". The text is static. */
 const char *nr_version(void);
 
 /** The `NR_ABI_VERSION` of the library that is loaded. */

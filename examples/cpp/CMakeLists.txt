@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.18)
 project(ball CXX)
 set(CMAKE_CXX_STANDARD 17)
 
-find_package(netreckon 1.0 REQUIRED)
+find_package(netreckon 1.1 REQUIRED)
 find_package(box2d 2.4 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(enet REQUIRED IMPORTED_TARGET libenet)

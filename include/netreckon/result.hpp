@@ -102,7 +102,7 @@ inline std::atomic<ErrorHandler> error_handler{print_error};
 inline ErrorHandler set_error_handler(ErrorHandler handler) { return detail::error_handler.exchange(handler); }
 #endif
 
-/// The release of the library that is loaded, such as "1.0.0".
+/// The release of the library that is loaded, such as "1.1.0".
 inline const char *version() { return nr_version(); }
 /// The `NR_ABI_VERSION` of the library that is loaded. Every constructor checks it.
 inline uint32_t abi_version() { return nr_abi_version(); }

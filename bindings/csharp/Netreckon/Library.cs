@@ -14,7 +14,7 @@ namespace Netreckon
 
         private static volatile bool loaded;
 
-        /// <summary>The release of the native library that is loaded, such as "1.0.0".</summary>
+        /// <summary>The release of the native library that is loaded, such as "1.1.0".</summary>
         public static string Version => Utf8Texts.Read(Raw.nr_version());
 
         /// <summary>The ABI of the native library that is loaded.</summary>

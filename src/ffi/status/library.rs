@@ -11,7 +11,7 @@ pub extern "C" fn nr_last_error() -> *const c_char {
     last_error()
 }
 
-/// The library's release, such as "1.0.0". The text is static.
+/// The library's release, such as "1.1.0". The text is static.
 #[unsafe(no_mangle)]
 pub extern "C" fn nr_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
