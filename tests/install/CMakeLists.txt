@@ -6,7 +6,7 @@ set(CMAKE_CXX_STANDARD 17)
 add_compile_options(-ffp-contract=off)
 
 if(VIA STREQUAL "package")
-    find_package(netreckon 1.0 REQUIRED)
+    find_package(netreckon 1.1 REQUIRED)
 elseif(VIA STREQUAL "later_package")
     find_package(netreckon 2.0 REQUIRED)
 elseif(VIA STREQUAL "subdirectory")
