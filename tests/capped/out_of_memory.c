@@ -108,7 +108,8 @@ static void a_client_whose_view_cannot_grow_is_dropped(void) {
         const Heard *last = &game.client_heard[game.client_heard_count - 1];
         while (last > game.client_heard && last->event.kind != NR_EVENT_DISCONNECTED) last--;
         CHECK_EQ(last->event.reason, NR_REASON_BACKLOG);
-        CHECK(memcmp(last->bytes, "the server is out of memory", sizeof last->bytes) == 0);
+        const char text[] = "the server is out of memory";
+        CHECK(last->event.length == strlen(text) && memcmp(last->bytes, text, strlen(text)) == 0);
         CHECK_EQ(count_heard(game.server_heard, game.server_heard_count, NR_EVENT_DISCONNECTED), 1);
         CHECK_EQ(connection_stats(1).visible_entities, 10);
     }
