@@ -111,8 +111,10 @@ pub struct Agenda {
     waiting: VecDeque<(Key, Notice)>,
     is_sorted: bool,
     /// Despawns whose turn has come, and which others need not wait for. Either the entity is drawn later than the rest, or
-    /// an earlier message has yet to be given.
+    /// an earlier message has yet to arrive.
     trailing: Vec<Notice>,
+    /// Despawns that were first among the ready, and wait behind a message that is stuck.
+    set_aside: Vec<Notice>,
     ready: VecDeque<Notice>,
     urgent: VecDeque<Notice>,
     /// For each id with notices that are not urgent: how many, and the key of the last.
@@ -137,6 +139,7 @@ impl Agenda {
             waiting,
             is_sorted: true,
             trailing,
+            set_aside: Vec::new(),
             ready: queue(),
             urgent: queue(),
             queued,
@@ -180,7 +183,7 @@ impl Agenda {
         while let Some(notice) = self.ready.iter().position(is_its).and_then(|index| self.ready.remove(index)) {
             self.push_urgent(notice);
         }
-        if let Some(notice) = self.take_trailing(is_its) {
+        if let Some(notice) = self.take_held_back(id) {
             show(&notice);
             self.push_urgent(notice);
         }
@@ -225,12 +228,24 @@ impl Agenda {
     /// Sets the first that is ready aside, if it is a despawn that nothing of its id follows, and says whether it did.
     pub fn set_aside_ready(&mut self) -> bool {
         let is_last = |notice: &Notice| self.queued.get(&notice.identity.id).is_some_and(|&(count, _)| count == 1);
-        let first = self.ready.front().copied().filter(|notice| notice.is_despawn() && is_last(notice));
-        first.is_some_and(|notice| self.add_trailing(notice)) && self.ready.pop_front().is_some()
+        let may_wait = self.ready.front().is_some_and(|notice| notice.is_despawn() && is_last(notice));
+        let first = (may_wait && self.set_aside.len() < self.capacity).then(|| self.ready.pop_front()).flatten();
+        self.set_aside.extend(first);
+        first.is_some()
     }
 
-    fn take_trailing(&mut self, is_wanted: impl Fn(&Notice) -> bool) -> Option<Notice> {
-        self.trailing.iter().position(is_wanted).map(|index| self.trailing.remove(index))
+    /// Puts the despawns that were set aside back in their places, unless they must wait for the `next` message too.
+    pub fn restore_set_aside(&mut self, next: Option<&Message>) {
+        if self.set_aside.first().is_some_and(|first| next.is_none_or(|message| first.precedes(message))) {
+            self.set_aside.drain(..).rev().for_each(|notice| self.ready.push_front(notice));
+        }
+    }
+
+    /// Takes the despawn of an id that trails or is set aside. There is at most one, since the next spawn takes it.
+    fn take_held_back(&mut self, id: u32) -> Option<Notice> {
+        [&mut self.set_aside, &mut self.trailing]
+            .into_iter()
+            .find_map(|held| held.iter().position(|notice| notice.identity.id == id).map(|index| held.remove(index)))
     }
 
     /// Makes the trailing despawns ready that need trail no longer.
@@ -240,11 +255,11 @@ impl Agenda {
         self.trailing = trailing;
     }
 
-    /// Adds a notice that has been taken from those that wait, after any trailing one of its id. `show` is given both.
+    /// Adds a notice that has been taken from those that wait, after any despawn of its id that is held back. `show` is given both.
     pub fn make_ready(&mut self, notice: Notice, mut show: impl FnMut(&Notice)) {
         let id = notice.identity.id;
         let is_alone = self.queued.get(&id).is_none_or(|&(count, _)| count == 1);
-        let earlier = if is_alone { None } else { self.take_trailing(|earlier| earlier.identity.id == id) };
+        let earlier = if is_alone { None } else { self.take_held_back(id) };
         for notice in earlier.into_iter().chain([notice]) {
             show(&notice);
             self.push_ready(notice);
@@ -252,7 +267,7 @@ impl Agenda {
     }
 
     fn push_ready(&mut self, notice: Notice) {
-        if self.ready.len() == self.capacity {
+        if self.ready.len() >= self.capacity {
             self.pop_ready();
             self.dropped += 1;
         }
@@ -265,12 +280,17 @@ impl Agenda {
 
     /// The tick at which a message is due. That is before its own if a notice that follows it was told under an earlier one.
     pub fn due_tick(&self, message: &Message) -> i64 {
-        let later = self.ready.front().filter(|notice| !notice.precedes(message));
+        let later = self.set_aside.first().or(self.ready.front()).filter(|notice| !notice.precedes(message));
         later.map_or(message.tick, |notice| notice.place.tick.min(message.tick))
     }
 
     /// Takes the first that is ready. Its bytes go to `buffer`. If they are too many for that, it is announced and left waiting.
     pub fn take_ready(&mut self, buffer: &mut [u8]) -> Option<Event> {
+        // One id's events stay in order, whatever their places say.
+        let id = self.ready.front()?.identity.id;
+        if self.urgent.iter().any(|notice| notice.identity.id == id) {
+            return self.take_urgent(buffer);
+        }
         let event = self.copy_out(self.ready.front()?, buffer);
         if event.length() <= buffer.len() {
             self.pop_ready();
@@ -278,7 +298,7 @@ impl Agenda {
         Some(event)
     }
 
-    /// As `take_ready`.
+    /// As `take_ready`, for the first that is urgent.
     pub fn take_urgent(&mut self, buffer: &mut [u8]) -> Option<Event> {
         let event = self.copy_out(self.urgent.front()?, buffer);
         if event.length() <= buffer.len() {
@@ -315,10 +335,6 @@ impl Agenda {
 
     fn pop_urgent(&mut self) {
         self.urgent.pop_front().into_iter().for_each(|notice| self.announce(notice));
-    }
-
-    pub fn is_urgent(&self, id: u32) -> bool {
-        self.urgent.iter().any(|notice| notice.identity.id == id)
     }
 
     pub fn first_urgent(&self) -> Option<&Notice> {

@@ -12,7 +12,6 @@ use crate::snapshot::NO_CLIENT;
 /// An event waits for earlier ones for this long, beyond a round trip.
 const PATIENCE_S: f64 = 0.5;
 
-#[derive(PartialEq)]
 enum Fate {
     /// The drawing has yet to reach it.
     Early,
@@ -148,11 +147,9 @@ impl Client {
             let horizon =
                 Horizon { playback: message.tick as f64, complete_through: i64::MAX, overdue_before: f64::INFINITY };
             self.scene.release(horizon, self.connection.messages());
-            if let Some(id) =
-                self.scene.agenda.first_ready().filter(|first| first.precedes(&message)).map(|first| first.identity.id)
-            {
-                // One id's events stay in order, whatever their places say.
-                return if self.scene.agenda.is_urgent(id) { None } else { self.scene.agenda.take_ready(buffer) };
+            self.scene.agenda.restore_set_aside(Some(&message));
+            if self.scene.agenda.first_ready().is_some_and(|first| first.precedes(&message)) {
+                return self.scene.agenda.take_ready(buffer);
             }
             match self.judge(&message, horizon) {
                 Fate::Given => match self.take_message(buffer) {
@@ -168,16 +165,12 @@ impl Client {
     fn next_in_order(&mut self, buffer: &mut [u8]) -> Option<Event> {
         let horizon = self.horizon()?;
         loop {
+            let next = self.connection.messages().peek();
+            let next = next.filter(|message| !(self.is_connected() && self.loading.holds_back(message)));
+            self.scene.agenda.restore_set_aside(next.as_ref());
             let ready = self.scene.agenda.first_ready();
-            let next = self
-                .connection
-                .messages()
-                .peek()
-                .filter(|message| ready.is_none_or(|notice| !notice.precedes(message)))
-                .filter(|message| !(self.is_connected() && self.loading.holds_back(message)));
-            let fate = next.map(|message| self.judge(&message, horizon));
-            self.scene.is_message_stuck = fate == Some(Fate::Stuck);
-            match fate {
+            let next = next.filter(|message| ready.is_none_or(|notice| !notice.precedes(message)));
+            match next.map(|message| self.judge(&message, horizon)) {
                 Some(Fate::Given) => match self.take_message(buffer) {
                     None => {}
                     given => return given,

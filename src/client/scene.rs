@@ -41,8 +41,6 @@ pub struct Scene {
     settings: SceneSettings,
     entry_ticks: i64,
     despawn_patience_ticks: i64,
-    /// The drawing has reached the next message, which waits for something else.
-    pub is_message_stuck: bool,
     pub layers: Vec<Layer>,
     pub agenda: Agenda,
     /// Whether a sample has come too late for playback, and for dead reckoning, since this was last taken.
@@ -77,7 +75,6 @@ impl Scene {
             settings,
             entry_ticks: manifest.ticks(ENTRY_S),
             despawn_patience_ticks: manifest.ticks(DESPAWN_PATIENCE_S),
-            is_message_stuck: false,
             layers,
             agenda: Agenda::new(most),
             was_late: [false; 2],
@@ -312,12 +309,7 @@ impl Scene {
         if horizon.playback == f64::INFINITY {
             self.agenda.trailing().iter().for_each(|notice| show(&mut self.layers, notice));
         }
-        let stuck = (self.is_message_stuck && horizon.playback.is_finite()).then(|| messages.peek()).flatten();
-        self.agenda.review_trailing(|notice| {
-            stuck.is_some_and(|message| !notice.precedes(&message))
-                || lacks_messages(notice)
-                || is_drawn(&self.layers, notice)
-        });
+        self.agenda.review_trailing(|notice| lacks_messages(notice) || is_drawn(&self.layers, notice));
         while let Some(notice) = self.agenda.first_waiting().filter(is_due).and_then(|_| self.agenda.take_waiting()) {
             let trails = notice.is_despawn() && (lacks_messages(&notice) || is_drawn(&self.layers, &notice));
             if !(trails && self.agenda.add_trailing(notice)) {
@@ -328,6 +320,7 @@ impl Scene {
 
     /// Makes every spawn and despawn ready, and stops drawing what has gone, even if it is drawn later than the rest.
     pub fn release_all(&mut self, messages: &Messages) {
+        self.agenda.restore_set_aside(None);
         self.release(
             Horizon { playback: f64::INFINITY, complete_through: i64::MAX, overdue_before: f64::INFINITY },
             messages,

@@ -325,6 +325,32 @@ static void a_spawn_passes_the_messages_that_wait_for_an_entity_to_come_into_vie
     CHECK_EQ(known.messages, 2);
 }
 
+static void check_despawns_before_message(const nr_event *event) {
+    if (event->kind == NR_EVENT_MESSAGE) CHECK_EQ(known.despawns, event->message_type);
+}
+
+/* Entity 1 is in view only while it is spoken to, so that message waits in vain. */
+static void despawns_that_wait_behind_a_message_keep_their_places(void) {
+    const Setup setup = game_setup();
+    start(&setup, 1);
+    OK(nr_server_set_view(SERVER, 0, (const double[3]){0}, 10));
+    spawn(1, NR_NO_CLIENT, unit_at(100));
+    for (uint32_t id = 11; id <= 13; id++) spawn(id, NR_NO_CLIENT, unit_at(0));
+    run(0.5);
+    set_unit(1, unit_at(0));
+    OK(say_to(1, NR_DELIVERY_RELIABLE));
+    set_unit(1, unit_at(100));
+    known.on_event = check_despawns_before_message;
+    for (uint32_t count = 1; count <= 3; count++) {
+        run(0.05);
+        OK(nr_server_despawn(SERVER, 10 + count));
+        say(count, NR_DELIVERY_RELIABLE);
+    }
+    run(2);
+    CHECK_EQ(known.messages, 3);
+    CHECK_EQ(client_stats().dropped_events, 1);
+}
+
 /* The first life is in view for a moment, which may or may not have a snapshot in it, and that is lost. */
 static void a_message_to_a_life_that_never_came_is_not_given_to_the_next(void) {
     const Setup setup = game_setup();
@@ -499,6 +525,7 @@ int main(void) {
     RUN(a_message_to_an_entity_comes_within_its_life);
     RUN(a_message_to_an_entity_reaches_only_those_who_see_it);
     RUN(a_spawn_passes_the_messages_that_wait_for_an_entity_to_come_into_view);
+    RUN(despawns_that_wait_behind_a_message_keep_their_places);
     RUN(a_message_to_a_life_that_never_came_is_not_given_to_the_next);
     RUN(a_despawn_waits_for_the_message_to_its_entity_behind_a_backlog);
     RUN(a_player_that_respawns_under_its_id_hears_its_last_message_first);

@@ -131,15 +131,9 @@ impl Client {
             let agenda = &mut self.scene.agenda;
             // A predicted despawn is not held back, but the messages that are due already come first.
             let is_scenes_turn = |notice: &Notice| next.is_none_or(|message| notice.precedes(&message));
-            let ready_id =
-                agenda.first_ready().filter(|notice| is_scenes_turn(notice)).map(|notice| notice.identity.id);
-            // One id's events stay in order, whatever their places say.
-            let is_urgent_next =
-                agenda.first_urgent().is_some_and(|notice| !notice.is_despawn() || is_scenes_turn(notice))
-                    || ready_id.is_some_and(|id| agenda.is_urgent(id));
-            let event = if is_urgent_next {
+            let event = if agenda.first_urgent().is_some_and(|notice| !notice.is_despawn() || is_scenes_turn(notice)) {
                 agenda.take_urgent(buffer)
-            } else if ready_id.is_some() {
+            } else if agenda.first_ready().is_some_and(is_scenes_turn) {
                 agenda.take_ready(buffer)
             } else {
                 let message = next?;
