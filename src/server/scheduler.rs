@@ -129,6 +129,16 @@ impl Scheduler {
         }
     }
 
+    /// Leaves out the spawns whose verdicts are likely to find no room again, so that others have their bytes.
+    #[cold]
+    pub fn leave_out_withheld(&mut self, view: &View) {
+        let slot = |index: u32| &view.slots[index as usize];
+        for index in self.plan.extract_if(.., |&mut index| view.ledger.withholds(slot(index))) {
+            self.pending.bits -= slot(index).bits as usize;
+            self.deferred += 1;
+        }
+    }
+
     /// Cuts the news down to the ration, and orders it for packets of `packet_bits`.
     pub fn plan(&mut self, view: &View, world: &World, ration: Ration, packet_bits: usize) {
         if ration.bits > 0 {
@@ -204,6 +214,11 @@ impl Scheduler {
             }
             let written = match slot.phase {
                 SlotPhase::Live if slot.baseline.is_set() => write_delta(&mut records, world, index as usize, slot),
+                _ if view.ledger.withholds(slot) => {
+                    self.deferred += 1;
+                    self.next += 1;
+                    continue;
+                }
                 _ => {
                     let (mut entry, follows) =
                         (view.chronicle.entry_mut(index), self.trusts_link && slot.may_trust_link());

@@ -296,6 +296,9 @@ impl SnapshotSender {
             self.scheduler.gather(to.view, world, to.connection.window(), tick, load);
             if manifest.predicts_spawns {
                 to.view.judge_spawns(world, to.players.judged_tick());
+                if to.view.ledger.is_behind() {
+                    self.scheduler.leave_out_withheld(to.view);
+                }
             }
             if let Some(held) = messages.held_since().filter(|&held| held <= tick && to.view.has_caught_up_with(held)) {
                 to.connection.messages_mut().release(held, tick);

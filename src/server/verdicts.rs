@@ -7,7 +7,7 @@ use super::world::World;
 use crate::snapshot::Format;
 use crate::snapshot::verdict::{MAX_SPAWNS, SpawnKey, Verdict, Verdicts};
 use crate::wire::bits::BitWriter;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::VecDeque;
 
 /// A spawn since the last snapshot.
@@ -31,6 +31,8 @@ pub struct Ledger {
     undelivered: Vec<(u16, Option<u32>)>,
     /// Each verdict has the packet since which all have held it.
     unacknowledged: VecDeque<(Verdict, Option<i64>)>,
+    /// The generations whose spawns' verdicts the latest packet had no room for.
+    unannounced: FxHashSet<u16>,
     first_serial: u16,
     judged_tick: Option<i64>,
 }
@@ -66,6 +68,7 @@ impl Ledger {
         (slots, by_entity): (&[Slot], &FxHashMap<u32, u32>),
         judged_tick: i64,
     ) {
+        let is_behind = self.is_behind();
         for Fresh { key, life } in self.fresh.drain(..) {
             let (generation, entity) = match life {
                 FreshLife::Alive(entity) => (aliases.assign_if_seen(world, interest, entity), Some(entity)),
@@ -74,6 +77,7 @@ impl Ledger {
             if let Some(generation) = generation {
                 self.unacknowledged.push_back((Verdict::Made(key, generation), None));
                 self.undelivered.push((generation, entity));
+                self.unannounced.extend(is_behind.then_some(generation));
             }
         }
         self.undelivered.retain(|&(generation, entity)| {
@@ -88,6 +92,16 @@ impl Ledger {
             is_leaving
         });
         self.judged_tick = Some(judged_tick);
+    }
+
+    pub fn is_behind(&self) -> bool {
+        !self.unannounced.is_empty()
+    }
+
+    /// Whether a slot's first record must wait for its verdict. A client that had the entity first would take it for
+    /// another than the one that it predicted.
+    pub fn withholds(&self, slot: &Slot) -> bool {
+        !slot.baseline.is_set() && self.unannounced.contains(&slot.identity.generation)
     }
 
     /// Writes the verdicts in a packet, as `Verdicts::write` does, after dropping those that the packet `base` had.
@@ -107,8 +121,12 @@ impl Ledger {
             (self.unacknowledged.iter().map(|&(verdict, _)| verdict), self.judged_tick.unwrap_or(i64::MIN));
         let written =
             Verdicts { first_serial: self.first_serial, list, judged_tick }.write(writer, format, origin, limit);
-        for (index, (_, since)) in self.unacknowledged.iter_mut().enumerate() {
+        self.unannounced.clear();
+        for (index, (verdict, since)) in self.unacknowledged.iter_mut().enumerate() {
             *since = (index < written).then(|| since.unwrap_or(sequence));
+            if let (Verdict::Made(_, generation), None) = (*verdict, *since) {
+                self.unannounced.insert(generation);
+            }
         }
     }
 }

@@ -1,7 +1,7 @@
 //! What the server says of the spawns that a client may have predicted: which it has made, and how far it has looked.
 //!
 //! This travels apart from the entities' records, which may wait for bytes. Every packet repeats the verdicts that have
-//! not been acknowledged, so the client knows of one before it has the entity.
+//! not been acknowledged, as far as they fit, and an entity's record is never sent ahead of its verdict.
 
 use super::format::Format;
 use super::place::read_age;

@@ -257,6 +257,16 @@ static void each_pellet_is_drawn_at_once_and_joins_its_own(void) {
     CHECK_EQ(client_stats().corrections, 0);
 }
 
+static void pellets_wait_for_verdicts_that_do_not_fit_in_a_packet(void) {
+    Setup setup = game_setup();
+    setup.manifest.mtu = 256, setup.server.bytes_per_second = 1e6, setup.server.fixed_budget = 1;
+    start_with(&setup, NR_MODE_PREDICTED);
+    play.pellets = 400;
+    click();
+    run(3);
+    check_flew_once(400);
+}
+
 static void a_rocket_that_the_budget_holds_back_lives_on(void) {
     const Thing decoy = {0};
     start();
@@ -681,6 +691,7 @@ static void both_ends_must_agree_on_it(void) {
 
 int main(void) {
     RUN(each_pellet_is_drawn_at_once_and_joins_its_own);
+    RUN(pellets_wait_for_verdicts_that_do_not_fit_in_a_packet);
     RUN(a_rocket_that_the_budget_holds_back_lives_on);
     RUN(a_rocket_that_comes_before_the_client_has_stepped_is_drawn_once);
     RUN(replays_spawn_the_same_rocket_again);

@@ -263,7 +263,7 @@ impl World {
         vary!(dice, server, timeout_s: [0.1, 300.0], max_catch_up_s: [0.0, 1.0], max_rewind_s: [0.0, 60.0]);
         vary!(dice, server, fixed_budget: [1], approve_clients: [1], max_loading_s: [1.0, 300.0]);
         vary!(dice, server, max_message_rate: [1000.0, 1e6]);
-        server.compact_snapshots = dice.below(2) as u32;
+        (server.compact_snapshots, server.stagger_snapshots) = dice.pick(&[(0, 0), (1, 0), (0, 1), (1, 1)]);
         server.max_message_bytes = dice.pick(&MESSAGE_LIMITS);
         let mut world = Self {
             server: create!(nr_server_create(manifest.handle, &server), nr_server_destroy)?,
