@@ -75,15 +75,15 @@ fuzz: fuzz-programs
 	    $(FUZZ_PROGRAMS)/$$target $(FUZZ_DIR)/corpus/$$target $(FUZZ_LIMITS) -max_total_time=$(FUZZ_SECONDS) \
 	        -artifact_prefix=$(FUZZ_DIR)/artifacts/$$target/ || exit 1; done
 
-# A fixed seed and number of runs, so that it does not pass or fail by chance. A target that reaches little of the
-# library has stopped working, and fails too.
+# Fixed inputs, so that it does not pass or fail by chance: even with a seed, libFuzzer's own differ between machines.
+# A target that reaches little of the library has stopped working, and fails too.
 check-fuzz: fuzz-programs
 	$(CARGO) fmt --check --manifest-path $(FUZZ_DIR)/Cargo.toml
 	$(CARGO) clippy --quiet --manifest-path $(FUZZ_DIR)/Cargo.toml --target-dir $(FUZZ_DIR)/target -- -D warnings
-	@mkdir -p build/fuzz
+	@rm -rf build/fuzz && $(PYTHON) tools/fuzz_inputs.py build/fuzz/inputs
 	@for target in $(FUZZ_TARGETS); do \
-	    $(FUZZ_PROGRAMS)/$$target $(FUZZ_LIMITS) -seed=1 -runs=2000 \
+	    $(FUZZ_PROGRAMS)/$$target build/fuzz/inputs $(FUZZ_LIMITS) -runs=0 \
 	        -artifact_prefix=build/fuzz/ 2> build/fuzz/$$target.log || { tail -40 build/fuzz/$$target.log; exit 1; }; \
 	    awk -v target=$$target '$$2 == "DONE" { edges = $$4 } \
-	        END { print "fuzz " target ": 2000 runs reached " edges " edges"; exit edges < 1500 }' \
+	        END { print "fuzz " target ": the fixed inputs reached " edges " edges"; exit edges < 1500 }' \
 	        build/fuzz/$$target.log || exit 1; done

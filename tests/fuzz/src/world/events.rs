@@ -85,6 +85,9 @@ impl World {
                     assert!(seat.was_accepted || !self.approves_clients, "a client joined without being accepted");
                     // A client that has heard nothing in its session says hello again.
                     seat.is_reused |= std::mem::replace(&mut seat.has_joined, true);
+                    if seat.sessions.len() > 2 {
+                        seat.down.mail.excuse();
+                    }
                 }
                 _ => self.hear(event.client as usize, true, &event, &bytes),
             }

@@ -30,13 +30,13 @@ struct Letter {
     message_type: u32,
     length: usize,
     is_cancelled: bool,
-    /// It is to an entity, which the client may never have.
-    is_addressed: bool,
+    /// It is to an entity, which the client may never have, or to a connection that was replaced before it was announced.
+    may_be_lost: bool,
 }
 
 impl Letter {
     fn must_arrive(&self) -> bool {
-        !self.is_cancelled && !self.is_addressed
+        !self.is_cancelled && !self.may_be_lost
     }
 }
 
@@ -47,6 +47,10 @@ pub struct Mailbox([VecDeque<Letter>; NR_CHANNEL_COUNT as usize]);
 impl Mailbox {
     pub fn awaited(&self) -> usize {
         self.0.iter().flatten().filter(|letter| letter.must_arrive()).count()
+    }
+
+    pub fn excuse(&mut self) {
+        self.0.iter_mut().flatten().for_each(|letter| letter.may_be_lost = true);
     }
 
     pub fn check(&mut self, event: &nr_event, bytes: &[u8]) {
@@ -142,7 +146,7 @@ impl World {
                     message_type,
                     length,
                     is_cancelled: false,
-                    is_addressed: false,
+                    may_be_lost: false,
                 });
             }
         }
@@ -158,7 +162,7 @@ impl World {
         assert_eq!(status == NR_OK, is_allowed && how != NR_DELIVERY_CAUGHT_UP, "a message to an entity gave {status}");
         self.addressees.push(entity);
         for seat in self.seats.iter_mut().filter(|_| status == NR_OK && how == NR_DELIVERY_RELIABLE) {
-            let letter = Letter { message_type, length, is_cancelled: false, is_addressed: true };
+            let letter = Letter { message_type, length, is_cancelled: false, may_be_lost: true };
             seat.letters(false, channel).push_back(letter);
         }
     }
