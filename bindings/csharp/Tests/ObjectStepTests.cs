@@ -168,6 +168,18 @@ namespace Netreckon.Tests
             }
         }
 
+        public static void AMoveJustBeforeAHandOverIsKept()
+        {
+            using var game = new ToyGame();
+            Toy kite = game.Server.Spawn(Prefab.Kite);
+            game.Play();
+            kite[0].X = 7;
+            ((ServerWorld)game.Server.World).SetOwner(kite.Live!, game.ClientId);
+            game.Play();
+            Near(7, game.Client.Only[0].X, 0.01);
+            Near(7, kite[0].X, 0.01);
+        }
+
         public static void OneObjectsExceptionHoldsUpNoOther()
         {
             using var game = new ToyGame();

@@ -39,6 +39,9 @@ namespace Netreckon.Objects
 
         /// <summary>Says that it has jumped to its state.</summary>
         internal abstract void Teleport();
+
+        /// <summary>Takes in what the game has done to a free part since the last step, without waiting for the next.</summary>
+        internal abstract void CatchUp();
     }
 
     internal abstract class LivePart<TState> : LivePart where TState : unmanaged
@@ -61,6 +64,15 @@ namespace Netreckon.Objects
 
         /// <summary>Whether the game moves it here, in its own frames. It is then only read.</summary>
         protected bool IsFreeHere => Type.IsFree && IsSimulated;
+
+        internal sealed override void CatchUp()
+        {
+            if (IsFreeHere)
+            {
+                Typed.Capture(ref State);
+                NoteJump();
+            }
+        }
 
         protected void Place(bool isSimulated)
         {

@@ -73,6 +73,8 @@ namespace Netreckon.Objects
         internal override void SetOwner(LiveObject live, uint ownerId)
         {
             GamePeer<TInput>? owner = PeerOf(ownerId);
+            // An owner with authority starts from the state as it is now.
+            Array.ForEach(live.Parts, part => part.CatchUp());
             Array.ForEach(live.Parts, part => server.SetOwner(part.Replica!, owner));
             SetOwnerId(live, ownerId);
         }
