@@ -111,6 +111,18 @@ namespace Netreckon.Tests
             Throws<ObjectDisposedException>(() => _ = host.Core.Stats);
         }
 
+        public static void NoTickFollowsTheOneThatClosesTheServer()
+        {
+            using var party = new Party();
+            GameServer<Stick> server = party.Game.ServeOver(party.Board.Plug(0));
+            int ticks = 0;
+            server.Update(0);
+            server.OnTick(() => ticks++);
+            server.OnTick(server.Close);
+            server.Update(0.2);
+            Equal(1, ticks);
+        }
+
         public static void AMismatchIsToldInTheSameWordsOverACarrier()
         {
             var told = new List<Disconnection>();

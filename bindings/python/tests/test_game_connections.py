@@ -144,6 +144,26 @@ class Connections(Table):
         with self.assertRaisesRegex(nr.InvalidHandleError, "GameServer is closed"):
             server.update(self.now)
 
+    def test_no_tick_follows_the_one_that_closes_the_server(self):
+        server, ticks = self.game.serve_over(Mailbox({}, 0)), []
+        server.update(0)
+        server.on_tick(lambda: (ticks.append(1), server.close()))
+        server.update(0.2)
+        self.assertEqual(ticks, [1])
+
+    def test_closing_a_hosts_server_finishes_the_hosts_recording(self):
+        host, file = self.game.host_over(Mailbox({}, 0)), io.BytesIO()
+        recorder = host.record(file)
+        for frame in range(30):
+            host.update(Controls(), frame / 60)
+        written = len(file.getvalue())
+        host.server.on_tick(host.server.close)
+        host.update(Controls(), 1)
+        self.assertIsNone(recorder.error)
+        self.assertGreater(len(file.getvalue()), written)
+        host.send(Say("to nobody"))
+        host.add_marker()
+
     def test_a_handler_may_disconnect_its_peer_through_the_core(self):
         server, client, ends = self.serve(), self.join(), []
         server.on_input(lambda peer, _: server.core.disconnect(peer.id, code=3))

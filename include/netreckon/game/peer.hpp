@@ -108,7 +108,7 @@ private:
         if (!is_connected()) return Result<>(Code::empty);
         const int32_t status = nr_server_send_on_channel(record_->server, id(), type.channel, type.number,
                                                          type.delivery, message, type.size);
-        if (status == NR_ERROR_LIMIT || status == NR_ERROR_VERSION_MISMATCH) {
+        if (status == NR_ERROR_LIMIT) {
             // The core keeps it until the next events, since the handler that is running may still ask about it.
             record_->overrun = detail::fit_goodbye(nr_last_error());
         } else if (status != NR_ERROR_NOT_FOUND && status != NR_ERROR_DISCONNECTED) {

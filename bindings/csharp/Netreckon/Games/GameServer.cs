@@ -124,7 +124,7 @@ namespace Netreckon
         internal void RunTicks(double now)
         {
             bool hasTicked = false;
-            while (Core.TryNextTick(now, out _))
+            while (!IsClosed && Host is not { IsClosed: true } && Core.TryNextTick(now, out _))
             {
                 hasTicked = true;
                 tables.All.ForEach(table => table.ReadClaims());

@@ -21,7 +21,7 @@ from .._events import (
     Spawned,
 )
 from .._generated.enums import Reason
-from .._generated.errors import DisconnectedError, InvalidStateError, NotFoundError
+from .._generated.errors import DisconnectedError, InvalidHandleError, InvalidStateError, NotFoundError
 from .._layout import Input
 from .._reference import NO_REFERENCE, Reference
 from .carriers import ClientOverCarrier
@@ -128,7 +128,7 @@ class GameClient(End, Generic[Input]):
     def send(self, message: Any) -> None:
         """It may be called before the connection is made, and does nothing once that has ended."""
         kind = self._message_type(type(message))
-        with contextlib.suppress(DisconnectedError):
+        with contextlib.suppress(DisconnectedError, InvalidHandleError):
             self.core.send_message(kind.number, message, kind.delivery, channel=kind.channel)
 
     # ---- Handlers.

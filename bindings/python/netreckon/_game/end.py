@@ -77,8 +77,9 @@ class End:
 
     def add_marker(self, code: int = 0, text: str = "") -> None:
         """Marks this moment in the recording. It does nothing while there is none, so a game can always call it."""
-        if self.core.recorder_stats().recording:
-            self.core.add_marker(code, text)
+        with contextlib.suppress(InvalidHandleError):
+            if self.core.recorder_stats().recording:
+                self.core.add_marker(code, text)
 
     def on_recording_failed(self, handler: _OnFailure) -> _OnFailure:
         """`handler(error)` when a write has failed, which stops the recording. Without one, see `FileRecorder`."""

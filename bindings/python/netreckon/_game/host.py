@@ -15,7 +15,10 @@ _HOST_ID = 0
 
 
 class GameHost(GameClient[Input]):
-    """A GameClient whose `update` also runs `server`. `Game.host` makes one. Its transport is the server's."""
+    """A GameClient whose `update` also runs `server`. `Game.host` makes one.
+
+    Its transport is the server's, and closing either closes both.
+    """
 
     def __init__(
         self,
@@ -26,7 +29,7 @@ class GameHost(GameClient[Input]):
     ) -> None:
         """Not public. `Game.host` makes one."""
         super().__init__(core, server._network, types, messages)
-        self.server = server
+        self.server, server._host = server, self
 
     @property
     def closed(self) -> bool:

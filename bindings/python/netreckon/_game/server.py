@@ -47,6 +47,7 @@ class GameServer(End, Generic[Input]):
         self._peers: dict[int, Peer[Input]] = {}
         self._leavers: list[Peer[Input]] = []
         self._clips = clips
+        self._host: End | None = None
         if clips:
             core.keep_clips(clips.kept_s)
 
@@ -186,6 +187,8 @@ class GameServer(End, Generic[Input]):
             self._handlers.call("tick")
             for group in self._world.groups.values():
                 group.sync(self.core)
+            if (self._host or self).closed:
+                return
         # A pause has no ticks, and the message that ends it must still be heard.
         if is_idle and self.core.next_tick_time(now) is None:
             self._take_events()
@@ -280,6 +283,8 @@ class GameServer(End, Generic[Input]):
             peer.is_connected = False
         with self.core:
             self._network.close()
+        if self._host:
+            self._host.close()
 
 
 def _while_connected(peer: Peer[Input], taken: Iterator[tuple[Input, InputInfo]]) -> Iterator[Input]:
