@@ -3,7 +3,7 @@
 use crate::memory::{Grow, has_headroom};
 use crate::rewind::transform::{MAX_DEPTH, Transform};
 use crate::schema::Reference;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
 
 /// Why an entity cannot have a parent.
@@ -18,6 +18,8 @@ pub struct Family {
     parents: FxHashMap<u32, u32>,
     /// Each parent with each of its children.
     pairs: BTreeSet<(u32, u32)>,
+    /// Those that have ever had a child, which a rewind may still find on them.
+    carriers: FxHashSet<u32>,
     /// For a child whose parent has despawned: that parent, and where it was last. The game's own copy of the child's
     /// state is still relative to it.
     lost: FxHashMap<u32, (Reference, Transform)>,
@@ -73,7 +75,12 @@ impl Family {
         if let Some(parent) = parent {
             self.parents.insert(child, parent);
             self.pairs.insert((parent, child));
+            self.carriers.insert(parent);
         }
+    }
+
+    pub fn has_carried(&self, entity: u32) -> bool {
+        self.carriers.contains(&entity)
     }
 
     pub fn note_loss(&mut self, child: u32, parent: Reference, last: Transform) {
@@ -85,14 +92,10 @@ impl Family {
         self.lost.get(&child).filter(|&&(lost, _)| lost == parent).map(|&(_, last)| last)
     }
 
-    /// As `lost_parent`, by the id alone.
-    pub fn last_seen_parent(&self, child: u32, id: u32) -> Option<Transform> {
-        self.lost.get(&child).filter(|(lost, _)| lost.id == id).map(|&(_, last)| last)
-    }
-
     /// Forgets an entity that has despawned, and has no parent or children left.
     pub fn forget(&mut self, entity: u32) {
         self.lost.remove(&entity);
+        self.carriers.remove(&entity);
     }
 
     pub fn begin_batch(&mut self) {
@@ -101,7 +104,10 @@ impl Family {
 
     /// Makes room for more riders, and for all to lose their parents, which must not fail. Says whether there is room.
     pub fn reserve(&mut self, more: usize) -> bool {
-        self.parents.grow(more) && self.lost.grow(self.parents.len() + more) && has_headroom()
+        self.parents.grow(more)
+            && self.carriers.grow(more)
+            && self.lost.grow(self.parents.len() + more)
+            && has_headroom()
     }
 
     /// Says whether there was memory for it. There always is for one that leaves its parent, alone in its batch.

@@ -18,6 +18,7 @@ mod forwarder;
 mod interest;
 mod journal;
 mod levels;
+mod lives;
 mod loading;
 mod message_rate;
 mod messages;

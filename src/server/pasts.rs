@@ -1,5 +1,6 @@
 //! The true past of the world's entities, in a `History` for each type.
 
+use super::lives::{LateParents, Life};
 use super::riders::{Extents, Riders};
 use super::world::World;
 use crate::error::{Error, ErrorKind, Result, try_reserve};
@@ -59,6 +60,9 @@ pub struct Pasts {
     stepped: FxHashMap<u32, Stepped>,
     recorded_tick: Option<i64>,
     riders: Riders,
+    late_parents: LateParents,
+    /// How long after a ride a query may still find the rider on its parent.
+    riding_ticks: i64,
 }
 
 pub fn no_history(entity_type: &EntityType) -> Error {
@@ -89,16 +93,16 @@ impl Pasts {
                 each_tick: history()?,
             });
         }
+        let riding_ticks = manifest.ticks(duration_s + LONGEST_SILENCE_S);
         Ok(Self {
             histories,
             changes: Vec::new(),
             changed: Vec::new(),
             stepped: FxHashMap::default(),
             recorded_tick: None,
-            riders: Riders::new(
-                manifest.ticks(duration_s) + 2 * manifest.send_interval,
-                manifest.ticks(duration_s + LONGEST_SILENCE_S),
-            ),
+            riders: Riders::new(manifest.ticks(duration_s) + 2 * manifest.send_interval, riding_ticks),
+            late_parents: LateParents::default(),
+            riding_ticks,
         })
     }
 
@@ -119,14 +123,18 @@ impl Pasts {
         *noted = change.max(*noted);
     }
 
-    /// Whether what the histories hold for an id at a moment is from before the entity that has the id now.
-    pub fn is_earlier_life(&self, world: &World, id: u32, moment: f64) -> bool {
-        let moment = self.recorded_tick.map_or(moment, |newest| moment.min(newest as f64));
-        world.index_of(id).is_some_and(|entity| moment < world.births.origin(entity).tick as f64)
+    /// Whether what the histories at snapshots hold for a life's id at a moment is from before that life.
+    pub fn is_before(&self, life: &Life, moment: f64) -> bool {
+        self.recorded_tick.map_or(moment, |newest| moment.min(newest as f64)) < life.born as f64
+    }
+
+    pub fn late_parents(&self) -> &LateParents {
+        &self.late_parents
     }
 
     /// Call at the end of each tick, and before any later record. Nothing may be recorded if it fails.
     pub fn note_riders(&mut self, world: &World) -> Result {
+        self.late_parents.forget_until(world.tick - self.riding_ticks);
         let has_room = self.riders.review(world, &self.histories);
         validate!(self.riders);
         ensure!(has_room, OutOfMemory, "could not allocate room for the history of a rider");
@@ -156,6 +164,7 @@ impl Pasts {
     }
 
     pub fn note_despawn(&mut self, world: &World, entity: u32) {
+        self.late_parents.note_despawn(world, entity);
         self.riders.note_despawn(world.entities[entity as usize].id, world.tick);
         if let Some(Stepped { id, entity_type, .. }) = self.stepped.remove(&entity) {
             self.histories[entity_type].each_tick.despawn_or_defer(world.tick, id);

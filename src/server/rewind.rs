@@ -3,8 +3,10 @@
 //! An entity that the client interpolates or dead-reckons is drawn again from what it was sent. One that it steps itself
 //! comes from the server's own states, tick by tick. Any other, such as one that it cannot see, is where it really was.
 //! A child is composed with its parent as that was seen, which may be from another source and another moment.
+//! A query is about the entity that has an id now, but a parent is the life that its child named, even if that has ended.
 
 use super::drawn::{Drawing, Pose, Redrawer, SentLife};
+use super::lives::Life;
 use super::pasts::{Pasts, no_history};
 use super::riders::Shortlist;
 use super::view::View;
@@ -76,6 +78,53 @@ enum Source<'a> {
     Sent(&'a SentLife, Drawing, Sight),
 }
 
+/// What is being looked for.
+#[derive(Clone, Copy)]
+struct Subject {
+    id: u32,
+    entity_type: usize,
+    /// With none, the id is free, and any life that it had will do.
+    life: Option<Life>,
+}
+
+impl Subject {
+    fn by_id(world: &World, id: u32, entity_type: usize) -> Self {
+        Self { id, entity_type, life: Life::current(world, id) }
+    }
+
+    fn of(life: Life) -> Self {
+        Self { id: life.id, entity_type: life.entity_type, life: Some(life) }
+    }
+
+    /// Its index in the world, if it is alive.
+    fn entity(&self) -> Option<u32> {
+        self.life?.entity()
+    }
+
+    /// Whether a history has another life under its id at a moment, if it has any.
+    fn is_outside(&self, history: &History, moment: f64) -> bool {
+        self.life.is_some_and(|life| moment < life.born as f64 || life.has_ended_by(history.kept(moment).0))
+    }
+
+    /// Writes its fields as they really were, if it was there then.
+    fn true_state(&self, pasts: &Pasts, moment: f64, state: &mut [u8]) -> bool {
+        !self.life.is_some_and(|life| pasts.is_before(&life, moment))
+            && pasts
+                .at_snapshots(self.entity_type)
+                .is_some_and(|history| !self.is_outside(history, moment) && history.state_at(self.id, moment, state))
+    }
+}
+
+/// An entity as it was seen, before it is composed with its parent.
+#[derive(Clone, Copy)]
+struct Seen {
+    pose: Pose,
+    /// It is the server's reference, even to a life that has ended.
+    parent: Option<Reference>,
+    /// It was drawn again from what the client was sent.
+    is_redrawn: bool,
+}
+
 fn pose_at(moment: f64, interval: i64) -> Pose {
     let tick = moment.floor() as i64;
     Pose { moment, tick: tick - tick.rem_euclid(interval) }
@@ -88,20 +137,21 @@ fn is_current(world: &World, life: &SentLife) -> bool {
 
 /// The life of an id that a client's frame is of. An entity that has left the view and come back has one for each stay, and
 /// an id that is free may have had several types.
-fn stay<'a>(world: &World, view: &'a View, id: u32, sight: Sight) -> Option<&'a SentLife> {
+fn stay<'a>(world: &World, view: &'a View, id: u32, meant: Option<Life>, sight: Sight) -> Option<&'a SentLife> {
     let has_begun = |life: &&SentLife| Redrawer::has_begun(life, sight, &world.manifest);
-    let stays = || view.sent.iter().filter(|life| life.id == id && is_current(world, life));
-    let latest = world.index_of(id).and_then(|entity| view.sent.of_slot(view.slot_index(entity)?));
+    let stays =
+        || view.sent.iter().filter(|life| life.id == id && meant.is_none_or(|meant| meant.serial == life.serial));
+    let latest = meant.and_then(|meant| view.sent.of_slot(view.slot_index(meant.entity()?)?));
     latest.filter(has_begun).or_else(|| {
         let last = stays().last()?;
         stays().filter(has_begun).max_by_key(|life| life.samples.first_tick()).or(latest).or(Some(last))
     })
 }
 
-fn source<'a>(world: &World, pasts: &Pasts, from: Option<&'a Viewpoint>, id: u32, entity_type: usize) -> Source<'a> {
-    let now = pose_at(world.tick as f64, 1);
+fn source<'a>(world: &World, pasts: &Pasts, from: Option<&'a Viewpoint>, subject: Subject) -> Source<'a> {
+    let (Subject { id, entity_type, .. }, now) = (subject, pose_at(world.tick as f64, 1));
     let Some(&Viewpoint { sight, watcher, ref view }) = from else { return Source::Snapshots(now) };
-    let (manifest, index) = (&*world.manifest, world.index_of(id).and_then(|entity| view.slot_index(entity)));
+    let (manifest, index) = (&*world.manifest, subject.entity().and_then(|entity| view.slot_index(entity)));
     let (mut mode, past) =
         (index.map(|index| view.slots[index as usize].identity.mode), pose_at(sight.playback, manifest.send_interval));
     let stepped = |moment: f64| {
@@ -114,7 +164,7 @@ fn source<'a>(world: &World, pasts: &Pasts, from: Option<&'a Viewpoint>, id: u32
         Watcher::Host => return stepped(sight.playback).unwrap_or(Source::Snapshots(past)),
         Watcher::Remote(drawing) => drawing,
     };
-    if let Some(life) = stay(world, view, id, sight)
+    if let Some(life) = stay(world, view, id, subject.life, sight)
         && let Some(told) = Redrawer::mode(life, sight, manifest)
     {
         mode = Some(told);
@@ -130,8 +180,8 @@ fn source<'a>(world: &World, pasts: &Pasts, from: Option<&'a Viewpoint>, id: u32
 
 /// Where an entity is found if its stay in the view was not on the screen, as just after it was hidden or shown. One that has
 /// despawned had vanished from there, and is not found.
-fn unseen_pose(world: &World, id: u32, sight: Sight) -> Option<Pose> {
-    world.index_of(id).map(|_| pose_at(sight.playback, world.manifest.send_interval))
+fn unseen_pose(world: &World, subject: Subject, sight: Sight) -> Option<Pose> {
+    subject.entity().map(|_| pose_at(sight.playback, world.manifest.send_interval))
 }
 
 fn has_teleported(world: &World, id: u32, pose: Pose) -> bool {
@@ -140,7 +190,20 @@ fn has_teleported(world: &World, id: u32, pose: Pose) -> bool {
     world.index_of(id).is_some_and(since)
 }
 
-/// Where a parent really was at a moment. It goes by the id alone. `room` fits any state.
+/// A life's local transform and its parent, as they really were at a moment. `room` fits any state.
+fn true_link(
+    pasts: &Pasts,
+    world: &World,
+    life: Life,
+    moment: f64,
+    room: &mut [u8],
+) -> Option<(Transform, Option<Reference>)> {
+    let entity_type = &world.manifest.types[life.entity_type];
+    let state = &mut room[..entity_type.schema.size()];
+    Subject::of(life).true_state(pasts, moment, state).then(|| entity_type.link_in(state))
+}
+
+/// Where a parent really was at a moment, by the server's reference to it. `room` fits any state.
 fn true_transform(
     pasts: &Pasts,
     world: &World,
@@ -148,27 +211,38 @@ fn true_transform(
     moment: f64,
     room: &mut [u8],
 ) -> Option<Transform> {
-    Transform::of_parent(parent, |Reference { id, .. }| {
-        world.manifest.types.iter().find_map(|entity_type| {
-            let state = &mut room[..entity_type.schema.size()];
-            pasts.at_snapshots(entity_type.index)?.state_at(id, moment, state).then(|| entity_type.link_in(state))
-        })
+    Transform::of_parent(parent, |parent| {
+        true_link(pasts, world, pasts.late_parents().resolve(world, parent)?, moment, room)
     })
 }
 
+/// The server's reference to the parent that a client was sent in a state of `tick`, even if that has despawned.
+fn sent_parent(pasts: &Pasts, world: &World, view: &View, parent: Reference, tick: i64) -> Reference {
+    let is_meant = |life: &&SentLife| life.id == parent.id && u32::from(life.generation) == parent.generation;
+    let latest = world.index_of(parent.id).and_then(|entity| view.sent.of_slot(view.slot_index(entity)?));
+    match latest.filter(is_meant).or_else(|| view.sent.iter().find(is_meant)) {
+        Some(life) => World::reference_by_serial(life.id, life.serial),
+        // Its own records have yet to be sent, or are no longer kept.
+        None => {
+            let life = pasts.late_parents().find(world, parent.id, |life| life.born <= tick);
+            life.map_or(parent.dangling(), |life| life.reference())
+        }
+    }
+}
+
 /// Writes the fields that everyone receives as they were drawn, over the rest as they really were. Their references are
-/// the client's.
+/// the client's. `find_parent` gives where one of those was at a tick.
 fn redraw(
-    (world, pasts): (&World, &Pasts),
+    manifest: &Manifest,
     history: &History,
     redrawer: &mut Redrawer,
     (life, drawing, sight): (&SentLife, Drawing, Sight),
-    [room, parent_room, _]: &mut [Vec<u8>; 3],
+    find_parent: impl FnMut(Option<Reference>, f64) -> Option<Transform>,
+    room: &mut [u8],
     state: &mut [u8],
 ) -> Option<Pose> {
     let (schema, drawn) = (history.schema(), &mut room[..state.len()]);
-    let find_parent = |parent, tick| true_transform(pasts, world, parent, tick, parent_room);
-    let pose = redrawer.draw(&world.manifest, drawing, life, sight, find_parent, drawn)?;
+    let pose = redrawer.draw(manifest, drawing, life, sight, find_parent, drawn)?;
     if !history.state_at(life.id, pose.moment, state) {
         schema.copy_fields(schema.neutral(), state);
     }
@@ -217,15 +291,16 @@ impl Rewind<'_> {
             for pose in past.into_iter().chain([pose_at(world.tick as f64, 1)]) {
                 history.each_hit_posed(pose.moment, pose.tick, search, |hit| {
                     let is_this_pose = |its: Pose| its.moment == pose.moment;
-                    let is_its_source = match source(world, pasts, from, hit.id, entity_type) {
+                    let subject = Subject::by_id(world, hit.id, entity_type);
+                    let is_its_source = match source(world, pasts, from, subject) {
                         Source::Snapshots(its) => is_this_pose(its),
                         Source::EachTick(_) => false,
                         Source::Sent(life, drawing, sight) => {
-                            unseen_pose(world, hit.id, sight).is_some_and(is_this_pose)
+                            unseen_pose(world, subject, sight).is_some_and(is_this_pose)
                                 && !self.redrawer.is_drawn(&world.manifest, drawing, life, sight)
                         }
                     };
-                    if is_its_source && !pasts.is_earlier_life(world, hit.id, pose.moment) {
+                    if is_its_source && !subject.life.is_some_and(|life| pasts.is_before(&life, pose.moment)) {
                         found(hit, pose);
                     }
                 });
@@ -235,9 +310,10 @@ impl Rewind<'_> {
             let (stepped, state) = (pasts.at_each_tick(entity_type), &mut state[..history.schema().size()]);
             let Some(moment) = moment else { continue };
             stepped.each_near(moment, search, |id| {
+                let subject = Subject::by_id(world, id, entity_type);
                 if stepped.existed_at(id, moment)
-                    && let Source::EachTick(pose) = source(world, pasts, from, id, entity_type)
-                    && world.index_of(id).is_none_or(|entity| world.births.origin(entity).tick <= pose.tick)
+                    && let Source::EachTick(pose) = source(world, pasts, from, subject)
+                    && !subject.is_outside(stepped, pose.moment)
                     && stepped.state_at(id, pose.moment, state)
                 {
                     history.each_hit_on((id, state), pose.tick, search, |hit| found(hit, pose));
@@ -288,14 +364,9 @@ impl Rewind<'_> {
                 continue;
             }
             let state = &mut state[..entity_type.schema.size()];
-            let pose = redraw(
-                (world, self.pasts),
-                history,
-                self.redrawer,
-                (life, *drawing, sight),
-                &mut self.rooms.states,
-                state,
-            );
+            // One that changes its parent is a rider, whose hits are found apart.
+            let room = &mut self.rooms.states[0];
+            let pose = redraw(manifest, history, self.redrawer, (life, *drawing, sight), |_, _| None, room, state);
             let is_within = |position: &Element| position.load(state).truncate().distance(centre) <= radius;
             debug_assert!(pose.is_none() || entity_type.position.iter().all(is_within), "{} left its sphere", life.id);
             if let Some(pose) = pose.filter(|_| entity_type.schema.parent_in(state).is_none()) {
@@ -307,7 +378,7 @@ impl Rewind<'_> {
     /// The type of an entity that is alive, or lately was.
     pub fn type_of(&self, id: u32) -> Option<usize> {
         let sent =
-            || self.from.as_ref().and_then(|from| Some(stay(self.world, from.view, id, from.sight)?.entity_type));
+            || self.from.as_ref().and_then(|from| Some(stay(self.world, from.view, id, None, from.sight)?.entity_type));
         let moment = self.from.as_ref().map_or(self.world.tick as f64, |from| from.sight.playback);
         let existed =
             |&index: &usize| self.pasts.at_snapshots(index).is_some_and(|history| history.existed_at(id, moment));
@@ -327,55 +398,70 @@ impl Rewind<'_> {
     }
 
     fn state_in_world(&mut self, id: u32, entity_type: usize, state: &mut [u8]) -> Result<Option<Pose>> {
-        let (world, pose) = (self.world, self.local_state(id, entity_type, state)?);
-        let declared = &world.manifest.types[entity_type];
-        let Some((pose, parent)) = pose.zip(declared.schema.parent_in(state)) else { return Ok(pose) };
-        let mut room = std::mem::take(&mut self.rooms.states[2]);
-        let seen = Transform::of_parent(Some(parent), |Reference { id, .. }| {
-            let parent_type = &world.manifest.types[self.type_of(id)?];
-            let state = &mut room[..parent_type.schema.size()];
-            self.local_state(id, parent_type.index, state).ok()?.map(|_| parent_type.link_in(state))
-        });
-        // A client keeps a child where it was when the parent vanished.
-        let carrier = seen
-            .or_else(|| world.family.last_seen_parent(world.index_of(id)?, parent.id))
-            .or_else(|| true_transform(self.pasts, world, Some(parent), pose.moment, &mut room));
-        self.rooms.states[2] = room;
-        Ok(carrier.map(|carrier| {
+        let declared = &self.world.manifest.types[entity_type];
+        let Some(seen) = self.local_state(Subject::by_id(self.world, id, entity_type), state)? else { return Ok(None) };
+        if seen.parent.is_some() {
+            let Some(carrier) = self.carrier(seen) else { return Ok(None) };
             declared.set_transform(state, carrier.carry(declared.transform_in(state)));
-            pose
-        }))
+        }
+        Ok(Some(seen.pose))
     }
 
-    fn local_state(&mut self, id: u32, entity_type: usize, state: &mut [u8]) -> Result<Option<Pose>> {
-        let (world, pasts, declared) = (self.world, self.pasts, &self.world.manifest.types[entity_type]);
-        declared.schema.check_size("state", state.len())?;
-        let history = || pasts.at_snapshots(entity_type).ok_or_else(|| no_history(declared));
-        let is_own =
-            |pose: &Pose| world.index_of(id).is_none_or(|entity| world.births.origin(entity).tick <= pose.tick);
-        let truly = |history: &History, pose: Pose, state: &mut [u8]| {
-            (!pasts.is_earlier_life(world, id, pose.moment) && history.state_at(id, pose.moment, state)).then_some(pose)
-        };
-        Ok(match source(world, pasts, self.from.as_ref(), id, entity_type) {
-            Source::Sent(life, drawing, sight) => {
-                let history = history()?;
-                let pose = redraw(
-                    (world, pasts),
-                    history,
-                    self.redrawer,
-                    (life, drawing, sight),
-                    &mut self.rooms.states,
-                    state,
-                );
-                if let Some(from) = self.from.as_ref().filter(|_| pose.is_some()) {
-                    declared.schema.translate(state, Scope::Everyone, |to| from.view.for_server(world, to));
-                }
-                pose.or_else(|| truly(history, unseen_pose(world, id, sight)?, state))
+    /// Where a child's parent was seen, in the world.
+    fn carrier(&mut self, child: Seen) -> Option<Transform> {
+        let (world, pasts, late_parents) = (self.world, self.pasts, self.pasts.late_parents());
+        let (mut room, mut below) = (std::mem::take(&mut self.rooms.states[2]), child);
+        let carrier = Transform::of_parent(child.parent, |parent| {
+            let life = late_parents.resolve(world, parent)?;
+            let declared = &world.manifest.types[life.entity_type];
+            let state = &mut room[..declared.schema.size()];
+            if let Ok(Some(seen)) = self.local_state(Subject::of(life), state) {
+                below = seen;
+                return Some((declared.transform_in(state), seen.parent));
             }
-            Source::EachTick(pose) => Some(pose)
-                .filter(is_own)
-                .filter(|pose| pasts.at_each_tick(entity_type).state_at(id, pose.moment, state)),
-            Source::Snapshots(pose) => truly(history()?, pose, state),
-        })
+            // A client keeps a child where it was when the parent vanished.
+            let last = late_parents.last_place(&life).map(|last| (last, None));
+            last.filter(|_| below.is_redrawn)
+                .or_else(|| true_link(pasts, world, life, below.pose.moment, state))
+                .or(last)
+        });
+        // Two entities that are seen at different moments can each seem to be the other's parent.
+        let carrier = carrier.or_else(|| true_transform(pasts, world, child.parent, child.pose.moment, &mut room));
+        self.rooms.states[2] = room;
+        carrier
+    }
+
+    fn local_state(&mut self, subject: Subject, state: &mut [u8]) -> Result<Option<Seen>> {
+        let (world, pasts, declared) = (self.world, self.pasts, &self.world.manifest.types[subject.entity_type]);
+        declared.schema.check_size("state", state.len())?;
+        let history = || pasts.at_snapshots(subject.entity_type).ok_or_else(|| no_history(declared));
+        let pose = match source(world, pasts, self.from.as_ref(), subject) {
+            Source::Sent(life, drawing, sight) => {
+                let view = &*self.from.as_ref().expect("only a client is sent anything").view;
+                let [room, parent_room, _] = &mut self.rooms.states;
+                let for_server = |parent: Option<Reference>, tick: i64| {
+                    parent.map(|parent| sent_parent(pasts, world, view, parent, tick.min(life.samples.last_tick())))
+                };
+                let find_parent = |parent, tick: f64| {
+                    true_transform(pasts, world, for_server(parent, tick as i64), tick, parent_room)
+                };
+                let sent = (life, drawing, sight);
+                if let Some(pose) = redraw(&world.manifest, history()?, self.redrawer, sent, find_parent, room, state) {
+                    let parent = for_server(declared.schema.parent_in(state), pose.tick);
+                    declared.schema.translate(state, Scope::Everyone, |to| view.for_server(world, to));
+                    return Ok(Some(Seen { pose, parent, is_redrawn: true }));
+                }
+                unseen_pose(world, subject, sight).filter(|pose| subject.true_state(pasts, pose.moment, state))
+            }
+            Source::EachTick(pose) => {
+                let stepped = pasts.at_each_tick(subject.entity_type);
+                (!subject.is_outside(stepped, pose.moment) && stepped.state_at(subject.id, pose.moment, state))
+                    .then_some(pose)
+            }
+            Source::Snapshots(pose) => {
+                history().map(|_| subject.true_state(pasts, pose.moment, state).then_some(pose))?
+            }
+        };
+        Ok(pose.map(|pose| Seen { pose, parent: declared.schema.parent_in(state), is_redrawn: false }))
     }
 }

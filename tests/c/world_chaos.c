@@ -50,12 +50,19 @@ static void references_parents_rockets_guests_and_recordings_were_all_put_to_the
     chaos_check_all_was_tried();
 }
 
+/* About a tenth differ, since no mode, ease or bad link is left out. A quarter do if a parent is looked up by its id alone. */
+static void children_are_rewound_on_the_parents_that_they_had(void) {
+    CHECK(rewind_counts.orphans.compared > 0);
+    CHECK_AT_MOST(percent_missed(rewind_counts.orphans), 17);
+}
+
 static void print_counts(void) {
     const RewindCounts *rewinds = &rewind_counts;
     printf("events: %.0f in order, %.0f overtaken\n", (double)story_counts.ordered, (double)story_counts.overtaken);
     printf("rewinds that differ: %.2f%% of %.0f; %.2f%% of %.0f while bytes were short; %.2f%% of %.0f with extrapolation off\n",
            percent_missed(rewinds->usual), (double)rewinds->usual.compared, percent_missed(rewinds->short_of_bytes),
            (double)rewinds->short_of_bytes.compared, percent_missed(rewinds->delayed), (double)rewinds->delayed.compared);
+    printf("riders that differ once their parent's id is reused: %.2f%% of %.0f\n", percent_missed(rewinds->orphans), (double)rewinds->orphans.compared);
 }
 
 static void report_seed(void) {
@@ -85,6 +92,7 @@ int main(int argc, char **argv) {
     RUN(players_see_events_in_order_and_are_judged_by_what_they_drew);
     /* A few chosen seeds may be games that have none of these. */
     if (argc == 1 || count >= 16) RUN(references_parents_rockets_guests_and_recordings_were_all_put_to_the_test);
+    if (count >= 16) RUN(children_are_rewound_on_the_parents_that_they_had);
     if (argc > 1) print_counts();
     game_stop();
     return finish("world_chaos");

@@ -285,6 +285,95 @@ static void a_child_stays_where_it_was_when_its_parent_despawns(void) {
     }
 }
 
+/* What the player drew in each frame, whose number its input carries as the push. */
+static Piece swords[64];
+static int sword_frames;
+static double worst_error;
+static int is_sailing;
+
+/* Compares each frame with the sword's rewind, and shoots down at that. */
+static void sail_and_compare(void) {
+    Order order;
+    Piece seen;
+    nr_hit hit;
+    if (is_sailing) OK(set(DECK, deck_at(game.tick)));
+    OK(nr_server_take_input(SERVER, 0, &order, sizeof order, NULL, 0));
+    if (order.push < 1) return;
+    shots++;
+    if (!MORE(nr_server_get_rewound_state(SERVER, 0, SWORD, &seen, sizeof seen))) return;
+    worst_error = fmax(worst_error, apart(&seen, &swords[lround(order.push)]));
+    const nr_ray ray = {sizeof ray, 0, {seen.position[0], seen.position[1], 5}, {0, 0, -1}, 10};
+    hits += MORE(nr_server_raycast(SERVER, 0, &ray, NULL, &hit, sizeof hit)) && hit.entity == SWORD;
+}
+
+static void watch_sword(int frames) {
+    while (frames-- > 0) {
+        swords[++sword_frames] = drawn(SAILOR, SWORD);
+        game.order.push = (float)sword_frames;
+        game_frame();
+    }
+}
+
+/* Gives the furthest that the sword is found from where it was drawn, while `lost` despawns and `heirs` have its id in turn. */
+static double error_across_despawn(uint32_t deck_mode, uint32_t lost, uint32_t heir_type, int heirs, int phase) {
+    start(deck_mode, 0);
+    OK(nr_server_despawn(SERVER, OWN));
+    game.on_tick = sail_and_compare, is_sailing = 1;
+    shots = hits = sword_frames = 0, worst_error = 0;
+    watch_sword(3 + phase);
+    OK(nr_server_despawn(SERVER, lost));
+    is_sailing = lost != DECK;
+    for (int heir = 0; heir < heirs; heir++) {
+        if (heir > 0) OK(nr_server_despawn(SERVER, lost));
+        add(heir_type, lost, NR_NO_CLIENT, piece_at(0, 100, (float)(50 * heir)));
+        watch_sword(4);
+    }
+    watch_sword(30);
+    CHECK(shots > 20);
+    CHECK_EQ(hits, shots);
+    return worst_error;
+}
+
+static void a_child_is_found_on_the_parent_that_it_had_whatever_takes_that_id(void) {
+    const uint32_t lost[] = {OTHER, DECK};
+    for (uint32_t deck_mode = NR_MODE_INTERPOLATED; deck_mode <= NR_MODE_RECKONED; deck_mode++) {
+        /* A client keeps a child where its parent was last drawn, which is past where that despawned unless it was interpolated. */
+        const double most = (deck_mode == NR_MODE_INTERPOLATED ? 2 : 12) * SPEED / TICK_RATE;
+        for (int variant = 0; variant < 6; variant++) {
+            for (uint32_t type = SHIP; type <= SAILOR; type++) {
+                for (int heirs = 0; heirs <= 2; heirs++) CHECK_AT_MOST(error_across_despawn(deck_mode, lost[variant % 2], type, heirs, variant / 2), most);
+            }
+        }
+    }
+}
+
+/* Nothing was sent of these, so they are found in the server's own past. */
+static void a_hidden_child_is_found_on_the_parent_that_it_had(void) {
+    for (int variant = 0; variant < 6; variant++) {
+        start(NR_MODE_INTERPOLATED, 0);
+        OK(nr_server_despawn(SERVER, OWN));
+        OK(nr_server_set_visibility(SERVER, 0, DECK, NR_VISIBILITY_NEVER));
+        game_run(3 + variant / 2 / (double)TICK_RATE);
+        game.on_tick = sail_and_compare, is_sailing = 0;
+        const int64_t last_tick = game.tick;
+        const Piece last = in_world(SWORD);
+        OK(nr_server_despawn(SERVER, DECK));
+        add(variant % 2 ? SAILOR : SHIP, DECK, NR_NO_CLIENT, piece_at(0, 100, 0));
+        OK(nr_server_set_visibility(SERVER, 0, OTHER, NR_VISIBILITY_NEVER));
+        for (int frame = 0; frame < 30; frame++) {
+            Piece seen;
+            nr_rewind_info info;
+            game_frame();
+            OK(nr_server_get_rewound_state(SERVER, NR_NO_CLIENT, SWORD, &seen, sizeof seen));
+            CHECK_AT_MOST(apart(&seen, &last), 0.01);
+            OK(nr_server_get_rewound_state(SERVER, 0, SWORD, &seen, sizeof seen));
+            OK(nr_server_get_rewind_info(SERVER, 0, SWORD, &info, sizeof info));
+            const Piece deck = deck_at(llround(fmin(info.moment, (double)last_tick)));
+            CHECK_AT_MOST(off_spot(&seen, &deck, -5, 2), 3 * SPEED / TICK_RATE);
+        }
+    }
+}
+
 static int sees(uint32_t id) {
     nr_replica_info info;
     return MORE(nr_client_get_replica_info(CLIENT, id, &info, sizeof info));
@@ -469,6 +558,8 @@ int main(void) {
     RUN(a_shot_finds_a_child_where_it_was_drawn);
     RUN(another_player_is_drawn_and_shot_on_the_way_across);
     RUN(a_child_stays_where_it_was_when_its_parent_despawns);
+    RUN(a_child_is_found_on_the_parent_that_it_had_whatever_takes_that_id);
+    RUN(a_hidden_child_is_found_on_the_parent_that_it_had);
     RUN(a_child_brings_its_parents_into_view_unless_one_is_hidden);
     RUN(a_state_that_is_relative_to_a_despawned_parent_is_in_view_by_its_place_in_the_world);
     RUN(a_child_whose_parent_finds_no_place_is_not_drawn);

@@ -109,7 +109,7 @@ struct Between<'a> {
 
 impl History {
     /// A moment within what is kept, and the tick that it lies in.
-    fn kept(&self, moment: f64) -> (f64, i64) {
+    pub fn kept(&self, moment: f64) -> (f64, i64) {
         let moment = moment.max(self.horizon as f64);
         (moment, moment.floor() as i64)
     }

@@ -30,6 +30,8 @@ pub struct SentLife {
     pub entity_type: usize,
     /// The world's serial at its spawn, which tells it from other lives of its id.
     pub serial: u64,
+    /// That of the client's references to it.
+    pub generation: u16,
     /// Each has the lanes that everyone receives.
     pub samples: Samples,
     /// That of the newest sample.
@@ -147,6 +149,7 @@ impl SentLives {
         if life.samples.is_empty() {
             (life.id, life.entity_type, life.serial, life.late_tick) =
                 (identity.id, identity.entity_type, slot.serial, i64::MIN);
+            life.generation = identity.generation;
             life.samples.reset(world.manifest.format.layout(identity.entity_type, Scope::Everyone).groups());
             self.room.resize(self.room.len().max(life.samples.most_entry_bytes()), 0);
             self.widths.resize(world.manifest.types.len(), Default::default());

@@ -11,9 +11,12 @@ use glam::DVec3;
 
 impl World {
     pub fn reference(&self, index: u32) -> Reference {
+        Self::reference_by_serial(self.entities[index as usize].id, self.births.origin(index).serial)
+    }
+
+    pub fn reference_by_serial(id: u32, serial: u64) -> Reference {
         // Neither null nor dangling.
-        let generation = self.births.origin(index).serial % u64::from(u32::MAX - 1) + 1;
-        Reference { id: self.entities[index as usize].id, generation: generation as u32 }
+        Reference { id, generation: (serial % u64::from(u32::MAX - 1) + 1) as u32 }
     }
 
     pub fn resolve(&self, reference: Reference) -> Option<u32> {
@@ -21,7 +24,7 @@ impl World {
     }
 
     /// Where a parent is in the world, if it and its own parents exist.
-    fn transform_of(&self, parent: Option<Reference>) -> Option<Transform> {
+    pub fn transform_of(&self, parent: Option<Reference>) -> Option<Transform> {
         Transform::of_parent(parent, |reference| {
             let index = self.resolve(reference)?;
             let (entity_type, lanes) = (self.type_of(index), self.lanes_from(&self.entities[index as usize]));

@@ -1,9 +1,10 @@
 #include "chaos_crew.h"
 
 #include "chaos_mail.h"
+#include "chaos_rewinds.h"
 #include "chaos_seats.h"
 
-enum { HANDS = 7, FIRST_ID = 2000003, MENTION = 0x7fffffff };
+enum { FIRST_ID = 2000003, MENTION = 0x7fffffff };
 /* All turn about the vertical, and a child is level with its parent. So each is always at this height in the world, and a
  * pose that has been composed too few times or too many is not. */
 static const float HEIGHT = 12;
@@ -229,6 +230,29 @@ void crew_check_drawn(uint32_t client) {
     /* A game may keep a reference for as long as it likes. */
     crew_counts.in_messages[DOWN] += check_drawn_life(client, players[client].heard);
     crew_counts.outlived += players[client].aim.reference && !check_drawn_life(client, players[client].aim);
+}
+
+void crew_note_drawn(uint32_t client, CrewFrame *frame) {
+    for (uint32_t index = 0; index < hands; index++) {
+        Hand hand = {0}, parent = {0};
+        uint32_t id;
+        if (!MORE(nr_client_sample(handle_of(client), type, FIRST_ID + index, &hand, sizeof hand))) continue;
+        if (!MORE(nr_client_resolve(handle_of(client), hand.parent, &id))) continue;
+        if (!MORE(nr_client_sample(handle_of(client), type, id, &parent, sizeof parent))) continue;
+        frame->riders[index] = (DrawnRider){hand.life, id - FIRST_ID, parent.life, {hand.position[0], hand.position[1]}};
+    }
+}
+
+/* Eases and changes of mode put some rewinds off, so these are only counted. */
+void crew_compare(uint32_t client, const CrewFrame *frame) {
+    for (uint32_t index = 0; index < hands; index++) {
+        const DrawnRider *rider = &frame->riders[index];
+        Hand seen = {0};
+        if (!rider->life || rider->life != lives[index] || rider->parent_life == lives[rider->parent]) continue;
+        const int is_found = MORE(nr_server_get_rewound_state(SERVER, client, FIRST_ID + index, &seen, sizeof seen));
+        rewind_counts.orphans.compared++;
+        rewind_counts.orphans.missed += !is_found || hypotf(seen.position[0] - rider->position[0], seen.position[1] - rider->position[1]) > 2;
+    }
 }
 
 static int is_visible(uint32_t client, uint32_t id) {

@@ -6,6 +6,8 @@
 #include "game_rig.h"
 #include "post.h"
 
+enum { HANDS = 7 };
+
 /* Adds their type and their message to the manifest. Unless they `take_part`, every other call here does nothing. */
 void crew_start(nr_manifest manifest, uint64_t seed, int take_part);
 /* Forgets a client's earlier connection. */
@@ -22,6 +24,18 @@ void crew_step(uint32_t client, const Order *order, const nr_client_step *step, 
 int crew_hear(uint32_t client, Way way, const nr_event *event, const uint8_t *bytes);
 void crew_check_drawn(uint32_t client);
 void crew_check_settled(uint32_t client);
+
+/* The children of one frame whose parents were drawn too. `life` is 0 for the rest. */
+typedef struct {
+    uint32_t life, parent, parent_life;
+    float position[2];
+} DrawnRider;
+typedef struct {
+    DrawnRider riders[HANDS];
+} CrewFrame;
+void crew_note_drawn(uint32_t client, CrewFrame *frame);
+/* Compares the server's rewinds with such a frame, for the children whose parents' ids have since been used again. */
+void crew_compare(uint32_t client, const CrewFrame *frame);
 
 /* The references that have resolved since the program began, by where they were, and the children that were compared. */
 typedef struct {

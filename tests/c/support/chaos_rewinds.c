@@ -1,5 +1,6 @@
 #include "chaos_rewinds.h"
 
+#include "chaos_crew.h"
 #include "chaos_mail.h"
 #include "chaos_story.h"
 
@@ -25,6 +26,7 @@ typedef struct {
     /* That of the input that was sampled while this frame was on the screen. */
     float push;
     Figure units[CHAOS_IDS];
+    CrewFrame crew;
 } Frame;
 
 static struct {
@@ -45,6 +47,7 @@ void rewinds_draw(uint32_t client, const nr_client_stats *stats) {
     *frame = (Frame){.playback = stats->playback_moment, .push = NAN};
     frame->starved_tick = last ? last->starved_tick : INT64_MIN / 2;
     if ((double)(game.tick - stats->confirmed_tick) > LONGEST_SILENCE) frame->starved_tick = game.tick;
+    crew_note_drawn(client, &frame->crew);
     for (uint32_t type = UNIT; type <= MARKER; type++) {
         uint32_t ids[CHAOS_IDS];
         Unit drawn[CHAOS_IDS];
@@ -110,5 +113,6 @@ void rewinds_check(uint32_t client, const Order *order, const nr_input_info *inf
     while ((frame = frame_before(client, age++)) && (frame->push != order->push || fabs(frame->playback - info->view_moment) > 1.0 / 64)) {}
     /* A long frame makes inputs for several ticks, and the earlier ones blend two frames. */
     if (!frame) return;
+    crew_compare(client, &frame->crew);
     for (int index = (int)((uint64_t)game.tick % STRIDE); index < CHAOS_IDS; index += STRIDE) compare(client, frame, index);
 }

@@ -17,8 +17,8 @@ typedef struct {
 
 /* What has been compared since the program began. What docs/lag-compensation.md says will differ is left out. */
 typedef struct {
-    /* `delayed` has the clients with extrapolation off. */
-    RewindTally usual, short_of_bytes, delayed;
+    /* `delayed` has the clients with extrapolation off, and `orphans` the children whose parents' ids have been used again. */
+    RewindTally usual, short_of_bytes, delayed, orphans;
     uint64_t reckoned, despawned, left_out;
 } RewindCounts;
 extern RewindCounts rewind_counts;
