@@ -113,7 +113,7 @@ impl Chunk {
 
 /// It also takes the NaN that a rider's position can overflow to.
 #[cold]
-fn within_root(position: DVec3) -> DVec3 {
+pub fn within_root(position: DVec3) -> DVec3 {
     position.map(|value| if value.is_nan() { EXTENT / 2.0 } else { value.clamp(-EXTENT / 2.0, EXTENT / 2.0) })
 }
 

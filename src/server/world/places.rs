@@ -4,7 +4,7 @@ use super::{World, is_placed};
 use crate::error::Result;
 use crate::memory::Grow;
 use crate::schema::Scope;
-use crate::server::octree::Octree;
+use crate::server::octree::{Octree, within_root};
 use glam::DVec3;
 
 /// A world with no views has no octree until it has this many entities, so that the first view never has more to add.
@@ -37,7 +37,7 @@ impl World {
 
     /// Whether the position that views go by is the one that is sent, but for its range and its rounding.
     pub(super) fn is_placed_at_its_position(&self, index: u32) -> bool {
-        let places = self.place_of(index).zip(self.position(index));
+        let places = self.place_of(index).map(within_root).zip(self.position(index).map(within_root));
         self.type_of(index).position.as_ref().zip(places).is_none_or(|(field, (place, position))| {
             let error = (field.clamp(place.extend(0.0)).truncate() - position).abs().max_element();
             self.family.parent(index).is_some() || error <= field.precision + 1e-6 * position.abs().max_element()
