@@ -143,12 +143,11 @@ impl Interest {
         eyes.override_of(index).visibility.or(as_owner).or(as_teammate).unwrap_or(entity_type.visibility)
     }
 
-    /// Whether an entity in view would be hidden at any distance if the client were not on its team.
+    /// Whether an entity in view is hidden at any distance from those who are not on its team.
     pub fn is_seen_only_for_team(&self, world: &World, entity: u32) -> bool {
         let entity_type = world.type_of(entity);
         entity_type.visibility == Visibility::Never
             && entity_type.team_visibility.is_some()
-            && !self.is_owned(world, entity)
             && self.eyes().override_of(entity).visibility.is_none()
     }
 

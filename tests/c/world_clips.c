@@ -301,8 +301,12 @@ static void what_only_a_team_sees_goes_only_to_that_team(void) {
     OK(nr_server_set_client_team(SERVER, KILLER, 1));
     spawn(HIDDEN, NR_NO_CLIENT, unit_at(5));
     OK(nr_server_set_entity_team(SERVER, HIDDEN, 1));
+    /* What the killer owns is as secret, unless the game has shown it to the killer itself. */
+    spawn(HIDDEN + 1, KILLER, unit_at(6));
+    OK(nr_server_set_visibility(SERVER, KILLER, KILLER, NR_VISIBILITY_ALWAYS));
+    game_run(5);
     /* As a teammate, the victim is seen too. */
-    const uint32_t victims_teams[] = {2, 2, 1, 1}, shown[] = {1, 2, 3, 1};
+    const uint32_t victims_teams[] = {2, 2, 1, 1}, shown[] = {1, 3, 4, 1};
     const uint32_t reveals[] = {NR_REVEAL_DEFAULT, NR_REVEAL_TEAM, NR_REVEAL_DEFAULT, NR_REVEAL_PUBLIC};
     for (size_t i = 0; i < COUNT(reveals); i++) {
         OK(nr_server_set_client_team(SERVER, VICTIM, victims_teams[i]));
