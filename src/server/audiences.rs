@@ -28,7 +28,7 @@ impl Server {
     fn look_again(&mut self, client: u32) {
         let spectators = self.spectators.iter().filter(|spectator| spectator.player == client);
         for client in spectators.map(|spectator| spectator.client).chain([client]) {
-            self.peers.get_mut(&client).into_iter().for_each(|peer| unlocked(peer).view.look_again());
+            self.peers.get_mut(&client).into_iter().for_each(|peer| unlocked(peer).view.look_again(&self.world));
         }
     }
 
@@ -131,7 +131,7 @@ impl Server {
         try_reserve(&mut self.spectators, 1)?;
         let view = &mut find(&mut self.peers, client)?.view;
         view.interest.borrowed = eyes;
-        view.look_again();
+        view.look_again(&self.world);
         self.spectators.retain(|spectator| spectator.client != client);
         self.spectators.extend(player.map(|player| Spectator { client, player }));
         Ok(())
@@ -144,7 +144,7 @@ impl Server {
         {
             if let Some(peer) = self.peers.get_mut(&client).map(unlocked) {
                 peer.view.interest.borrowed.iter_mut().for_each(Eyes::disown);
-                peer.view.look_again();
+                peer.view.look_again(&self.world);
             }
         }
     }

@@ -19,8 +19,9 @@ pub struct Births {
     pub serial: u64,
     /// One for each of the world's entities.
     origins: Vec<Origin>,
-    /// Those that have spawned since the last tick ended.
+    /// Those that have spawned since the last tick ended, each once, and the serial at that end.
     newborn: Vec<u32>,
+    ended_at: u64,
     /// First states end to end, from the position `start` on; and where each tick's end.
     lanes: VecDeque<Group>,
     start: u64,
@@ -34,9 +35,10 @@ impl Births {
     }
 
     pub fn note_spawn(&mut self, entity: u32, tick: i64) {
+        let is_listed = self.origins.get(entity as usize).is_some_and(|earlier| earlier.serial >= self.ended_at);
         self.origins.resize(self.origins.len().max(entity as usize + 1), Origin::default());
         self.origins[entity as usize] = Origin { tick, serial: self.serial, first: None };
-        self.newborn.push(entity);
+        self.newborn.extend((!is_listed).then_some(entity));
         self.serial += 1;
     }
 
@@ -52,6 +54,7 @@ impl Births {
             self.ticks.pop_front();
         }
         let held = self.lanes.len();
+        self.ended_at = self.serial;
         for entity in self.newborn.drain(..) {
             if let Some((lanes, revision)) = state(entity).filter(|(lanes, _)| self.lanes.grow(lanes.len())) {
                 self.origins[entity as usize].first = Some((self.start + self.lanes.len() as u64, revision));

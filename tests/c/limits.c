@@ -324,6 +324,28 @@ static void a_server_is_bounded_in_entities_views_and_datagrams(void) {
     CHECK_ERROR(nr_client_receive(CLIENT, game_now(), bytes, 65001), NR_ERROR_BAD_PACKET, "65001");
 }
 
+static void lives_that_begin_and_end_in_a_pause_are_bounded(void) {
+    Setup setup = game_setup();
+    uint8_t bytes[MATCH_MTU];
+    int spawns = 0;
+    setup.server.bytes_per_second = 1e7, setup.server.fixed_budget = 1;
+    game_start(&setup, 1);
+    game_run(1);
+    OK(nr_server_set_time_scale(SERVER, 0));
+    for (uint32_t id = 0; id < 100000; id++) {
+        spawn(id, NR_NO_CLIENT, unit_at(0));
+        OK(nr_server_despawn(SERVER, id));
+    }
+    OK(nr_server_set_time_scale(SERVER, 1));
+    for (int frame = 0; frame < 120; frame++) {
+        game.frame++;
+        game_server_frame();
+        game_client_steps(game.match.seats);
+        for (nr_event event; MORE(nr_client_next_event(CLIENT, &event, sizeof event, bytes, sizeof bytes));) spawns += event.kind == NR_EVENT_SPAWNED;
+    }
+    CHECK_EQ(spawns, 1024);
+}
+
 static void a_full_server_turns_a_client_away(void) {
     Setup setup = game_setup();
     nr_client_stats stats;
@@ -524,6 +546,7 @@ int main(void) {
     RUN(types_that_fill_a_hello_play_in_revision_1_unless_a_setting_needs_more);
     RUN(the_settings_of_a_server_and_a_client_are_bounded);
     RUN(a_server_is_bounded_in_entities_views_and_datagrams);
+    RUN(lives_that_begin_and_end_in_a_pause_are_bounded);
     RUN(a_full_server_turns_a_client_away);
     RUN(messages_are_bounded_in_length_and_backlog);
     RUN(events_that_are_never_asked_for_are_bounded);

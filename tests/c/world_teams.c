@@ -87,6 +87,25 @@ static void a_team_field_reaches_the_team_and_goes_when_a_client_leaves_it(void)
     }
 }
 
+static void a_new_teammate_is_not_sent_a_first_state_from_before_it_joined(void) {
+    start(NR_MODE_INTERPOLATED, 0);
+    for (uint32_t id = 1; id <= 3; id++) {
+        Unit unit = soldier_at(0);
+        OK(nr_server_set_client_team(SERVER, EVE, BLUE));
+        game_run(0.5 + 1 / 60.0);
+        add(SOLDIER, id, ALICE, 0);
+        game_frame();
+        unit.health = TEAMS_HEALTH + 1;
+        OK(nr_server_set_state(SERVER, id, &unit, sizeof unit));
+        OK(nr_server_set_client_team(SERVER, EVE, RED));
+        for (int frame = 0; frame < 30; frame++) {
+            game_frame();
+            if (MORE(nr_client_sample(game.match.seats[EVE].client, SOLDIER, id, &unit, sizeof unit))) CHECK(unit.health != TEAMS_HEALTH);
+        }
+        check_knows(EVE, id, TEAMS_HEALTH + 1, 0);
+    }
+}
+
 static void a_team_sees_a_type_by_its_own_rule(void) {
     start(NR_MODE_DEFAULT, 0);
     for (uint32_t type = SOLDIER; type <= BEACON; type++) {
@@ -236,6 +255,7 @@ static void bad_arguments_are_refused(void) {
 
 int main(void) {
     RUN(a_team_field_reaches_the_team_and_goes_when_a_client_leaves_it);
+    RUN(a_new_teammate_is_not_sent_a_first_state_from_before_it_joined);
     RUN(a_team_sees_a_type_by_its_own_rule);
     RUN(what_another_team_has_changes_no_packet);
     RUN(a_spectator_sees_what_its_player_sees);

@@ -22,6 +22,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A life that was over before it could be sent is skipped once it has waited through this many snapshots.
 const BRIEF_LIFE_WAITS: u16 = 3;
+/// The most such lives that are kept for one snapshot, besides those that have had a message. A pause may have any number.
+const MOST_BRIEF_LIVES: usize = 1024;
 
 /// What a review goes by, besides the world.
 #[derive(Clone, Copy)]
@@ -69,6 +71,10 @@ pub struct View {
     named: FxHashSet<u32>,
     /// The tick of the last snapshot.
     reviewed_tick: i64,
+    /// The lives since then that were over before they had a slot.
+    brief_lives: usize,
+    /// The tick in which the client last changed its team or its player.
+    entitled_from: i64,
     /// The earliest leave whose slot the last review freed, if any entity was waiting for one.
     freed_from: i64,
     by_entity: FxHashMap<u32, u32>,
@@ -111,6 +117,8 @@ impl View {
             stepped: Vec::new(),
             named: FxHashSet::default(),
             reviewed_tick: i64::MIN,
+            brief_lives: 0,
+            entitled_from: i64::MIN,
             freed_from: i64::MAX,
             slots,
             by_entity,
@@ -168,8 +176,8 @@ impl View {
     }
 
     /// Call when what the client may see has changed, and no entity has.
-    pub fn look_again(&mut self) {
-        self.surveyed = None;
+    pub fn look_again(&mut self, world: &World) {
+        (self.surveyed, self.entitled_from) = (None, world.tick);
         self.slots.iter_mut().for_each(Slot::doubt_identity);
         self.awake.fill(self.slots.len());
     }
@@ -202,7 +210,7 @@ impl View {
         self.sent.settle(window);
         self.review_named(world, tick);
         self.stepped.clear();
-        (self.reviewed_tick, self.freed_from) = (tick, i64::MAX);
+        (self.reviewed_tick, self.brief_lives, self.freed_from) = (tick, 0, i64::MAX);
         let has_generations = world.manifest.format.has_generations;
         let mut cursor = Cursor::default();
         while let Some(index) = cursor.next(&self.awake).filter(|_| !is_short()) {
@@ -354,12 +362,14 @@ impl View {
             let (quantiser, audience) = (world.type_of(entity).schema.quantiser(), slot.audience);
             let may_see = |first: &mut [Group]| {
                 let reaches = || self.interest.reaches(world, entity, world.position_of(entity, first));
-                let (is_in_reach, first) = (!self.interest.is_limited() || reaches(), first.as_flattened_mut());
+                let was_entitled = world.births.origin(entity).tick >= self.entitled_from;
+                let was_seen = was_entitled && (!self.interest.is_limited() || reaches());
+                let first = first.as_flattened_mut();
                 let has_parent = quantiser.parent_in(first).is_some();
-                if is_in_reach {
+                if was_seen {
                     quantiser.translate(first, audience, |to| self.aliases.for_client(world, &self.interest, to));
                 }
-                is_in_reach && quantiser.parent_in(first).is_some() == has_parent
+                was_seen && quantiser.parent_in(first).is_some() == has_parent
             };
             self.chronicle.note_birth(world, index, slot, may_see);
         } else if self.revision == Revision::Second {
@@ -390,13 +400,15 @@ impl View {
         // Until the first snapshot, the game may not have limited the view.
         let is_unseen_birth = self.revision == Revision::Second
             && self.reviewed_tick > i64::MIN
-            && self.chronicle.is_newborn(world, entity);
+            && self.chronicle.is_newborn(world, entity)
+            && (self.brief_lives < MOST_BRIEF_LIVES || self.named.contains(&entity));
         let brief = || {
             (is_unseen_birth && self.has_room(world))
                 .then(|| self.interest.relevancy(world, entity))?
                 .filter(|relevancy| relevancy.may_enter)
         };
         let (held, brief) = (self.slot_index(entity), brief());
+        self.brief_lives += usize::from(held.is_none() && brief.is_some());
         self.ledger.note_despawn(entity, || self.aliases.assign_if_seen(world, &self.interest, entity));
         if let Some(index) = held.or_else(|| self.admit(world, brief?)) {
             let is_named = self.named.contains(&entity);
