@@ -209,9 +209,11 @@ impl Replicas {
             return;
         } else if before.is_none() {
             let began_at = first.map_or(time.tick, |(tick, _)| tick);
-            // A life that was sent again, and has since been followed by another of its id, is skipped whole.
-            if birth.is_some_and(|birth| birth.until.is_some())
-                && self.get(identity.id).is_some_and(|later| later.began_at >= time.tick)
+            // A life that was sent again, and has since been followed by another of its id, is skipped whole. So is one
+            // that has been here, until such a successor ended it.
+            if let Some(birth) = birth.filter(|birth| birth.until.is_some())
+                && (self.get(identity.id).is_some_and(|later| later.began_at >= time.tick)
+                    || (is_same && !replica.state.is_empty() && replica.began_at >= birth.place.tick))
             {
                 return;
             }

@@ -10,7 +10,7 @@ use crate::event::{Change, Event, EventKind};
 use crate::playback::LifeNumber;
 use crate::schema::Reference;
 use crate::snapshot::{Departure, Identity, Mode, Place};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::VecDeque;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -117,6 +117,9 @@ pub struct Agenda {
     set_aside: Vec<Notice>,
     ready: VecDeque<Notice>,
     urgent: VecDeque<Notice>,
+    /// Working room: the urgent notices that others pass, and their ids.
+    blocked: Vec<Notice>,
+    blocked_ids: FxHashSet<u32>,
     /// For each id with notices that are not urgent: how many, and the key of the last.
     queued: FxHashMap<u32, (u32, Key)>,
     /// The entities that the game knows of, each with its spawn's tick and `addressed_from`.
@@ -142,6 +145,8 @@ impl Agenda {
             set_aside: Vec::new(),
             ready: queue(),
             urgent: queue(),
+            blocked: Vec::new(),
+            blocked_ids: FxHashSet::default(),
             queued,
             announced,
             shown: FxHashMap::default(),
@@ -179,11 +184,12 @@ impl Agenda {
         if self.queued.remove(&id).is_none() {
             return;
         }
+        self.restore_set_aside_for(id);
         let is_its = |notice: &Notice| notice.identity.id == id;
         while let Some(notice) = self.ready.iter().position(is_its).and_then(|index| self.ready.remove(index)) {
             self.push_urgent(notice);
         }
-        if let Some(notice) = self.take_held_back(id) {
+        if let Some(notice) = self.take_trailing(id) {
             show(&notice);
             self.push_urgent(notice);
         }
@@ -201,6 +207,26 @@ impl Agenda {
             self.dropped += 1;
         }
         self.urgent.push_back(notice);
+    }
+
+    /// While an urgent despawn waits for a message, lets the notices of other ids pass it, since the message may follow
+    /// one of those: a packet has them by slot. Says whether the first that is urgent still waits.
+    pub fn let_urgent_pass(&mut self, message: &Message) -> bool {
+        let waits = |notice: &Notice| notice.is_despawn() && !notice.precedes(message);
+        if self.urgent.front().is_some_and(waits) && self.urgent.iter().any(|notice| notice.precedes(message)) {
+            for _ in 0..self.urgent.len() {
+                let Some(notice) = self.urgent.pop_front() else { break };
+                if waits(&notice) || self.blocked_ids.contains(&notice.identity.id) {
+                    self.blocked_ids.insert(notice.identity.id);
+                    self.blocked.push(notice);
+                } else {
+                    self.urgent.push_back(notice);
+                }
+            }
+            self.urgent.extend(self.blocked.drain(..));
+            self.blocked_ids.clear();
+        }
+        self.urgent.front().is_some_and(waits)
     }
 
     pub fn first_waiting(&mut self) -> Option<Notice> {
@@ -241,11 +267,15 @@ impl Agenda {
         }
     }
 
-    /// Takes the despawn of an id that trails or is set aside. There is at most one, since the next spawn takes it.
-    fn take_held_back(&mut self, id: u32) -> Option<Notice> {
-        [&mut self.set_aside, &mut self.trailing]
-            .into_iter()
-            .find_map(|held| held.iter().position(|notice| notice.identity.id == id).map(|index| held.remove(index)))
+    /// The despawn of an id that is wanted again can wait no longer.
+    fn restore_set_aside_for(&mut self, id: u32) {
+        if self.set_aside.iter().any(|notice| notice.identity.id == id) {
+            self.restore_set_aside(None);
+        }
+    }
+
+    fn take_trailing(&mut self, id: u32) -> Option<Notice> {
+        self.trailing.iter().position(|notice| notice.identity.id == id).map(|index| self.trailing.remove(index))
     }
 
     /// Makes the trailing despawns ready that need trail no longer.
@@ -255,11 +285,14 @@ impl Agenda {
         self.trailing = trailing;
     }
 
-    /// Adds a notice that has been taken from those that wait, after any despawn of its id that is held back. `show` is given both.
+    /// Adds a notice that has been taken from those that wait, after any trailing one of its id. `show` is given both.
     pub fn make_ready(&mut self, notice: Notice, mut show: impl FnMut(&Notice)) {
         let id = notice.identity.id;
         let is_alone = self.queued.get(&id).is_none_or(|&(count, _)| count == 1);
-        let earlier = if is_alone { None } else { self.take_held_back(id) };
+        if !is_alone {
+            self.restore_set_aside_for(id);
+        }
+        let earlier = if is_alone { None } else { self.take_trailing(id) };
         for notice in earlier.into_iter().chain([notice]) {
             show(&notice);
             self.push_ready(notice);

@@ -142,8 +142,10 @@ impl Client {
     /// A despawn is urgent when its id is wanted for another life at once. The messages before it are then given early,
     /// with the spawns that they follow.
     fn next_before_urgent(&mut self, buffer: &mut [u8]) -> Option<Event> {
-        let despawn = *self.scene.agenda.first_urgent().filter(|notice| notice.is_despawn())?;
-        while let Some(message) = self.connection.messages().peek().filter(|message| !despawn.precedes(message)) {
+        self.scene.agenda.first_urgent().filter(|notice| notice.is_despawn())?;
+        while let Some(message) =
+            self.connection.messages().peek().filter(|message| self.scene.agenda.let_urgent_pass(message))
+        {
             let horizon =
                 Horizon { playback: message.tick as f64, complete_through: i64::MAX, overdue_before: f64::INFINITY };
             self.scene.release(horizon, self.connection.messages());

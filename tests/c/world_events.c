@@ -431,6 +431,54 @@ static void a_player_that_respawns_under_its_id_hears_its_last_message_first(voi
     }
 }
 
+/* A packet has its records by slot, so the end of an id's life may stand ahead of an earlier spawn. */
+static void bullets_in_the_present_get_their_messages_while_ids_are_reused(void) {
+    for (uint32_t mode = NR_MODE_PREDICTED; mode <= NR_MODE_RECKONED; mode++) {
+        Setup setup = game_setup();
+        setup.unit.other_mode = mode;
+        start(&setup, 1);
+        for (uint32_t shot = 0; shot < 300; shot++) {
+            const uint32_t id = shot * 7 % 20;
+            if (shot >= 20) OK(nr_server_despawn(SERVER, id));
+            spawn(id, NR_NO_CLIENT, unit_at(0));
+            OK(say_to(id, NR_DELIVERY_RELIABLE));
+            run(1 / 60.0);
+        }
+        run(1);
+        expect_no_drops(300);
+    }
+}
+
+/* Each life has a place of its own, and takes the lowest id that is free. */
+static void no_life_is_told_twice_while_bytes_are_short_and_ids_are_reused(void) {
+    static uint8_t was_told[MOST_IDS];
+    int ends[32] = {0}, lives = 0, told = 0;
+    Unit states[MATCH_MTU / sizeof(Unit) + 1];
+    Setup setup = lossy_setup(0.1);
+    setup.link.delay_s = 0.15, setup.server.bytes_per_second = 1500;
+    start(&setup, 1);
+    OK(nr_client_watch_lifecycle(CLIENT, UNIT));
+    for (int frame = 1; frame <= 6000; frame++) {
+        Unit unit = unit_at(0);
+        for (uint32_t id = 0; id < COUNT(ends); id++) {
+            if (ends[id] == frame) OK(nr_server_despawn(SERVER, id));
+        }
+        for (uint32_t id = 0; lives < 2 * frame; id++) {
+            if (ends[id] > frame) continue;
+            unit.position[0] = (float)++lives / 100, ends[id] = frame + 1 + lives * lives % 11;
+            spawn(id, NR_NO_CLIENT, unit);
+        }
+        game.frame++;
+        game_server_frame();
+        game_client_steps(game.match.seats);
+        for (nr_event event; MORE(nr_client_next_event(CLIENT, &event, sizeof event, states, sizeof states));) {
+            if (event.kind == NR_EVENT_SPAWNED) CHECK_EQ(was_told[lround(states->position[0] * 100)]++, 0);
+            told += event.kind == NR_EVENT_SPAWNED;
+        }
+    }
+    CHECK(told > 1000);
+}
+
 static void lives_of_one_id_in_one_tick_leave_nothing_drawn(void) {
     const Setup setup = game_setup();
     start(&setup, 1);
@@ -529,6 +577,8 @@ int main(void) {
     RUN(a_message_to_a_life_that_never_came_is_not_given_to_the_next);
     RUN(a_despawn_waits_for_the_message_to_its_entity_behind_a_backlog);
     RUN(a_player_that_respawns_under_its_id_hears_its_last_message_first);
+    RUN(bullets_in_the_present_get_their_messages_while_ids_are_reused);
+    RUN(no_life_is_told_twice_while_bytes_are_short_and_ids_are_reused);
     RUN(lives_of_one_id_in_one_tick_leave_nothing_drawn);
     RUN(a_level_that_waits_for_the_slots_of_the_last_is_waited_for);
     RUN(an_entity_may_change_hands_while_its_spawn_is_unacknowledged);

@@ -120,6 +120,9 @@ impl Client {
         let may_wait = viewer.source == Source::Client && viewer.position < viewer.span.1;
         let patience = self.manifest.ticks(PATIENCE_S);
         loop {
+            if let Some(letter) = reel.letters.front() {
+                self.scene.agenda.let_urgent_pass(&letter.message());
+            }
             let is_for_nobody = reel.letters.front().is_some_and(|letter| {
                 matches!(letter.note.subject, Subject::Message { to: Addressing::Entity(id), .. } if !herald.told.contains_key(&id))
             });
