@@ -198,6 +198,21 @@ static void a_state_that_has_no_room_beside_the_inputs_arrives_while_bytes_are_s
     }
 }
 
+static void an_upload_keeps_its_tenth_beside_a_backlog_of_small_messages(void) {
+    for (uint32_t channel = 1; channel < NR_CHANNEL_COUNT; channel++) {
+        Setup setup = post_setup(MIB);
+        setup.client.bytes_per_second = 8000;
+        start(&setup, 60, 0.05);
+        for (int i = 0; i < 200; i++) OK(post_send(UP, 0, 1, 800));
+        /* That is 8 s of a tenth. */
+        OK(post_send(UP, channel, 2, 6400));
+        play(11);
+        int has_come = 0;
+        for (int i = 0; i < post.counts[UP]; i++) has_come |= post.letters[UP][i].event.message_type == 2;
+        CHECK(has_come);
+    }
+}
+
 int main(void) {
     RUN(a_large_message_passes_while_half_the_window_is_always_in_flight);
     RUN(a_clients_messages_pass_when_its_rate_would_keep_the_window_full);
@@ -207,6 +222,7 @@ int main(void) {
     RUN(a_message_that_just_fits_a_narrow_path_does_not_go_with_the_inputs);
     RUN(states_that_outgrow_a_narrow_path_all_arrive);
     RUN(a_state_that_has_no_room_beside_the_inputs_arrives_while_bytes_are_short);
+    RUN(an_upload_keeps_its_tenth_beside_a_backlog_of_small_messages);
     game_stop();
     return finish("world_crowded_links");
 }

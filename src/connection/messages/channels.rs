@@ -224,7 +224,7 @@ impl Channels {
     ) {
         for channel in (0..CHANNELS).map(|turn| (self.first + turn) % CHANNELS) {
             let stream = &mut self.channels[channel].outgoing;
-            while *allowance > 0 && stream.waiting() > 0 {
+            while *allowance > 0 && stream.may_send(class) {
                 let start = writer.position();
                 let room = (limit.saturating_sub(start) / 8).saturating_sub(MAX_SEGMENT_HEAD_BYTES);
                 let most = room.min((*allowance - USUAL_SEGMENT_HEAD_BYTES).max(LEAST_SEGMENT_BYTES) as usize);

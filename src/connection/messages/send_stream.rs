@@ -102,6 +102,11 @@ impl SendStream {
         self.begun.front().map_or(i64::MAX, |begun| begun.start)
     }
 
+    /// Whether this class of bytes is for it. Small messages may not spend what is meant for another channel's large one.
+    pub fn may_send(&self, class: Class) -> bool {
+        if class == Class::Bulk { !self.begun.is_empty() } else { self.waiting() > 0 }
+    }
+
     /// Whether a message of this length would go at once.
     pub fn is_clear_for(&self, length: usize) -> bool {
         self.queued.is_empty() && self.begun.is_empty() && length <= self.datagram_bytes
