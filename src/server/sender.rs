@@ -7,7 +7,7 @@ use super::forwarder::Forwarder;
 use super::players::Players;
 use super::rationing::Ration;
 use super::scheduler::Scheduler;
-use super::shares::{BULK_PARTS, Demand, Shares};
+use super::shares::{BULK_PARTS, BulkCredit, Demand, Shares};
 use super::view::{MessageLoad, View};
 use super::world::World;
 use crate::connection::Connection;
@@ -84,6 +84,8 @@ struct Round {
     tempo: Tempo,
     interval_s: f64,
     messages: Allowance,
+    /// The part of that which large messages are owed, and so have room for in any packet.
+    bulk_due: i64,
     /// How far below zero records may take the budget.
     overdraft: f64,
 }
@@ -103,6 +105,7 @@ pub struct SnapshotSender {
     missing_inputs: u64,
     /// The bytes by which small messages have overdrawn their share.
     messages_owe: i64,
+    bulk_credit: BulkCredit,
     /// The last round left records out.
     was_short: bool,
     scheduler: Scheduler,
@@ -139,6 +142,7 @@ impl SnapshotSender {
             last_time_scale: 1.0,
             missing_inputs: 0,
             messages_owe: 0,
+            bulk_credit: BulkCredit::default(),
             was_short: false,
             scheduler: Scheduler::new(manifest, terms.carries_entities),
             forwarder: Forwarder::new(manifest, connection.revision()),
@@ -239,6 +243,7 @@ impl SnapshotSender {
                 tempo: Tempo { scale: at.time_scale, is_interim: !is_snapshot_due && !at.is_idle },
                 interval_s,
                 messages: Allowance::default(),
+                bulk_due: 0,
                 overdraft: 0.0,
             };
             self.write_round(to, round, interval, world);
@@ -314,7 +319,8 @@ impl SnapshotSender {
             self.forwarder.plan(to.view, world, bytes);
         }
         let [total, with_reserve] = [total, with_reserve].map(|bytes| bytes - self.forwarder.pending_bits() as i64 / 8);
-        let shares = Shares::of(total, self.demand(to.connection, total, size), self.messages_owe);
+        let demand = self.demand(to.connection, total, size);
+        let shares = Shares::of(total, demand, self.messages_owe);
         if !round.is_idle {
             let ration = Ration {
                 tick,
@@ -324,7 +330,7 @@ impl SnapshotSender {
             };
             self.scheduler.plan(to.view, world, ration, 8 * payload(size as f64, size) as usize);
         }
-        round.messages = shares.messages;
+        (round.messages, round.bulk_due) = (shares.messages, demand.bulk_due.min(shares.messages.bulk));
         if bytes > 0.0 {
             (0..MAX_PACKETS_A_ROUND)
                 .take_while(|&count| self.write_packet(to, &mut round, world, count == 0))
@@ -336,6 +342,7 @@ impl SnapshotSender {
         self.messages_owe = (-round.messages.urgent).max(0);
 
         let unsent = to.connection.messages().demand();
+        self.bulk_credit.end_round(unsent.bulk > 0);
         let budget = to.connection.budget_mut();
         self.was_short = self.scheduler.deferred > deferred;
         if self.was_short || unsent.urgent > 0 || unsent.bulk > 0 {
@@ -377,13 +384,15 @@ impl SnapshotSender {
         let mut messages = connection.messages().demand();
         let [entities, starved_record] =
             [self.scheduler.pending_bits(), self.scheduler.starved_bits()].map(|bits| bits.div_ceil(8) as i64);
+        // A record that is being saved for goes first, and large messages catch up after it.
+        let bulk_due = if starved_record > 0 { 0 } else { self.bulk_credit.due() };
         // Large messages leave half the window to the snapshots. Where those fill it alone, they still have the room in a
         // packet that goes anyway, or their least share.
         let free_packets = (WINDOW / 2 - connection.window().packets_in_flight()).max(0);
         let others = (entities + messages.urgent).min(total);
-        let least_bulk = (payload(size as f64, size) / 2 - others).max(others / BULK_PARTS);
+        let least_bulk = (payload(size as f64, size) / 2 - others).max(others / BULK_PARTS).max(bulk_due);
         messages.bulk = messages.bulk.min(least_bulk.max(free_packets * connection.path_mtu() as i64));
-        Demand { entities, starved_record, messages }
+        Demand { entities, starved_record, bulk_due, messages }
     }
 
     /// Writes one packet, and says whether another should follow.
@@ -415,7 +424,9 @@ impl SnapshotSender {
         let verdict_bits = usize::from(world.manifest.predicts_spawns);
         // Records have a right to half of each packet, so that the predicted entities are in the first.
         let unclaimed = size.saturating_sub(self.scheduler.pending_bits() * 5 / 4 + self.forwarder.pending_bits());
-        let [whole_room, urgent, bulk] = [whole, unclaimed.max(size / 2), unclaimed]
+        // Large messages that are owed bytes may use the other half, and small ones leave them up to half of that.
+        let (shared, due_bits) = (unclaimed.max(size / 2), (8 * round.bulk_due as usize).min(size / 4));
+        let [whole_room, urgent, bulk] = [whole, shared - due_bits, if due_bits > 0 { shared } else { unclaimed }]
             .map(|bits| bits.saturating_sub(MESSAGE_END_BITS + end_bits + self.forwarder.least_bits() + verdict_bits));
         let room = PacketRoom { sequence, tick, is_last_tick, whole: whole_room, urgent, bulk };
         let (before, mut nothing) = (round.messages, Allowance::default());
@@ -453,6 +464,9 @@ impl SnapshotSender {
         let first_limit = if has_messages || has_inputs { size } else { whole }.min(affordable);
         let has_records = self.scheduler.write(to.view, world, records, first_limit, is_first && !is_idle);
         let traffic = Traffic::of_packet(input_bits, writer.position() - records_at, inputs_at - messages_at);
+        let bulk_bytes = before.bulk - round.messages.bulk;
+        self.bulk_credit.note_packet(writer.position() - messages_at, bulk_bytes);
+        round.bulk_due = (round.bulk_due - bulk_bytes).max(0);
         let (base, more_follow) = (to.connection.window().base(), self.scheduler.has_more() && affordable > size);
         if has_progress {
             let progress = if is_idle { Progress::default() } else { to.view.chronicle.progress(base, more_follow) };

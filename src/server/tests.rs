@@ -161,7 +161,7 @@ fn entities_and_small_messages_halve_a_short_budget_and_large_messages_get_a_ten
     let shares = |entities, urgent, bulk| {
         let shares = Shares::of(
             1000,
-            Demand { entities, starved_record: 0, messages: Allowance { urgent, repeats: 0, bulk } },
+            Demand { entities, starved_record: 0, bulk_due: 0, messages: Allowance { urgent, repeats: 0, bulk } },
             0,
         );
         [shares.entities, shares.messages.urgent, shares.messages.bulk]

@@ -1,5 +1,6 @@
 /* A game's own steady traffic can fill a connection's window, its budget or its datagrams. Nothing may then wait for ever. */
 #include "support/post.h"
+#include "support/swarm.h"
 
 enum { PLAYERS = 4, UNITS = 60, NARROW_PATH = 520 };
 
@@ -213,6 +214,60 @@ static void an_upload_keeps_its_tenth_beside_a_backlog_of_small_messages(void) {
     }
 }
 
+enum { CLOUDS = 8, CLOUD_FLOATS = 120 };
+
+static void churn_clouds(void) {
+    float cloud[CLOUD_FLOATS];
+    for (uint32_t id = 0; id < CLOUDS; id++) {
+        for (uint32_t i = 0; i < CLOUD_FLOATS; i++) cloud[i] = (float)sin(game_now() * (3 + i % 5) + id + i);
+        OK(nr_server_set_state(SERVER, id, cloud, sizeof cloud));
+    }
+}
+
+/* Spawns entities that keep changing, and whose records each take hundreds of bytes. */
+static void start_with_clouds(const Setup *setup) {
+    const nr_field field = {sizeof field, NR_KIND_F32, "drops", .count = CLOUD_FLOATS};
+    const float cloud[CLOUD_FLOATS] = {0};
+    const nr_manifest manifest = game_manifest(setup);
+    nr_schema schema;
+    uint32_t type;
+    OK(nr_schema_create("Cloud", sizeof cloud, &field, 1, &schema));
+    OK(nr_manifest_add_type(manifest, schema, NULL, NULL, 0, &type));
+    OK(nr_schema_destroy(schema));
+    game_start_with(manifest, setup, 1);
+    post_forget();
+    for (uint32_t id = 0; id < CLOUDS; id++) OK(nr_server_spawn(SERVER, type, id, NR_NO_CLIENT, cloud, sizeof cloud));
+    game.on_tick = churn_clouds;
+}
+
+static void a_download_gets_a_tenth_beside_records_that_fill_every_packet(void) {
+    for (int is_link_slow = 0; is_link_slow < 2; is_link_slow++) {
+        Setup setup = post_setup(MIB);
+        setup.manifest.send_rate = 60;
+        *(is_link_slow ? &setup.link.bytes_per_second : &setup.server.bytes_per_second) = 12000;
+        start_with_clouds(&setup);
+        post_run(5);
+        /* That is 8 s of a tenth, and some of the bytes are headers. */
+        OK(post_send(DOWN, 1, 1, 9600));
+        post_await(DOWN, NR_EVENT_MESSAGE, 1, 13);
+    }
+}
+
+static void a_download_leaves_entities_their_share_of_a_very_small_budget(void) {
+    Setup setup = post_setup(MIB);
+    setup.manifest.send_rate = 30, setup.server.bytes_per_second = 2000;
+    post_start(&setup);
+    swarm_spawn(20);
+    OK(post_send(DOWN, 1, 1, MIB));
+    post_run(2);
+    const nr_connection_stats before = connection_stats(0);
+    post_run(10);
+    const nr_connection_stats after = connection_stats(0);
+    const double states = (double)(after.state_bytes_sent - before.state_bytes_sent);
+    const double messages = (double)(after.message_bytes_sent - before.message_bytes_sent);
+    CHECK_NEAR(messages / (states + messages), 0.13, 0.04);
+}
+
 int main(void) {
     RUN(a_large_message_passes_while_half_the_window_is_always_in_flight);
     RUN(a_clients_messages_pass_when_its_rate_would_keep_the_window_full);
@@ -223,6 +278,8 @@ int main(void) {
     RUN(states_that_outgrow_a_narrow_path_all_arrive);
     RUN(a_state_that_has_no_room_beside_the_inputs_arrives_while_bytes_are_short);
     RUN(an_upload_keeps_its_tenth_beside_a_backlog_of_small_messages);
+    RUN(a_download_gets_a_tenth_beside_records_that_fill_every_packet);
+    RUN(a_download_leaves_entities_their_share_of_a_very_small_budget);
     game_stop();
     return finish("world_crowded_links");
 }

@@ -21,7 +21,7 @@ const OFFSET_BITS: u32 = 24;
 const MAX_SEGMENT_HEAD_BYTES: usize = 8;
 const USUAL_SEGMENT_HEAD_BYTES: i64 = 6;
 /// A shorter segment would be mostly head, so the allowance is overdrawn instead.
-const LEAST_SEGMENT_BYTES: i64 = 32;
+pub const LEAST_SEGMENT_BYTES: i64 = 32;
 /// Each of these shares of lost packets calls for one more early copy, so that under 0.3% of messages wait for a resend.
 const LOSS_FOR_REPEATS: [f64; MAX_REPEATS] = [0.02, 0.05, 0.13];
 

@@ -14,6 +14,7 @@ mod shared;
 #[cfg(test)]
 mod tests;
 
+pub use channels::LEAST_SEGMENT_BYTES;
 pub use order::{moved_back, order};
 pub use shared::{
     Addressee, Allowance, Arrival, CHANNELS, CheckedMessages, Delivery, Envelope, Hold, MAX_BACKLOG, MAX_HEAD_BYTES,
