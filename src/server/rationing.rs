@@ -54,6 +54,8 @@ pub struct Ration {
     pub bits: usize,
     /// What may be spent beyond that, on news that is far more urgent than usual.
     pub reserve_bits: usize,
+    /// The largest record that is sure of room without savings.
+    pub usual_bits: usize,
 }
 
 pub struct Rationing {
@@ -140,7 +142,12 @@ impl Rationing {
         let [predicted, lives, _, updates] = queues;
         let surging = &updates[..updates.partition_point(|update| update.urgency > SURGE * self.cutoff)];
         let reserve_bits = (ration.bits + ration.reserve_bits).saturating_sub(spent);
-        deal(&mut [predicted, lives, &[], surging], &mut [0.0; _], slots, reserve_bits, news);
+        let is_overdrawn =
+            deal(&mut [predicted, lives, &[], surging], &mut [0.0; _], slots, reserve_bits, news) > reserve_bits;
+        // Only a record whose turn has come may be saved for, since all the others then wait.
+        if is_overdrawn {
+            news.pop_if(|slot| slots[*slot as usize].bits as usize > ration.usual_bits);
+        }
         // One wild error, such as that of a jump, moves it only so far.
         let cutoff = updates.first().map_or(0.0, |update| update.urgency - update.bonus).min(1.0 + SURGE * self.cutoff);
         self.cutoff += (cutoff - self.cutoff) * CUTOFF_GAIN;

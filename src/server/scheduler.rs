@@ -48,6 +48,9 @@ pub struct Scheduler {
     pub deferred: u64,
     /// What the first record needed, if the last snapshot had room for none.
     pub starved_bits: usize,
+    /// That record's slot, if it needs more than the ration's `usual_bits`. It keeps its turn until it is written.
+    saving_for: Option<u32>,
+    usual_bits: usize,
     /// The first snapshot since the client could last check every predicted entity.
     unchecked_since: Option<i64>,
 }
@@ -79,6 +82,8 @@ impl Scheduler {
             full_bits: most_bits.map(|bits| bits + FIRST_HEAD_BITS).collect(),
             deferred: 0,
             starved_bits: 0,
+            saving_for: None,
+            usual_bits: 0,
             unchecked_since: None,
         }
     }
@@ -92,8 +97,11 @@ impl Scheduler {
         self.pending.bits
     }
 
-    pub fn starved_bits(&self) -> usize {
-        if self.has_more() { self.starved_bits } else { 0 }
+    /// The bits that were saved for a record, if this snapshot has spent them.
+    pub fn spent_savings(&self) -> Option<usize> {
+        self.saving_for
+            .filter(|slot| self.plan.iter().take(self.next).any(|index| index == slot))
+            .map(|_| self.starved_bits)
     }
 
     /// Begins the snapshot of `tick` with all the news that there is.
@@ -145,9 +153,15 @@ impl Scheduler {
             self.unchecked_since.take_if(|since| ration.tick - *since >= world.manifest.ticks(REMINDER_S));
         }
         let is_short = self.pending.bits > ration.bits;
+        (self.saving_for, self.usual_bits) =
+            (self.saving_for.filter(|slot| self.plan.contains(slot)), ration.usual_bits);
         if is_short {
             let wanted = self.plan.len();
-            self.rationing.choose(world, view, ration, &mut self.plan);
+            match self.saving_for {
+                // Any other record would spend the savings.
+                Some(slot) => self.plan.retain(|&index| index == slot && ration.bits > 0),
+                None => self.rationing.choose(world, view, ration, &mut self.plan),
+            }
             self.deferred += (wanted - self.plan.len()) as u64;
             self.pending.bits = self.plan.iter().map(|&index| view.slots[index as usize].bits as usize).sum();
         }
@@ -171,8 +185,13 @@ impl Scheduler {
 
     /// Ends the snapshot. What was chosen and not written goes first in the next.
     pub fn abandon(&mut self, view: &mut View) {
+        // A round that could have no records, as when the budget is in debt, does not end the saving.
+        if self.saving_for.is_some() && self.plan.is_empty() {
+            return;
+        }
         let first = self.plan.first().filter(|_| self.next == 0);
         self.starved_bits = first.map_or(0, |&index| view.slots[index as usize].bits as usize);
+        self.saving_for = first.copied().filter(|_| self.starved_bits > self.usual_bits);
         self.deferred += (self.plan.len() - self.next) as u64;
         self.plan.drain(self.next..).for_each(|index| view.slots[index as usize].is_overdue = true);
         self.pending.bits = 0;

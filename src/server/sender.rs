@@ -105,6 +105,8 @@ pub struct SnapshotSender {
     missing_inputs: u64,
     /// The bytes by which small messages have overdrawn their share.
     messages_owe: i64,
+    /// What they are yet to have in return for waiting while a record was saved for, which is as much as it took.
+    messages_due: i64,
     bulk_credit: BulkCredit,
     /// The last round left records out.
     was_short: bool,
@@ -142,6 +144,7 @@ impl SnapshotSender {
             last_time_scale: 1.0,
             missing_inputs: 0,
             messages_owe: 0,
+            messages_due: 0,
             bulk_credit: BulkCredit::default(),
             was_short: false,
             scheduler: Scheduler::new(manifest, terms.carries_entities),
@@ -319,14 +322,15 @@ impl SnapshotSender {
             self.forwarder.plan(to.view, world, bytes);
         }
         let [total, with_reserve] = [total, with_reserve].map(|bytes| bytes - self.forwarder.pending_bits() as i64 / 8);
-        let demand = self.demand(to.connection, total, size);
-        let shares = Shares::of(total, demand, self.messages_owe);
+        let demand = self.demand(to.connection, &round, total, size);
+        let shares = Shares::of(total, demand, self.messages_owe - self.messages_due);
         if !round.is_idle {
             let ration = Ration {
                 tick,
                 interval_s: round.interval_s,
                 bits: 8 * shares.entities as usize,
                 reserve_bits: 8 * (with_reserve - total).max(0) as usize,
+                usual_bits: 8 * (round.interval_s * to.connection.budget().rate() / 2.0) as usize,
             };
             self.scheduler.plan(to.view, world, ration, 8 * payload(size as f64, size) as usize);
         }
@@ -337,11 +341,18 @@ impl SnapshotSender {
                 .for_each(drop);
             to.players.first_mut().report_sent();
         }
+        if !round.is_idle
+            && let Some(bits) = self.scheduler.spent_savings()
+        {
+            self.messages_due = bits as i64 / 8;
+        }
         self.scheduler.abandon(to.view);
         self.forwarder.abandon();
         self.messages_owe = (-round.messages.urgent).max(0);
 
         let unsent = to.connection.messages().demand();
+        let urgent_bytes = shares.messages.urgent - round.messages.urgent;
+        self.messages_due = if unsent.urgent > 0 { (self.messages_due - urgent_bytes).max(0) } else { 0 };
         self.bulk_credit.end_round(unsent.bulk > 0);
         let budget = to.connection.budget_mut();
         self.was_short = self.scheduler.deferred > deferred;
@@ -380,10 +391,14 @@ impl SnapshotSender {
     }
 
     /// What could be sent in a round that has `total` bytes, in packets of `size`.
-    fn demand(&self, connection: &Connection, total: i64, size: usize) -> Demand {
+    fn demand(&self, connection: &Connection, round: &Round, total: i64, size: usize) -> Demand {
         let mut messages = connection.messages().demand();
-        let [entities, starved_record] =
-            [self.scheduler.pending_bits(), self.scheduler.starved_bits()].map(|bits| bits.div_ceil(8) as i64);
+        // What has been saved for a record is kept through the interim rounds of slow motion.
+        let starved_bits =
+            if self.scheduler.has_more() || round.tempo.is_interim { self.scheduler.starved_bits } else { 0 };
+        let [entities, starved] = [self.scheduler.pending_bits(), starved_bits].map(|bits| bits.div_ceil(8) as i64);
+        // If its header were longer than usual, messages would take what the record lacks in every round.
+        let starved_record = if starved > 0 { starved + HEADER_ALLOWANCE as i64 } else { 0 };
         // A record that is being saved for goes first, and large messages catch up after it.
         let bulk_due = if starved_record > 0 { 0 } else { self.bulk_credit.due() };
         // Large messages leave half the window to the snapshots. Where those fill it alone, they still have the room in a

@@ -33,7 +33,7 @@ impl BulkCredit {
 #[derive(Clone, Copy)]
 pub struct Demand {
     pub entities: i64,
-    /// The size of a record that found no room last time. Messages leave it that, so the two take turns.
+    /// What a record needs that found no room last time. Messages leave it that, so the two take turns.
     pub starved_record: i64,
     /// What large messages have missed of their share in earlier rounds, and are to have now.
     pub bulk_due: i64,
@@ -48,7 +48,8 @@ pub struct Shares {
 
 impl Shares {
     /// Entities and small messages each have a right to half, and to what the other leaves. Early repeats come next,
-    /// and large messages last. Small messages first pay what they `owe` for overdrawing their last share.
+    /// and large messages last. Small messages first pay what they `owe` for overdrawing their last share, or
+    /// are paid if that is negative.
     pub fn of(total: i64, demand: Demand, owed: i64) -> Self {
         let Demand { entities, starved_record, bulk_due, messages } = demand;
         let free = (total - starved_record).max(0);

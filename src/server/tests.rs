@@ -44,7 +44,7 @@ fn snapshot(scheduler: &mut Scheduler, view: &mut View, world: &World, bits: usi
     let (format, mut bytes, mut ids) = (&world.manifest.format, [0; 1200], Vec::new());
     let (tick, sequence) = (world.tick, FIRST_SEQUENCE + world.tick);
     scheduler.gather(view, world, &SendWindow::new(), tick, MessageLoad::None);
-    scheduler.plan(view, world, Ration { tick, interval_s: 0.05, bits, reserve_bits: 0 }, 9000);
+    scheduler.plan(view, world, Ration { tick, interval_s: 0.05, bits, reserve_bits: 0, usual_bits: usize::MAX }, 9000);
     let (mut writer, mut workspace) = (BitWriter::new(&mut bytes), Workspace::new(format, Coder::Fast));
     scheduler.write(
         view,

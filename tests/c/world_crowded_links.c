@@ -268,6 +268,33 @@ static void a_download_leaves_entities_their_share_of_a_very_small_budget(void) 
     CHECK_NEAR(messages / (states + messages), 0.13, 0.04);
 }
 
+static void messages_and_records_that_must_be_saved_for_each_get_half(void) {
+    for (int is_slow_motion = 0; is_slow_motion < 2; is_slow_motion++) {
+        Setup setup = game_setup();
+        setup.server.bytes_per_second = 2000;
+        start_with_clouds(&setup);
+        if (is_slow_motion) OK(nr_server_set_time_scale(SERVER, 0.2));
+        for (int i = 0; i < 200; i++) OK(post_send(DOWN, 0, 1, 200));
+        const nr_connection_stats before = connection_stats(0);
+        post_run(15);
+        const nr_connection_stats after = connection_stats(0);
+        const double states = (double)(after.state_bytes_sent - before.state_bytes_sent);
+        const double messages = (double)(after.message_bytes_sent - before.message_bytes_sent);
+        CHECK_NEAR(messages / (states + messages), 0.5, is_slow_motion ? 0.2 : 0.1);
+    }
+}
+
+static void updates_do_not_spend_what_is_saved_for_a_spawn(void) {
+    Setup setup = game_setup();
+    setup.server.bytes_per_second = 2000;
+    start_with_clouds(&setup);
+    for (int frame = 0; frame < 15 * 60; frame++) {
+        if (frame % 2) OK(post_send_as(DOWN, 0, 1, NR_DELIVERY_UNRELIABLE, 100));
+        post_frame();
+    }
+    CHECK_EQ(client_stats().visible_entities, CLOUDS);
+}
+
 int main(void) {
     RUN(a_large_message_passes_while_half_the_window_is_always_in_flight);
     RUN(a_clients_messages_pass_when_its_rate_would_keep_the_window_full);
@@ -280,6 +307,8 @@ int main(void) {
     RUN(an_upload_keeps_its_tenth_beside_a_backlog_of_small_messages);
     RUN(a_download_gets_a_tenth_beside_records_that_fill_every_packet);
     RUN(a_download_leaves_entities_their_share_of_a_very_small_budget);
+    RUN(messages_and_records_that_must_be_saved_for_each_get_half);
+    RUN(updates_do_not_spend_what_is_saved_for_a_spawn);
     game_stop();
     return finish("world_crowded_links");
 }
