@@ -212,7 +212,10 @@ fn true_transform(
     room: &mut [u8],
 ) -> Option<Transform> {
     Transform::of_parent(parent, |parent| {
-        true_link(pasts, world, pasts.late_parents().resolve(world, parent)?, moment, room)
+        let life = pasts.late_parents().resolve(world, parent)?;
+        // A child's way off a parent that despawns ends at the next snapshot, when the history no longer has that parent.
+        let last = || pasts.late_parents().last_place(&life).filter(|_| life.has_ended_by(moment));
+        true_link(pasts, world, life, moment, room).or_else(|| Some((last()?, None)))
     })
 }
 

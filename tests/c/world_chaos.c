@@ -47,13 +47,15 @@ static void players_see_events_in_order_and_are_judged_by_what_they_drew(void) {
 
 static void references_parents_rockets_guests_and_recordings_were_all_put_to_the_test(void) {
     CHECK(recording_counts.snapshots > 0 && recording_counts.seeks > 0);
+    CHECK(rewind_counts.riding > 0);
     chaos_check_all_was_tried();
 }
 
-/* About a tenth differ, since no mode, ease or bad link is left out. A quarter do if a parent is looked up by its id alone. */
-static void children_are_rewound_on_the_parents_that_they_had(void) {
-    CHECK(rewind_counts.orphans.compared > 0);
-    CHECK_AT_MOST(percent_missed(rewind_counts.orphans), 17);
+/* A game cannot tell which changes of parent came late and were eased. One ease is many misses in a row, which a single seed must allow for. */
+static void children_are_rewound_to_where_they_were_drawn(void) {
+    const uint64_t one_ease = 25;
+    CHECK_AT_MOST(rewind_counts.crew.missed, one_ease + rewind_counts.crew.compared / 200);
+    CHECK_AT_MOST(rewind_counts.strained_crew.missed, one_ease + rewind_counts.strained_crew.compared / 20);
 }
 
 static void print_counts(void) {
@@ -62,7 +64,9 @@ static void print_counts(void) {
     printf("rewinds that differ: %.2f%% of %.0f; %.2f%% of %.0f while bytes were short; %.2f%% of %.0f with extrapolation off\n",
            percent_missed(rewinds->usual), (double)rewinds->usual.compared, percent_missed(rewinds->short_of_bytes),
            (double)rewinds->short_of_bytes.compared, percent_missed(rewinds->delayed), (double)rewinds->delayed.compared);
-    printf("riders that differ once their parent's id is reused: %.2f%% of %.0f\n", percent_missed(rewinds->orphans), (double)rewinds->orphans.compared);
+    printf("rewinds of the crew that differ: %.2f%% of %.0f; %.2f%% of %.0f while bytes were short or with extrapolation off; %.0f had parents\n",
+           percent_missed(rewinds->crew), (double)rewinds->crew.compared, percent_missed(rewinds->strained_crew),
+           (double)rewinds->strained_crew.compared, (double)rewinds->riding);
 }
 
 static void report_seed(void) {
@@ -92,7 +96,7 @@ int main(int argc, char **argv) {
     RUN(players_see_events_in_order_and_are_judged_by_what_they_drew);
     /* A few chosen seeds may be games that have none of these. */
     if (argc == 1 || count >= 16) RUN(references_parents_rockets_guests_and_recordings_were_all_put_to_the_test);
-    if (count >= 16) RUN(children_are_rewound_on_the_parents_that_they_had);
+    RUN(children_are_rewound_to_where_they_were_drawn);
     if (argc > 1) print_counts();
     game_stop();
     return finish("world_chaos");

@@ -347,6 +347,22 @@ static void a_child_is_found_on_the_parent_that_it_had_whatever_takes_that_id(vo
     }
 }
 
+/* The parent despawns in the tick of a snapshot, which has the child in the world. The client draws the child's way there. */
+static void a_child_is_found_on_its_way_off_a_parent_that_despawns(void) {
+    start(NR_MODE_INTERPOLATED, 0);
+    OK(nr_server_despawn(SERVER, OWN));
+    game.on_tick = sail_and_compare, is_sailing = 1;
+    shots = hits = sword_frames = 0, worst_error = 0;
+    watch_sword(3);
+    OK(set(OTHER, piece_at(reference_to(DECK), -6, 6)));
+    OK(nr_server_despawn(SERVER, DECK));
+    is_sailing = 0;
+    watch_sword(30);
+    CHECK(shots > 20);
+    CHECK_EQ(hits, shots);
+    CHECK_AT_MOST(worst_error, SPEED / TICK_RATE);
+}
+
 /* Nothing was sent of these, so they are found in the server's own past. */
 static void a_hidden_child_is_found_on_the_parent_that_it_had(void) {
     for (int variant = 0; variant < 6; variant++) {
@@ -559,6 +575,7 @@ int main(void) {
     RUN(another_player_is_drawn_and_shot_on_the_way_across);
     RUN(a_child_stays_where_it_was_when_its_parent_despawns);
     RUN(a_child_is_found_on_the_parent_that_it_had_whatever_takes_that_id);
+    RUN(a_child_is_found_on_its_way_off_a_parent_that_despawns);
     RUN(a_hidden_child_is_found_on_the_parent_that_it_had);
     RUN(a_child_brings_its_parents_into_view_unless_one_is_hidden);
     RUN(a_state_that_is_relative_to_a_despawned_parent_is_in_view_by_its_place_in_the_world);

@@ -1,7 +1,6 @@
 #include "chaos_crew.h"
 
 #include "chaos_mail.h"
-#include "chaos_rewinds.h"
 #include "chaos_seats.h"
 
 enum { FIRST_ID = 2000003, MENTION = 0x7fffffff };
@@ -21,7 +20,10 @@ typedef struct {
     uint64_t target, parent;
 } Hand;
 
+static const int64_t NEVER = INT64_MIN / 2;
+
 static uint64_t seed;
+static int64_t changed_ticks[HANDS];
 static uint32_t type, hands, lives[HANDS];
 static struct {
     int is_announced[HANDS];
@@ -48,6 +50,7 @@ void crew_start(nr_manifest manifest, uint64_t first_seed, int take_part) {
     nr_schema hand, mention;
     seed = ~first_seed, hands = take_part ? HANDS : 0;
     memset(lives, 0, sizeof lives);
+    for (int index = 0; index < HANDS; index++) changed_ticks[index] = NEVER;
     if (!take_part) return;
     config.keep_history = 1;
     OK(nr_schema_create("Hand", sizeof(Hand), hand_fields, COUNT(hand_fields), &hand));
@@ -103,11 +106,12 @@ static void disturb(uint32_t index, uint32_t client) {
         OK(nr_server_despawn(SERVER, id));
         if (below(3)) enlist(index, owner);
         break;
-    case 1: OK(nr_server_set_owner(SERVER, id, owner)); break;
+    case 1: OK(nr_server_set_owner(SERVER, id, owner)), changed_ticks[index] = game.tick; break;
     case 2: OK(nr_server_set_visibility(SERVER, client, id, below(4))); break;
     case 3: {
         const int32_t status = nr_server_set_mode(SERVER, client, id, below(5));
         CHECK(status == NR_OK || status == NR_ERROR_INVALID_STATE);
+        if (status == NR_OK) changed_ticks[index] = game.tick;
         break;
     }
     case 4: place(&hand), OK(nr_server_teleport(SERVER, id, &hand, sizeof hand)); break;
@@ -232,27 +236,38 @@ void crew_check_drawn(uint32_t client) {
     crew_counts.outlived += players[client].aim.reference && !check_drawn_life(client, players[client].aim);
 }
 
-void crew_note_drawn(uint32_t client, CrewFrame *frame) {
+void crew_note_drawn(uint32_t client, const CrewFrame *last, CrewFrame *frame) {
     for (uint32_t index = 0; index < hands; index++) {
-        Hand hand = {0}, parent = {0};
-        uint32_t id;
+        DrawnHand *drawn = &frame->hands[index];
+        Hand hand = {0};
+        nr_replica_info info;
+        uint32_t parent;
         if (!MORE(nr_client_sample(handle_of(client), type, FIRST_ID + index, &hand, sizeof hand))) continue;
-        if (!MORE(nr_client_resolve(handle_of(client), hand.parent, &id))) continue;
-        if (!MORE(nr_client_sample(handle_of(client), type, id, &parent, sizeof parent))) continue;
-        frame->riders[index] = (DrawnRider){hand.life, id - FIRST_ID, parent.life, {hand.position[0], hand.position[1]}};
+        const int is_new = !last || last->hands[index].life != hand.life;
+        *drawn = is_new ? (DrawnHand){.life = hand.life, .changed_tick = NEVER} : last->hands[index];
+        /* One that has left the newest view is still drawn for a while, as it was. */
+        Hand newest = {0};
+        if (MORE(nr_client_get_replica_info(handle_of(client), FIRST_ID + index, &info, sizeof info))) {
+            OK(nr_client_get_confirmed(handle_of(client), FIRST_ID + index, &newest, sizeof newest));
+        }
+        if (newest.life == hand.life) {
+            if (drawn->mode && (info.mode != drawn->mode || info.owner != drawn->owner)) drawn->changed_tick = game.tick;
+            drawn->mode = info.mode, drawn->owner = info.owner;
+        }
+        parent = !hand.parent ? NO_PARENT : MORE(nr_client_resolve(handle_of(client), hand.parent, &parent)) ? parent - FIRST_ID : UNSEEN_PARENT;
+        drawn->has_boarded = !is_new && (hand.parent != drawn->reference || parent != drawn->parent);
+        drawn->parent = parent, drawn->reference = hand.parent, drawn->speed = hypotf(hand.velocity[0], hand.velocity[1]);
+        memcpy(drawn->position, hand.position, sizeof drawn->position);
     }
 }
 
-/* Eases and changes of mode put some rewinds off, so these are only counted. */
-void crew_compare(uint32_t client, const CrewFrame *frame) {
-    for (uint32_t index = 0; index < hands; index++) {
-        const DrawnRider *rider = &frame->riders[index];
-        Hand seen = {0};
-        if (!rider->life || rider->life != lives[index] || rider->parent_life == lives[rider->parent]) continue;
-        const int is_found = MORE(nr_server_get_rewound_state(SERVER, client, FIRST_ID + index, &seen, sizeof seen));
-        rewind_counts.orphans.compared++;
-        rewind_counts.orphans.missed += !is_found || hypotf(seen.position[0] - rider->position[0], seen.position[1] - rider->position[1]) > 2;
-    }
+int64_t crew_change_tick(uint32_t index) { return changed_ticks[index]; }
+
+double crew_rewind_error(uint32_t client, uint32_t index, const DrawnHand *drawn) {
+    Hand seen = {0};
+    if (drawn->life != lives[index]) return -1;
+    if (!MORE(nr_server_get_rewound_state(SERVER, client, FIRST_ID + index, &seen, sizeof seen))) return INFINITY;
+    return hypot(seen.position[0] - drawn->position[0], seen.position[1] - drawn->position[1]);
 }
 
 static int is_visible(uint32_t client, uint32_t id) {

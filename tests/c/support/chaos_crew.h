@@ -25,17 +25,26 @@ int crew_hear(uint32_t client, Way way, const nr_event *event, const uint8_t *by
 void crew_check_drawn(uint32_t client);
 void crew_check_settled(uint32_t client);
 
-/* The children of one frame whose parents were drawn too. `life` is 0 for the rest. */
+enum { NO_PARENT = HANDS, UNSEEN_PARENT };
+/* One of the crew in a frame. `life` is 0 if it was not drawn, and `parent` is an index or one of those two. */
 typedef struct {
-    uint32_t life, parent, parent_life;
-    float position[2];
-} DrawnRider;
+    uint32_t life, mode, owner, parent;
+    uint64_t reference;
+    float position[2], speed;
+    /* The last tick in which the client changed its mode or owner. */
+    int64_t changed_tick;
+    /* Its parent has changed, come or gone since the frame before. */
+    int has_boarded;
+} DrawnHand;
 typedef struct {
-    DrawnRider riders[HANDS];
+    DrawnHand hands[HANDS];
 } CrewFrame;
-void crew_note_drawn(uint32_t client, CrewFrame *frame);
-/* Compares the server's rewinds with such a frame, for the children whose parents' ids have since been used again. */
-void crew_compare(uint32_t client, const CrewFrame *frame);
+/* `last` is the frame before, or null. */
+void crew_note_drawn(uint32_t client, const CrewFrame *last, CrewFrame *frame);
+/* How far a rewind is from where one was drawn. It is negative if the id is another's by now. */
+double crew_rewind_error(uint32_t client, uint32_t index, const DrawnHand *drawn);
+/* The last tick in which the server changed its mode or owner. */
+int64_t crew_change_tick(uint32_t index);
 
 /* The references that have resolved since the program began, by where they were, and the children that were compared. */
 typedef struct {

@@ -27,6 +27,9 @@ typedef struct {
     float push;
     Figure units[CHAOS_IDS];
     CrewFrame crew;
+    /* For each of the crew: whether it and its parents are steadily interpolated, and when it last began an ease onto a parent. */
+    int is_in_step[HANDS];
+    int64_t eased_ticks[HANDS];
 } Frame;
 
 static struct {
@@ -41,13 +44,42 @@ static Frame *frame_before(uint32_t client, uint64_t age) {
     return age < players[client].count && age < FRAMES ? &players[client].frames[(players[client].count - 1 - age) % FRAMES] : NULL;
 }
 
+static int is_recent(const Frame *frame, int64_t tick) { return (double)tick > frame->playback - SETTLING; }
+
+/* The modes of one of the crew and all its parents, as bits. It is 0 if the docs say that any of them will differ. */
+static uint32_t chain_modes(const Frame *frame, uint32_t index) {
+    uint32_t modes = 0;
+    for (int depth = 0; index != NO_PARENT; depth++, index = frame->crew.hands[index].parent) {
+        /* Two that are drawn at different moments can each seem to be the other's parent. */
+        if (index == UNSEEN_PARENT || depth == HANDS) return 0;
+        const DrawnHand *hand = &frame->crew.hands[index];
+        if (hand->mode != NR_MODE_INTERPOLATED && hand->mode != NR_MODE_RECKONED) return 0;
+        if (is_recent(frame, hand->changed_tick) || is_recent(frame, crew_change_tick(index)) || is_recent(frame, frame->eased_ticks[index])) return 0;
+        modes |= 1u << hand->mode;
+    }
+    return modes;
+}
+
+/* A change of parent is eased unless the child and both its parents are interpolated. */
+static void draw_crew(uint32_t client, const Frame *last, Frame *frame) {
+    crew_note_drawn(client, last ? &last->crew : NULL, &frame->crew);
+    for (uint32_t index = 0; index < HANDS; index++) {
+        const int is_same = last && last->crew.hands[index].life == frame->crew.hands[index].life;
+        frame->eased_ticks[index] = is_same ? last->eased_ticks[index] : INT64_MIN / 2;
+    }
+    for (uint32_t index = 0; index < HANDS; index++) {
+        frame->is_in_step[index] = chain_modes(frame, index) == 1u << NR_MODE_INTERPOLATED;
+        if (frame->crew.hands[index].has_boarded && !(last->is_in_step[index] && frame->is_in_step[index])) frame->eased_ticks[index] = game.tick;
+    }
+}
+
 void rewinds_draw(uint32_t client, const nr_client_stats *stats) {
     Frame *last = frame_before(client, 0), *frame = &players[client].frames[players[client].count++ % FRAMES];
     if (last) last->push = game.order.push;
     *frame = (Frame){.playback = stats->playback_moment, .push = NAN};
     frame->starved_tick = last ? last->starved_tick : INT64_MIN / 2;
     if ((double)(game.tick - stats->confirmed_tick) > LONGEST_SILENCE) frame->starved_tick = game.tick;
-    crew_note_drawn(client, &frame->crew);
+    draw_crew(client, last, frame);
     for (uint32_t type = UNIT; type <= MARKER; type++) {
         uint32_t ids[CHAOS_IDS];
         Unit drawn[CHAOS_IDS];
@@ -105,6 +137,23 @@ static void compare(uint32_t client, const Frame *frame, int index) {
     rewind_counts.despawned += rewind_info.has_despawned;
 }
 
+/* Those with no parent are compared too, since they may have just left one. */
+static void compare_hand(uint32_t client, const Frame *frame, uint32_t index) {
+    const DrawnHand *hands = frame->crew.hands;
+    if (!chain_modes(frame, index) || is_recent(frame, frame->starved_tick)) return;
+    const double error = crew_rewind_error(client, index, &hands[index]);
+    if (error < 0) return;
+    double most = 0;
+    const int is_delayed = story_is_delayed(client);
+    for (uint32_t link = index; link != NO_PARENT; link = hands[link].parent) {
+        most += NEAR + (is_delayed ? DELAYED_TICKS : TICKS) * hands[link].speed / TICK_RATE;
+    }
+    RewindTally *tally = is_delayed || is_recent(frame, story_short_tick(client)) ? &rewind_counts.strained_crew : &rewind_counts.crew;
+    tally->compared++;
+    tally->missed += error > most;
+    rewind_counts.riding += hands[index].parent != NO_PARENT;
+}
+
 void rewinds_check(uint32_t client, const Order *order, const nr_input_info *info) {
     /* A frame is known by its push, which is 0 while the game is calm. A press has the view of an earlier frame. */
     if (!info->real || info->view_clamped || order->push == 0 || order->fire) return;
@@ -113,6 +162,6 @@ void rewinds_check(uint32_t client, const Order *order, const nr_input_info *inf
     while ((frame = frame_before(client, age++)) && (frame->push != order->push || fabs(frame->playback - info->view_moment) > 1.0 / 64)) {}
     /* A long frame makes inputs for several ticks, and the earlier ones blend two frames. */
     if (!frame) return;
-    crew_compare(client, &frame->crew);
+    for (uint32_t index = (uint32_t)((uint64_t)game.tick % STRIDE); index < HANDS; index += STRIDE) compare_hand(client, frame, index);
     for (int index = (int)((uint64_t)game.tick % STRIDE); index < CHAOS_IDS; index += STRIDE) compare(client, frame, index);
 }

@@ -17,9 +17,11 @@ typedef struct {
 
 /* What has been compared since the program began. What docs/lag-compensation.md says will differ is left out. */
 typedef struct {
-    /* `delayed` has the clients with extrapolation off, and `orphans` the children whose parents' ids have been used again. */
-    RewindTally usual, short_of_bytes, delayed, orphans;
-    uint64_t reckoned, despawned, left_out;
+    /* `delayed` has the clients with extrapolation off. */
+    RewindTally usual, short_of_bytes, delayed;
+    /* The entities that can have parents. They are `strained` while bytes are short, or with extrapolation off. */
+    RewindTally crew, strained_crew;
+    uint64_t reckoned, despawned, left_out, riding;
 } RewindCounts;
 extern RewindCounts rewind_counts;
 
