@@ -213,7 +213,9 @@ impl Agenda {
     /// one of those: a packet has them by slot. Says whether the first that is urgent still waits.
     pub fn let_urgent_pass(&mut self, message: &Message) -> bool {
         let waits = |notice: &Notice| notice.is_despawn() && !notice.precedes(message);
-        if self.urgent.front().is_some_and(waits) && self.urgent.iter().any(|notice| notice.precedes(message)) {
+        let addressee = message.postmark.entity.map(|addressee| addressee.id);
+        let is_needed = |notice: &Notice| notice.precedes(message) || Some(notice.identity.id) == addressee;
+        if self.urgent.front().is_some_and(waits) && self.urgent.iter().any(is_needed) {
             for _ in 0..self.urgent.len() {
                 let Some(notice) = self.urgent.pop_front() else { break };
                 if waits(&notice) || self.blocked_ids.contains(&notice.identity.id) {
@@ -394,6 +396,11 @@ impl Agenda {
             None => {}
         }
         self.payloads.release(notice.payload);
+    }
+
+    /// The ids of the server's entities whose spawns have been taken, and whose despawns have not.
+    pub fn announced(&self) -> impl Iterator<Item = u32> {
+        self.announced.keys().copied()
     }
 
     /// Whether the game has had an entity's spawn, and not its despawn.

@@ -146,13 +146,13 @@ impl Client {
         while let Some(message) =
             self.connection.messages().peek().filter(|message| self.scene.agenda.let_urgent_pass(message))
         {
-            let horizon =
-                Horizon { playback: message.tick as f64, complete_through: i64::MAX, overdue_before: f64::INFINITY };
-            self.scene.release(horizon, self.connection.messages());
+            self.scene.release_before(&message, self.connection.messages());
             self.scene.agenda.restore_set_aside(Some(&message));
             if self.scene.agenda.first_ready().is_some_and(|first| first.precedes(&message)) {
                 return self.scene.agenda.take_ready(buffer);
             }
+            let horizon =
+                Horizon { playback: message.tick as f64, complete_through: i64::MAX, overdue_before: f64::INFINITY };
             match self.judge(&message, horizon) {
                 Fate::Given => match self.take_message(buffer) {
                     None => {}

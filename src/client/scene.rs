@@ -291,26 +291,33 @@ impl Scene {
 
     /// Makes the spawns and despawns ready whose turn has come.
     pub fn release(&mut self, horizon: Horizon, messages: &Messages) {
-        let is_drawn = |layers: &[Layer], notice: &Notice| {
-            let tracks = &layers[notice.identity.entity_type].interpolated;
-            horizon.playback.is_finite() && tracks.has_life(notice.identity.id, notice.life)
-        };
-        // Nothing is drawn of an entity that has gone, so its event can wait longer for a message that may be to it.
-        let lacks_messages = |notice: &Notice| {
-            !has_messages_for(notice.place, messages)
-                && (notice.tick + self.despawn_patience_ticks) as f64 > horizon.playback
-        };
-        let is_due = |notice: &Notice| {
+        self.release_while(horizon.playback, messages, |notice| {
             let is_next = notice.place.tick <= horizon.complete_through
                 && (notice.is_despawn() || has_messages_for(notice.place, messages));
             let (tick, is_overdue) = (notice.tick as f64, (notice.place.tick as f64) < horizon.overdue_before);
             tick <= horizon.playback && (is_next || is_overdue || !notice.is_placed)
+        });
+    }
+
+    /// Makes those ready that came before a message which is to be given early.
+    pub fn release_before(&mut self, message: &Message, messages: &Messages) {
+        self.release_while(message.tick as f64, messages, |notice| notice.precedes(message));
+    }
+
+    fn release_while(&mut self, playback: f64, messages: &Messages, is_due: impl Fn(&Notice) -> bool) {
+        let is_drawn = |layers: &[Layer], notice: &Notice| {
+            let tracks = &layers[notice.identity.entity_type].interpolated;
+            playback.is_finite() && tracks.has_life(notice.identity.id, notice.life)
         };
-        if horizon.playback == f64::INFINITY {
+        // Nothing is drawn of an entity that has gone, so its event can wait longer for a message that may be to it.
+        let lacks_messages = |notice: &Notice| {
+            !has_messages_for(notice.place, messages) && (notice.tick + self.despawn_patience_ticks) as f64 > playback
+        };
+        if playback == f64::INFINITY {
             self.agenda.trailing().iter().for_each(|notice| show(&mut self.layers, notice));
         }
         self.agenda.review_trailing(|notice| lacks_messages(notice) || is_drawn(&self.layers, notice));
-        while let Some(notice) = self.agenda.first_waiting().filter(is_due).and_then(|_| self.agenda.take_waiting()) {
+        while let Some(notice) = self.agenda.first_waiting().filter(&is_due).and_then(|_| self.agenda.take_waiting()) {
             let trails = notice.is_despawn() && (lacks_messages(&notice) || is_drawn(&self.layers, &notice));
             if !(trails && self.agenda.add_trailing(notice)) {
                 self.agenda.make_ready(notice, |ready| show(&mut self.layers, ready));

@@ -2,18 +2,38 @@
 //! that are there.
 
 use super::Viewer;
-use super::herald::{follow, give};
+use super::herald::{Herald, follow, give};
 use super::reel::Reel;
-use crate::client::agenda::Notice;
+use crate::client::agenda::Addressed;
 use crate::client::{Client, Space};
+use crate::connection::messages::Message;
 use crate::event::{Event, EventKind, ROUNDING_TICKS};
-use crate::recording::{Addressing, Source, Subject};
+use crate::recording::{Source, Subject};
 use crate::snapshot::{Departure, NO_CLIENT};
 
 /// How long a message in a client's recording waits for those spawns.
 const PATIENCE_S: f64 = 1.0;
 
+/// How the game stands to the entity that a message is for.
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    /// It has had its spawn, and no despawn but a predicted one. A message to no entity counts as this.
+    Known,
+    ToCome,
+    Gone,
+}
+
 impl Client {
+    fn reach_of(&self, message: &Message, herald: &Herald) -> Reach {
+        let Some(addressee) = message.postmark.entity else { return Reach::Known };
+        match self.scene.agenda.addressed(addressee, message) {
+            Addressed::TheKnownLife if !herald.left_out.contains(&addressee.id) => Reach::Known,
+            Addressed::AWaitingLife => Reach::ToCome,
+            Addressed::NoLifeHere if self.scene.ended_at(addressee.id) <= message.tick => Reach::ToCome,
+            _ => Reach::Gone,
+        }
+    }
+
     /// The state that goes with an entity's spawn or despawn. It is empty unless its type is watched.
     fn state_for_event(&mut self, entity_type: usize, id: u32) -> Vec<u8> {
         let declared = &self.manifest.types[entity_type];
@@ -60,6 +80,7 @@ impl Client {
     pub(super) fn greet(&mut self, viewer: &mut Viewer) {
         let (herald, tick) = (&mut viewer.herald, self.playback.unwrap_or(viewer.position).floor() as i64);
         let is_repeat = herald.has_spawned || viewer.position > viewer.span.0;
+        herald.left_out = self.scene.agenda.announced().collect();
         for (id, (entity_type, client)) in std::mem::take(&mut herald.passed) {
             // One that was drawn ahead is gone before its despawn's turn, and has no state left to spawn with.
             let state = &mut viewer.room[..self.manifest.types[entity_type].schema.size()];
@@ -86,7 +107,10 @@ impl Client {
         let event = self.next_recorded_event(&mut viewer, buffer);
         if let Some(event) = event.as_ref().filter(|event| event.length() <= buffer.len()) {
             let herald = &mut viewer.herald;
-            herald.has_spawned |= matches!(event.kind, EventKind::Spawned { .. });
+            if let EventKind::Spawned { id, .. } = event.kind {
+                herald.has_spawned = true;
+                herald.left_out.remove(&id);
+            }
             follow(&mut herald.told, event);
             if let EventKind::Level { level } = event.kind {
                 (herald.level, herald.is_loading) = (Some(level), true);
@@ -120,28 +144,25 @@ impl Client {
         let may_wait = viewer.source == Source::Client && viewer.position < viewer.span.1;
         let patience = self.manifest.ticks(PATIENCE_S);
         loop {
-            if let Some(letter) = reel.letters.front() {
-                self.scene.agenda.let_urgent_pass(&letter.message());
-            }
-            let is_for_nobody = reel.letters.front().is_some_and(|letter| {
-                matches!(letter.note.subject, Subject::Message { to: Addressing::Entity(id), .. } if !herald.told.contains_key(&id))
-            });
-            let next = reel.letters.front().map(|letter| letter.message()).filter(|message| {
-                let tick = self.scene.agenda.due_tick(message);
-                let is_early = may_wait && (is_for_nobody || reel.newest_snapshot < tick);
-                (tick + if is_early { patience } else { 0 }) as f64 <= reel.view.playback + ROUNDING_TICKS
-            });
+            let next = reel.letters.front().map(|letter| letter.message());
+            // A despawn whose id is wanted again has the messages before it given early, as they were to the player.
+            let early = next.filter(|message| self.scene.agenda.let_urgent_pass(message));
+            early.iter().for_each(|message| self.scene.release_before(message, self.connection.messages()));
+            self.scene.agenda.restore_set_aside(next.as_ref());
+            let reach = next.map_or(Reach::Known, |message| self.reach_of(&message, herald));
             let agenda = &mut self.scene.agenda;
-            // A predicted despawn is not held back, but the messages that are due already come first.
-            let is_scenes_turn = |notice: &Notice| next.is_none_or(|message| notice.precedes(&message));
-            let event = if agenda.first_urgent().is_some_and(|notice| !notice.is_despawn() || is_scenes_turn(notice)) {
+            let next = next.filter(|message| agenda.first_ready().is_none_or(|notice| !notice.precedes(message)));
+            let (tick, reached) = (next.map(|message| agenda.due_tick(&message)), reel.view.playback + ROUNDING_TICKS);
+            let is_stuck = tick.is_some_and(|tick| {
+                let is_ahead = reach == Reach::ToCome || reel.newest_snapshot < tick;
+                may_wait && is_ahead && (tick as f64..(tick + patience) as f64).contains(&reached)
+            });
+            let is_due = early.is_some() || (!is_stuck && tick.is_some_and(|tick| tick as f64 <= reached));
+            let event = if early.is_none() && agenda.first_urgent().is_some() {
                 agenda.take_urgent(buffer)
-            } else if agenda.first_ready().is_some_and(is_scenes_turn) {
-                agenda.take_ready(buffer)
-            } else {
-                let message = next?;
-                if is_for_nobody || message.length > viewer.max_message_bytes.max(buffer.len()) {
-                    agenda.dropped += u64::from(!is_for_nobody);
+            } else if let Some(message) = next.filter(|_| is_due) {
+                if reach != Reach::Known || message.length > viewer.max_message_bytes.max(buffer.len()) {
+                    agenda.dropped += u64::from(reach == Reach::Known);
                     reel.pop_letter();
                     continue;
                 }
@@ -161,6 +182,10 @@ impl Client {
                     }
                 }
                 Some(Event { kind: EventKind::Message(message), client: NO_CLIENT, tick: message.tick })
+            } else if is_stuck && agenda.set_aside_ready() {
+                continue;
+            } else {
+                agenda.take_ready(buffer)
             };
             match event.as_ref().map(|event| &event.kind) {
                 // The server's entity has the id that its early drawing had, so there is no verdict to tell of.

@@ -2,7 +2,7 @@
 
 use crate::error::{Outcome, Result};
 use crate::event::{Event, EventKind};
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 /// Entities by id, each with its type and its owner.
 pub type Cast = BTreeMap<u32, (usize, u32)>;
@@ -14,6 +14,8 @@ pub struct Herald {
     pub told: Cast,
     /// The entities that the events which a seek passed over have left.
     pub passed: Cast,
+    /// The entities that a seek has found, and that the game has had no spawn of. Some have gone, or are hidden.
+    pub left_out: BTreeSet<u32>,
     /// Each with the state that goes with it.
     pub farewells: VecDeque<(Event, Vec<u8>)>,
     pub greetings: VecDeque<(Event, Vec<u8>)>,
@@ -41,12 +43,13 @@ pub fn give(queue: &mut VecDeque<(Event, Vec<u8>)>, buffer: &mut [u8]) -> Option
 
 impl Herald {
     pub fn new(loads_levels: bool) -> Self {
-        let (told, passed, farewells, greetings) = Default::default();
+        let (told, passed, left_out, farewells, greetings) = Default::default();
         Self {
             has_connected: false,
             has_spawned: false,
             told,
             passed,
+            left_out,
             farewells,
             greetings,
             loads_levels,

@@ -1,0 +1,114 @@
+/* A message to an entity reaches the life that it was sent to: live, in either recording, and in a clip. */
+#include "support/tape.h"
+
+enum { IDS = 256, SHOTS = 100, MESSAGES = 3 * SHOTS };
+
+static Tape servers, clients, clip;
+/* Each bullet is spoken to at its start, half way and at its end. The message's type is its life's number for its id. */
+static struct {
+    int reuses_ids, shots;
+    uint32_t owner, lives[IDS];
+    int64_t middle[IDS], end[IDS];
+} range;
+
+static void speak(uint32_t id) { OK(nr_server_send_to_entity(SERVER, id, 0, range.lives[id], NR_DELIVERY_RELIABLE, NULL, 0)); }
+
+static void fire_and_fly(void) {
+    for (uint32_t id = 0; id < IDS; id++) {
+        if (game.tick == range.middle[id] || game.tick == range.end[id]) speak(id);
+        if (game.tick == range.end[id]) OK(nr_server_despawn(SERVER, id));
+    }
+    if (game.tick % 2 || range.shots == SHOTS) return;
+    uint32_t id = range.reuses_ids ? 0 : (uint32_t)range.shots;
+    while (range.end[id] > game.tick) id++;
+    const int ticks = 20 + range.shots * range.shots % 19;
+    range.shots++, range.lives[id]++, range.middle[id] = game.tick + ticks / 2, range.end[id] = game.tick + ticks;
+    spawn(id, range.owner, unit_at(0));
+    speak(id);
+}
+
+static void play_match(const Setup *setup, int reuses_ids, uint32_t owner) {
+    show_stop();
+    tape_free(&servers), tape_free(&clients);
+    memset(&range, 0, sizeof range);
+    range.reuses_ids = reuses_ids, range.owner = owner;
+    game_start(setup, 1);
+    OK(nr_server_keep_clips(SERVER, 10));
+    game_run(1);
+    OK(nr_server_start_recording(SERVER, NULL));
+    OK(nr_client_start_recording(CLIENT, NULL));
+    game_run(1);
+    game.on_tick = fire_and_fly;
+    game_run(7);
+    nr_clip_config config = clip_config();
+    config.length_s = 8;
+    tape_cut_clip(&clip, 0, &config);
+    OK(nr_server_stop_recording(SERVER));
+    OK(nr_client_stop_recording(CLIENT));
+    tape_take_server(&servers, SERVER), tape_take_client(&clients, CLIENT);
+}
+
+/* If the player `foresees` despawns, messages may follow those. */
+static void check_heard(const Heard *heard, int count, int foresees) {
+    uint32_t lives[IDS] = {0};
+    uint8_t is_alive[IDS] = {0};
+    for (const Heard *each = heard; each < heard + count; each++) {
+        const nr_event *event = &each->event;
+        if (event->kind == NR_EVENT_SPAWNED) lives[event->entity]++, is_alive[event->entity] = 1;
+        if (event->kind == NR_EVENT_DESPAWNED) is_alive[event->entity] = 0;
+        if (event->kind != NR_EVENT_MESSAGE) continue;
+        CHECK(foresees || is_alive[event->entity]);
+        CHECK_EQ(event->message_type, lives[event->entity]);
+    }
+    CHECK_EQ(count_heard(heard, count, NR_EVENT_MESSAGE), MESSAGES);
+}
+
+static void check_played(const Tape *tape, uint32_t followed, int foresees) {
+    show_start(tape, game.match.manifest, NULL);
+    show_follow(followed);
+    while (!show_stats().ended) show_step(1);
+    check_heard(show.heard, show.heard_count, foresees);
+}
+
+static void check_every_audience(int foresees) {
+    check_heard(game.client_heard, game.client_heard_count, 0);
+    check_played(&servers, NR_NO_CLIENT, 0);
+    check_played(&servers, 0, foresees);
+    check_played(&clients, 0, foresees);
+    check_played(&clip, 0, foresees);
+}
+
+static void ids_may_be_reused_in_any_mode(void) {
+    for (uint32_t mode = NR_MODE_INTERPOLATED; mode <= NR_MODE_RECKONED; mode++) {
+        Setup setup = game_setup();
+        setup.unit.other_mode = mode;
+        play_match(&setup, 1, NR_NO_CLIENT);
+        check_every_audience(0);
+    }
+}
+
+static void a_lost_packet_costs_no_message(void) {
+    for (uint64_t seed = 1; seed <= 6; seed++) {
+        Setup setup = game_setup();
+        setup.link.loss = 0.05, setup.link.seed = seed;
+        play_match(&setup, 0, NR_NO_CLIENT);
+        check_every_audience(0);
+    }
+}
+
+static void a_despawn_that_a_followed_player_foresees_costs_no_message(void) {
+    Setup setup = game_setup();
+    setup.unit.predict_spawns = 1;
+    play_match(&setup, 0, 0);
+    check_every_audience(1);
+}
+
+int main(void) {
+    RUN(ids_may_be_reused_in_any_mode);
+    RUN(a_lost_packet_costs_no_message);
+    RUN(a_despawn_that_a_followed_player_foresees_costs_no_message);
+    show_stop();
+    tape_free(&servers), tape_free(&clients), tape_free(&clip);
+    game_stop();
+    return finish("world_addressees");
+}
