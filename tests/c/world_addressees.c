@@ -90,7 +90,7 @@ static void ids_may_be_reused_in_any_mode(void) {
 static void a_lost_packet_costs_no_message(void) {
     for (uint64_t seed = 1; seed <= 6; seed++) {
         Setup setup = game_setup();
-        setup.link.loss = 0.05, setup.link.seed = seed;
+        setup.link.delay_s = 0.05, setup.link.loss = seed % 2 ? 0.2 : 0.01, setup.link.seed = seed;
         play_match(&setup, 0, NR_NO_CLIENT);
         check_every_audience(0);
     }
