@@ -19,11 +19,8 @@ static void redraw(uint32_t count) {
     for (map.tile_count = 0; map.tile_count < count;) map.tiles[map.tile_count++] = random_bits(&seed);
 }
 
-static void start(Setup setup, uint32_t tiles) {
-    const nr_field fields[] = {
-        {NR_FIELD(Map, position, NR_KIND_F32)},
-        {NR_LIST(Map, tiles, tile_count, NR_KIND_U32)},
-    };
+static void start_with(Setup setup, nr_field contents) {
+    const nr_field fields[] = {{NR_FIELD(Map, position, NR_KIND_F32)}, contents};
     nr_schema schema, order = game_order_schema();
     nr_manifest manifest;
     OK(nr_schema_create("Map", sizeof(Map), fields, COUNT(fields), &schema));
@@ -34,6 +31,10 @@ static void start(Setup setup, uint32_t tiles) {
     game_start_with(manifest, &setup, 1);
     seed = 1;
     map.position = 0;
+}
+
+static void start(Setup setup, uint32_t tiles) {
+    start_with(setup, (nr_field){NR_LIST(Map, tiles, tile_count, NR_KIND_U32)});
     redraw(tiles);
     OK(nr_server_spawn(SERVER, 0, ID, NR_NO_CLIENT, &map, sizeof map));
 }
@@ -150,11 +151,70 @@ static void a_slot_that_is_left_halfway_serves_the_next_entity(void) {
     CHECK_AT_MOST(seconds_until_held(), 1.5);
 }
 
+static struct {
+    int is_text, is_newest_first;
+    uint32_t values;
+} history;
+
+/* Drops the oldest four bytes and adds four. A string has the room of the tiles, less the last. */
+static void slide_history(void) {
+    const uint32_t count = ROOM - history.is_text, value = random_bits(&seed) % history.values;
+    uint32_t *newest = &map.tiles[history.is_newest_first ? 0 : count - 1];
+    memmove(map.tiles + history.is_newest_first, map.tiles + !history.is_newest_first, (count - 1) * sizeof *newest);
+    *newest = value;
+    if (history.is_text) memcpy(newest, (char[]){'\xc3', (char)(0xa0 + value % 16), (char)('a' + value / 16 % 26), ' '}, 4);
+}
+
+static void slide_and_move(void) {
+    slide_history();
+    map.position += 1;
+    set_map();
+    past[game.tick % KEPT_TICKS] = map;
+}
+
+/* It slides in every tick, and so by many items while its parcel is on the way. */
+static void check_history_keeps_up(int is_text, int is_newest_first, uint32_t values) {
+    const nr_field list = {NR_LIST(Map, tiles, tile_count, NR_KIND_U32)}, text = {NR_STRING(Map, tiles)};
+    start_with(game_setup(), is_text ? text : list);
+    history.is_text = is_text, history.is_newest_first = is_newest_first, history.values = values;
+    redraw(0);
+    for (int i = 0; i < ROOM; i++) slide_history();
+    held.tile_count = map.tile_count = is_text ? 0 : ROOM;
+    OK(nr_server_spawn(SERVER, 0, ID, NR_NO_CLIENT, &map, sizeof map));
+    game_set_loss(game.match.seats[0].down, 0.05);
+    game.on_tick = slide_and_move;
+    game_run(3);
+    const double before = bytes_sent();
+    for (int frame = 0; frame < 60; frame++) {
+        nr_replica_info info;
+        game_frame();
+        OK(nr_client_get_replica_info(CLIENT, ID, &info, sizeof info));
+        CHECK_AT_MOST(game.tick - info.tick, 20);
+        OK(nr_client_get_confirmed(CLIENT, ID, &held, sizeof held));
+        CHECK(!memcmp(&held, &past[info.tick % KEPT_TICKS], sizeof held));
+    }
+    CHECK_AT_MOST(bytes_sent() - before, 2500);
+}
+
+static void a_long_list_that_slides_keeps_up(void) {
+    check_history_keeps_up(0, 0, UINT32_MAX);
+    check_history_keeps_up(0, 1, UINT32_MAX);
+    /* Half of its items match at any wrong distance. */
+    check_history_keeps_up(0, 0, 2);
+}
+
+static void a_long_string_that_slides_keeps_up(void) {
+    check_history_keeps_up(1, 0, UINT32_MAX);
+    check_history_keeps_up(1, 1, UINT32_MAX);
+}
+
 int main(void) {
     RUN(a_large_state_arrives_whole_and_only_its_losses_are_repeated);
     RUN(it_arrives_through_a_small_mtu_a_narrow_path_or_a_small_budget);
     RUN(small_changes_and_teleports_do_not_send_it_again);
     RUN(a_state_that_changes_on_its_way_is_still_that_of_its_tick);
+    RUN(a_long_list_that_slides_keeps_up);
+    RUN(a_long_string_that_slides_keeps_up);
     RUN(other_entities_keep_moving_meanwhile);
     RUN(a_slot_that_is_left_halfway_serves_the_next_entity);
     game_stop();

@@ -1,6 +1,7 @@
 /* Strings and lists between a Server and its Clients. */
 #include "support/bag.h"
 #include "support/game_rig.h"
+#include "support/tamper.h"
 
 enum { ID = 1, KEPT_TICKS = 256 };
 
@@ -92,6 +93,68 @@ static void a_change_costs_the_same_anywhere_in_a_long_list(void) {
     }
     bag.position[0] = 5;
     CHECK_AT_MOST(bytes_for(BAG_LOOT), 1);
+}
+
+static void move_loot(uint32_t from, uint32_t to, uint32_t count) { memmove(&bag.loot[to], &bag.loot[from], count * sizeof(Loot)); }
+
+static void renew_loot(uint32_t at, uint32_t count) {
+    while (count-- > 0) bag.loot[at++] = (Loot){(uint16_t)random_bits(&seed), 1, ""};
+}
+
+static void a_slide_costs_only_its_new_items(void) {
+    start(NR_MODE_INTERPOLATED, 1);
+    fill(&bag, 80, "");
+    OK(nr_server_spawn(SERVER, 0, ID, NR_NO_CLIENT, &bag, sizeof bag));
+    CHECK(bytes_for(BAG_LOOT) > 270);
+    for (uint32_t step = 1; step < 20; step += 6) {
+        move_loot(step, 0, 80 - step);
+        renew_loot(80 - step, step);
+        CHECK_AT_MOST(bytes_for(BAG_LOOT), 16 + 11 * step);
+        move_loot(0, step, 80 - step);
+        renew_loot(0, step);
+        CHECK_AT_MOST(bytes_for(BAG_LOOT), 16 + 11 * step);
+    }
+    /* More leave than come, and the items at both ends change too. */
+    move_loot(3, 0, 77);
+    renew_loot(77, 1);
+    bag.loot_count = 78;
+    bag.loot[0].count++, bag.loot[76].count++;
+    CHECK_AT_MOST(bytes_for(BAG_LOOT), 45);
+    /* Only the middle slides, as when an entry climbs a ranking. */
+    move_loot(20, 21, 40);
+    renew_loot(20, 1);
+    CHECK_AT_MOST(bytes_for(BAG_LOOT), 30);
+}
+
+/* Gives a snapshot, not yet sent, in which a string and a full list slide. */
+static Datagram snapshot_of_slides(void) {
+    start(NR_MODE_INTERPOLATED, 1);
+    strcpy(bag.name, "une \xc3\xa9p\xc3\xa9\x65 rare");
+    while (bag.path_length < BAG_POINTS) bag_add_point(&bag, (float)(7 * bag.path_length));
+    OK(nr_server_spawn(SERVER, 0, ID, NR_NO_CLIENT, &bag, sizeof bag));
+    game_run(0.5);
+    strcpy(bag.name, "\xc3\xa9p\xc3\xa9\x65 rare @");
+    memmove(bag.path, bag.path + 1, --bag.path_length * sizeof bag.path[0]);
+    bag_add_point(&bag, 99);
+    OK(nr_server_set_state(SERVER, ID, &bag, sizeof bag));
+    return tamper_intercept(0);
+}
+
+static void damaged_edits_are_refused_or_leave_a_valid_state(void) {
+    const char *const faults[] = {"items from a list of", "there is room for", "items outside the list", "not UTF-8", "a zero byte"};
+    int refusals[COUNT(faults)] = {0};
+    nr_schema schema = bag_schema();
+    for (size_t bit = 0;; bit++) {
+        Datagram datagram = snapshot_of_slides();
+        Bag held = bag_empty();
+        if (!tamper_flip(&datagram, bit)) break;
+        if (nr_client_receive(CLIENT, game_now(), datagram.bytes, datagram.length) < 0) {
+            for (size_t i = 0; i < COUNT(faults); i++) refusals[i] += strstr(nr_last_error(), faults[i]) != NULL;
+        }
+        if (MORE(nr_client_get_confirmed(CLIENT, ID, &held, sizeof held))) OK(nr_schema_quantize(schema, &held, sizeof held));
+    }
+    for (size_t i = 0; i < COUNT(faults); i++) CHECK(refusals[i] > 0);
+    OK(nr_schema_destroy(schema));
 }
 
 static uint64_t bytes_to_a_stranger(int has_secrets) {
@@ -190,6 +253,8 @@ static void an_owner_with_authority_cannot_send_more_than_a_datagram(void) {
 int main(void) {
     RUN(every_state_is_that_of_its_tick_under_loss);
     RUN(a_change_costs_the_same_anywhere_in_a_long_list);
+    RUN(a_slide_costs_only_its_new_items);
+    RUN(damaged_edits_are_refused_or_leave_a_valid_state);
     RUN(a_secret_list_has_no_effect_on_others);
     RUN(a_pickup_is_predicted_and_a_gift_is_rolled_back_in);
     RUN(an_owner_with_authority_sends_its_lists);

@@ -1,10 +1,11 @@
-//! One string or list as bits: whole, or as the edits that turn an earlier list into it.
+//! One string or list as bits: whole, or as the edits that turn an earlier one into it.
 //!
 //! A row is a record's lanes, by index. An item's own strings count their lanes from the item's first, which is `base`.
 
+use super::splice::{Likeness, Splice};
 use crate::error::Result;
-use crate::schema::{Contents, Items, Lane, Scope};
-use crate::wire::bits::{BitReader, BitWriter, gamma_bits, unzigzag, unzigzag_wide, zigzag, zigzag_wide};
+use crate::schema::{Contents, Items, Lane, MAX_STATE_BYTES, Scope};
+use crate::wire::bits::{BitReader, BitWriter, gamma_bits, unzigzag, zigzag};
 use crate::wire::contents::{read_length, read_text, write_length, write_text};
 use crate::wire::state::{check_item_lane, lane_bits, read_lane, write_lane};
 
@@ -33,6 +34,20 @@ fn length_in(list: &Contents, row: &impl Row) -> usize {
     (row(list.lanes.start) as usize).min(list.capacity)
 }
 
+fn byte_at(string: &Contents, base: usize, row: &impl Row, index: usize) -> u8 {
+    row(base + string.lanes.start + index / 4).to_le_bytes()[index % 4]
+}
+
+fn text_in(string: &Contents, base: usize, row: &impl Row) -> impl Iterator<Item = u8> + Clone {
+    (0..string.capacity).map(move |index| byte_at(string, base, row, index)).take_while(|&byte| byte != 0)
+}
+
+fn set_text(string: &Contents, base: usize, mut text: impl Iterator<Item = u8>, set: &mut impl RowWriter) {
+    for lane in string.lanes.clone() {
+        set(base + lane, i32::from_le_bytes(std::array::from_fn(|_| text.next().unwrap_or(0))));
+    }
+}
+
 fn texts(items: &Items) -> &[Contents] {
     items.quantiser.contents(Scope::Everyone)
 }
@@ -48,8 +63,7 @@ fn takes_differences(lane: &Lane) -> bool {
 
 pub fn write_whole(writer: &mut BitWriter, contents: &Contents, base: usize, row: &impl Row) {
     let Some(items) = &contents.items else {
-        let byte = |index: usize| row(base + contents.lanes.start + index / 4).to_le_bytes()[index % 4];
-        return write_text(writer, contents, (0..contents.capacity).map(byte).take_while(|&byte| byte != 0));
+        return write_text(writer, contents, text_in(contents, base, row));
     };
     let length = length_in(contents, row);
     write_length(writer, contents, length);
@@ -58,11 +72,7 @@ pub fn write_whole(writer: &mut BitWriter, contents: &Contents, base: usize, row
 
 pub fn read_whole(reader: &mut BitReader, contents: &Contents, base: usize, set: &mut impl RowWriter) -> Result {
     let Some(items) = &contents.items else {
-        let mut text = read_text(reader, contents)?;
-        for lane in contents.lanes.clone() {
-            set(base + lane, i32::from_le_bytes(std::array::from_fn(|_| text.next().unwrap_or(0))));
-        }
-        return Ok(());
+        return read_text(reader, contents).map(|text| set_text(contents, base, text, set));
     };
     let length = read_length(reader, contents)?;
     set_length(contents, items, length, set);
@@ -86,118 +96,132 @@ fn read_item(reader: &mut BitReader, items: &Items, base: usize, set: &mut impl 
     texts(items).iter().try_for_each(|text| read_whole(reader, text, base, set))
 }
 
-/// One run of items that were put into a list or taken out of it. The others are kept, though they may have changed.
-#[derive(Clone, Copy)]
-struct Splice {
-    old_length: usize,
-    new_length: usize,
-    /// How many of the kept items come after the run.
-    after: usize,
-}
-
-impl Splice {
-    fn kept(self) -> usize {
-        self.old_length.min(self.new_length)
-    }
-
-    /// The places that a kept item had and has.
-    fn places(self, kept_index: usize) -> (usize, usize) {
-        match self.kept() - kept_index {
-            from_end if from_end <= self.after => (self.old_length - from_end, self.new_length - from_end),
-            _ => (kept_index, kept_index),
-        }
-    }
-
-    /// The places of the items that were put in.
-    fn added(self) -> std::ops::Range<usize> {
-        self.kept() - self.after..self.new_length - self.after
-    }
-}
-
 /// Writes a string or a list that is not as it was in `old`. That takes at most one bit more than writing it whole.
 pub fn write_change(writer: &mut BitWriter, contents: &Contents, old: &impl Row, new: &impl Row) {
-    if let Some(items) = &contents.items {
-        let edits = |writer: &mut BitWriter| write_edits(writer, contents, items, old, new);
-        let is_edited = measure(edits) < measure(|writer| write_whole(writer, contents, 0, new));
-        writer.flag(is_edited);
-        if is_edited {
-            return edits(writer);
-        }
-    }
-    write_whole(writer, contents, 0, new);
+    let whole = |writer: &mut BitWriter| write_whole(writer, contents, 0, new);
+    let Some(items) = &contents.items else {
+        let lengths = (text_in(contents, 0, old).count(), text_in(contents, 0, new).count());
+        let is_same = |(from, to)| byte_at(contents, 0, old, from) == byte_at(contents, 0, new, to);
+        let byte = |writer: &mut BitWriter, index| writer.bits(byte_at(contents, 0, new, index).into(), 8);
+        return write_shortest(writer, lengths, &is_same, whole, |writer, splice| {
+            write_edits(writer, splice, &is_same, |writer, (_, to)| byte(writer, to), byte);
+        });
+    };
+    let base = |index| first_lane(contents, items, index);
+    let is_same = |(from, to)| {
+        let (from, to) = (base(from), base(to));
+        (0..items.lanes().len()).all(|lane| old(from + lane) == new(to + lane))
+    };
+    let change = |writer: &mut BitWriter, (from, to)| {
+        let (from, to) = (base(from), base(to));
+        write_item_change(writer, items, &|lane| old(from + lane), &|lane| new(to + lane));
+    };
+    write_shortest(writer, (length_in(contents, old), length_in(contents, new)), &is_same, whole, |writer, splice| {
+        write_edits(writer, splice, &is_same, change, |writer, index| write_item(writer, items, base(index), new));
+    });
 }
 
 pub fn read_change(reader: &mut BitReader, contents: &Contents, old: &impl Row, set: &mut impl RowWriter) -> Result {
-    match &contents.items {
-        Some(items) if reader.flag()? => read_edits(reader, contents, items, old, set),
-        _ => read_whole(reader, contents, 0, set),
+    match (reader.flag()?, &contents.items) {
+        (true, Some(items)) => read_list_edits(reader, contents, items, old, set),
+        (true, None) => read_text_edits(reader, contents, old, set),
+        (false, _) => read_whole(reader, contents, 0, set),
     }
 }
 
-fn write_edits(writer: &mut BitWriter, list: &Contents, items: &Items, old: &impl Row, new: &impl Row) {
-    let bases = |(from, to)| (first_lane(list, items, from), first_lane(list, items, to));
-    let is_same = |places| {
-        let (from, to) = bases(places);
-        (0..items.lanes().len()).all(|lane| old(from + lane) == new(to + lane))
-    };
-    let mut splice = Splice { old_length: length_in(list, old), new_length: length_in(list, new), after: 0 };
-    writer.gamma(zigzag_wide(splice.new_length as i64 - splice.old_length as i64));
-    if splice.new_length != splice.old_length {
-        // The run goes where the most items stay the same, and as late as it can. Moving it back past one item pairs
-        // that item from the list's end, and no longer from its start.
-        let (shifted, mut gain, mut best_gain) = (Splice { after: splice.kept(), ..splice }, 0, 0);
-        for index in (0..splice.kept()).rev() {
-            gain += i32::from(is_same(shifted.places(index))) - i32::from(is_same((index, index)));
-            if gain > best_gain {
-                (splice.after, best_gain) = (splice.kept() - index, gain);
-            }
+fn write_shortest(
+    writer: &mut BitWriter,
+    lengths: (usize, usize),
+    is_same: &impl Likeness,
+    whole: impl Fn(&mut BitWriter),
+    edits: impl Fn(&mut BitWriter, Splice),
+) {
+    let plain = Splice::with_one_run(lengths, is_same);
+    let (mut best, mut fewest_bits) = (None, measure(&whole));
+    // A slide that matches more items can still be longer, since a small change costs less than a new item.
+    for splice in std::iter::once(plain).chain(plain.better_slide(is_same)) {
+        let bits = measure(|writer| edits(writer, splice));
+        if bits < fewest_bits {
+            (best, fewest_bits) = (Some(splice), bits);
         }
-        writer.gamma(splice.after as u64);
     }
+    writer.flag(best.is_some());
+    match best {
+        Some(splice) => edits(writer, splice),
+        None => whole(writer),
+    }
+}
+
+fn write_edits(
+    writer: &mut BitWriter,
+    splice: Splice,
+    is_same: &impl Likeness,
+    write_changed: impl Fn(&mut BitWriter, (usize, usize)),
+    write_added: impl Fn(&mut BitWriter, usize),
+) {
+    splice.write(writer);
     let mut next = 0;
-    for index in (0..splice.kept()).filter(|&index| !is_same(splice.places(index))) {
+    for index in (0..splice.kept).filter(|&index| !is_same(splice.places(index))) {
         writer.gamma((1 + index - next) as u64);
-        let (from, to) = bases(splice.places(index));
-        write_item_change(writer, items, &|lane| old(from + lane), &|lane| new(to + lane));
+        write_changed(writer, splice.places(index));
         next = index + 1;
     }
     writer.gamma(0);
-    splice.added().for_each(|index| write_item(writer, items, first_lane(list, items, index), new));
+    splice.added().for_each(|index| write_added(writer, index));
 }
 
-fn read_edits(
+/// Calls `read` with the places of each kept item that has a change.
+fn read_changed_items(
+    reader: &mut BitReader,
+    splice: Splice,
+    mut read: impl FnMut(&mut BitReader, (usize, usize)) -> Result,
+) -> Result {
+    let mut next = 0;
+    while let Some(skipped) = reader.gamma()?.checked_sub(1) {
+        ensure!(skipped < (splice.kept - next) as u64, BadPacket, "the packet changes an item outside the list");
+        let index = next + skipped as usize;
+        read(reader, splice.places(index))?;
+        next = index + 1;
+    }
+    Ok(())
+}
+
+fn read_list_edits(
     reader: &mut BitReader,
     list: &Contents,
     items: &Items,
     old: &impl Row,
     set: &mut impl RowWriter,
 ) -> Result {
-    let (old_length, most) = (length_in(list, old), list.capacity);
-    let length = old_length as i64 + unzigzag_wide(reader.gamma()?);
-    ensure!(
-        (0..=most as i64).contains(&length),
-        BadPacket,
-        "the packet has a length of {length}, and there is room for {most}"
-    );
-    let mut splice = Splice { old_length, new_length: length as usize, after: 0 };
-    let after = if splice.new_length == old_length { 0 } else { reader.gamma()? };
-    ensure!(after <= splice.kept() as u64, BadPacket, "the packet adds or removes items outside the list");
-    splice.after = after as usize;
-
+    let splice = Splice::read(reader, length_in(list, old), list.capacity)?;
     let bases = |(from, to)| (first_lane(list, items, from), first_lane(list, items, to));
-    set_length(list, items, splice.new_length, set);
-    for (from, to) in (0..splice.kept()).map(|index| bases(splice.places(index))) {
+    set_length(list, items, splice.new_length(), set);
+    for (from, to) in (0..splice.kept).map(|index| bases(splice.places(index))) {
         (0..items.lanes().len()).for_each(|lane| set(to + lane, old(from + lane)));
     }
-    let mut next = 0;
-    while let Some(skipped) = reader.gamma()?.checked_sub(1) {
-        ensure!(skipped < (splice.kept() - next) as u64, BadPacket, "the packet changes an item outside the list");
-        let index = next + skipped as usize;
-        let (from, to) = bases(splice.places(index));
-        read_item_change(reader, items, &|lane| old(from + lane), &mut |lane, value| set(to + lane, value))?;
-        next = index + 1;
-    }
+    read_changed_items(reader, splice, |reader, places| {
+        let (from, to) = bases(places);
+        read_item_change(reader, items, &|lane| old(from + lane), &mut |lane, value| set(to + lane, value))
+    })?;
     splice.added().try_for_each(|index| read_item(reader, items, first_lane(list, items, index), set))
+}
+
+/// Edits can cut a character, so the string is put together and then checked. Not inlined, to keep its room off the
+/// stack of other records.
+#[inline(never)]
+fn read_text_edits(reader: &mut BitReader, string: &Contents, old: &impl Row, set: &mut impl RowWriter) -> Result {
+    let splice = Splice::read(reader, text_in(string, 0, old).count(), string.capacity)?;
+    let text = &mut [0; MAX_STATE_BYTES][..splice.new_length()];
+    for (from, to) in (0..splice.kept).map(|index| splice.places(index)) {
+        text[to] = byte_at(string, 0, old, from);
+    }
+    let mut read_byte = |reader: &mut BitReader, index: usize| reader.bits(8).map(|byte| text[index] = byte as u8);
+    read_changed_items(reader, splice, |reader, (_, to)| read_byte(reader, to))?;
+    splice.added().try_for_each(|index| read_byte(reader, index))?;
+    ensure!(std::str::from_utf8(text).is_ok(), BadPacket, "a string in the packet is not UTF-8");
+    ensure!(!text.contains(&0), BadPacket, "a string in the packet holds a zero byte");
+    set_text(string, 0, text.iter().copied(), set);
+    Ok(())
 }
 
 /// The rows start at the item's first lane, here and in `read_item_change`.

@@ -14,6 +14,7 @@ mod edits;
 mod fast;
 mod follow_up;
 mod layout;
+mod splice;
 mod stamp;
 mod switches;
 mod trend;

@@ -47,10 +47,27 @@ static void add_loot(Bag *bag, uint64_t *seed, uint32_t at) {
     strcpy(loot->label, any_word(seed));
 }
 
+/* Drops a few items at one end, and adds a few at the other. */
+static void slide_loot(Bag *bag, uint64_t *seed, int is_newest_first) {
+    const uint32_t before = bag->loot_count, wanted = 1 + random_bits(seed) % 3, dropped = wanted < before ? wanted : before;
+    bag->loot_count -= dropped;
+    if (!is_newest_first) memmove(bag->loot, bag->loot + dropped, bag->loot_count * sizeof(Loot));
+    const uint32_t after = before - (dropped > 1 && random_bits(seed) % 4 == 0);
+    while (bag->loot_count < after) add_loot(bag, seed, is_newest_first ? 0 : bag->loot_count);
+}
+
+/* Appends a word, and drops whole characters from the front to make room. */
+static void slide_name(Bag *bag, uint64_t *seed) {
+    char joined[2 * sizeof bag->name];
+    const char *kept = strcat(strcpy(joined, bag->name), any_word(seed));
+    while (strlen(kept) >= sizeof bag->name || (*kept & 0xc0) == 0x80) kept++;
+    strcpy(bag->name, kept);
+}
+
 void bag_change(Bag *bag, uint64_t *seed, uint32_t most_loot) {
     const uint32_t at = random_bits(seed) % (bag->loot_count + 1), point = random_bits(seed) % BAG_POINTS;
     const int is_item = at < bag->loot_count, has_room = bag->loot_count < most_loot;
-    switch (random_bits(seed) % 12) {
+    switch (random_bits(seed) % 16) {
     case 0: strcpy(bag->name, any_word(seed)); break;
     case 1: bag->position[0] += (float)random_unit(seed); break;
     case 2:
@@ -79,6 +96,10 @@ void bag_change(Bag *bag, uint64_t *seed, uint32_t most_loot) {
     case 10:
         if (point < bag->path_length) bag->path[point][2] += (float)random_unit(seed);
         break;
+    case 11: slide_loot(bag, seed, 0); break;
+    case 12: slide_loot(bag, seed, 1); break;
+    case 13:
+    case 14: slide_name(bag, seed); break;
     default:
         bag->tag_count = point % (BAG_TAGS + 1);
         for (uint32_t i = 0; i < bag->tag_count; i++) strcpy(bag->tags[i], any_word(seed));

@@ -10,7 +10,8 @@ const NAMES: [&CStr; 8] = [c"position", c"velocity", c"rotation", c"spin", c"a",
 const USUAL_KINDS: [u32; 8] =
     [NR_KIND_VEC3, NR_KIND_VEC3, NR_KIND_QUAT, NR_KIND_VEC3, NR_KIND_BOOL, NR_KIND_U8, NR_KIND_ANGLE, NR_KIND_I32];
 
-const TEXTS: [&str; 5] = ["", "a", "épée", "🗡", "a name that is too long for most"];
+const TEXTS: [&str; 7] =
+    ["", "a", "épée", "🗡", "a name that is too long for most", "name that is too long for épées", "🗡 name that is too"];
 
 pub struct Layout {
     schema: Owned<nr_schema>,
@@ -170,8 +171,10 @@ impl Layout {
                 let length = number(((place.abs() * pace) % f64::from(field.capacity + 1)).floor()) as u32;
                 state[field.length_offset as usize..][..4].copy_from_slice(&length.to_le_bytes());
                 let slots = state[span(field)].chunks_mut(item.size).take(length.min(field.capacity) as usize);
+                // The items slide toward the front in some lists, and toward the back in others.
+                let slid = (place / 2.0).floor() * if matches!(field.capacity, 9 | 150) { -1.0 } else { 1.0 };
                 for (index, slot) in (0..).zip(slots) {
-                    let own = if index % 3 == 1 { place } else { (place / 4.0).floor() + f64::from(index) };
+                    let own = if index % 7 == 1 { place } else { slid + f64::from(index) };
                     slot.copy_from_slice(&item.along(own, number));
                 }
                 continue;

@@ -42,9 +42,20 @@ static void fill_chest(Thing *chest, uint32_t entity, int tick) {
     if (stage >= 7) chest->items[chest->item_count - 1].kind ^= 0x8000;
     if (stage >= 8) memcpy(chest->items[1].label, "new\0", sizeof chest->items[1].label);
     if (stage >= 10) chest->items[chest->item_count++] = item_of(97);
+    /* It slides toward the front, and later toward the back. */
+    if (stage >= 14) {
+        memmove(chest->items, chest->items + 1, (chest->item_count - 1) * sizeof(Item));
+        chest->items[chest->item_count - 1] = item_of(96);
+    }
+    if (stage >= 18) {
+        memmove(chest->items + 1, chest->items, (chest->item_count - 1) * sizeof(Item));
+        chest->items[0] = item_of(95);
+    }
     /* An empty list is shorter whole than as edits. */
     if (stage >= 19) memset(chest, 0, sizeof *chest);
     snprintf(chest->name, sizeof chest->name, "%.*s", stage / 4 % 3 * 5, "k\xc3\xa4se kiste");
+    /* The name slides too, and then one of its bytes changes. */
+    if (stage == 10 || stage == 11) strncpy(chest->name, stage == 10 ? "se kisten" : "se kasten", sizeof chest->name);
     chest->stamp = stage;
 }
 
