@@ -27,7 +27,7 @@ pub struct Entry {
     pub turn: u64,
     /// The latest packet that told of it.
     pub sent_in: Option<i64>,
-    /// A message is addressed to it, so it is not to be skipped.
+    /// A message is addressed to it, so it is not skipped while that could be given.
     pub is_named: bool,
     is_open: bool,
 }

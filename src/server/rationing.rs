@@ -4,7 +4,7 @@
 //! kind does not need goes to the others, so none can starve another.
 
 use super::drawn_error::{DrawnError, MOST_STEPS};
-use super::slot::{Slot, SlotPhase};
+use super::slot::{Haste, Slot, SlotPhase};
 use super::view::View;
 use super::world::World;
 use crate::manifest::Manifest;
@@ -17,6 +17,10 @@ const REFRESH_S: f64 = 1.0;
 const STALE_FIELD_STEPS: f32 = 100.0;
 /// Spawns and despawns keep their order until one has waited this long.
 const IN_ORDER_S: f64 = 0.12;
+/// A message hurries its entity's spawn for this long, which is as long as a client is sure to hold the message for it.
+const HURRY_S: f64 = 0.5;
+/// A hurried spawn goes after every despawn, and before the other spawns.
+const HURRIED_URGENCY: f32 = f32::MAX / 2.0;
 /// An update may draw on the reserve if it is this many times as urgent as the best that is usually left out.
 const SURGE: f32 = 2.0;
 /// The weight of one snapshot in what is usual.
@@ -26,8 +30,8 @@ const CUTOFF_GAIN: f32 = 0.1;
 enum Kind {
     /// A prediction is checked only when the server's state comes.
     Predicted,
-    /// Spawns and despawns, in their order. Once one has waited too long, despawns go first and then the youngest spawns,
-    /// since an entity that lives briefly would otherwise be sent just before it dies.
+    /// Spawns and despawns, in their order. Once one has waited too long, despawns go first, then the spawns that
+    /// messages hurry, and then the youngest, since an entity that lives briefly would otherwise be sent just before it dies.
     Life,
     Stale,
     Update,
@@ -89,12 +93,18 @@ impl Rationing {
             slot.phase != SlotPhase::Live && slot.was_sent,
         );
         let (is_stale, mut bonus) = (f64::from(waited) * ration.interval_s >= REFRESH_S, 0.0);
+        let is_hurried = (is_unknown || slot.phase != SlotPhase::Live)
+            && slot.waited_since_message().is_some_and(|waited| f64::from(waited) * ration.interval_s <= HURRY_S);
         let (kind, urgency) = if is_leaving {
             if slot.is_repeating() { (Kind::Update, slot.priority) } else { (Kind::Life, f32::MAX) }
+        } else if slot.phase == SlotPhase::Live && slot.identity.mode == Mode::Predicted {
+            // A message gives only a head start, so that a stream of such spawns cannot keep predictions unchecked.
+            let head_start = if is_hurried { weight * (HURRY_S / ration.interval_s) as f32 } else { 0.0 };
+            (Kind::Predicted, slot.priority + head_start)
+        } else if is_hurried {
+            (Kind::Life, HURRIED_URGENCY)
         } else if slot.phase != SlotPhase::Live {
             (Kind::Life, weight / waited)
-        } else if slot.identity.mode == Mode::Predicted {
-            (Kind::Predicted, slot.priority)
         } else if is_unknown {
             if is_stale { (Kind::Stale, slot.priority) } else { (Kind::Life, weight / waited) }
         } else if let Some(errors) = &mut self.errors {
@@ -108,7 +118,7 @@ impl Rationing {
         } else {
             (Kind::Update, slot.priority)
         };
-        (kind, if slot.is_overdue { f32::INFINITY } else { urgency }, bonus)
+        (kind, if slot.haste == Haste::Overdue { f32::INFINITY } else { urgency }, bonus)
     }
 
     /// Cuts `news` down to the slots whose records should just fill the ration.

@@ -3,7 +3,7 @@
 use super::chronicle::Entry;
 use super::drawn::{SentKind, SentRecord};
 use super::rationing::{Ration, Rationing};
-use super::slot::{FIRST_HEAD_BITS, LastState, Slot, SlotPhase, lanes_to_send, woke_tick};
+use super::slot::{FIRST_HEAD_BITS, Haste, LastState, Slot, SlotPhase, lanes_to_send, woke_tick};
 use super::view::{Conditions, MessageLoad, View};
 use super::world::World;
 use crate::connection::handshake::Revision;
@@ -24,7 +24,7 @@ const REMINDER_S: f64 = 0.25;
 struct Pending {
     /// What their records should take.
     bits: usize,
-    any_overdue: bool,
+    any_haste: bool,
     /// Those of predicted entities.
     predicted: usize,
 }
@@ -63,7 +63,7 @@ impl Pending {
     #[inline]
     fn add(&mut self, slot: &Slot) {
         self.bits += slot.bits as usize;
-        self.any_overdue |= slot.is_overdue;
+        self.any_haste |= slot.haste != Haste::None;
         self.predicted += usize::from(is_predicted(slot));
     }
 }
@@ -130,7 +130,8 @@ impl Scheduler {
         for (index, slot) in (0..).zip(&mut view.slots) {
             if slot.phase == SlotPhase::Live && is_predicted(slot) && slot.waited == 0 {
                 let is_own = slot.identity.owner == view.interest.client;
-                (slot.priority, slot.is_overdue) = (slot.weight * slot.nearness * if is_own { 1e9 } else { 1.0 }, true);
+                (slot.priority, slot.haste) =
+                    (slot.weight * slot.nearness * if is_own { 1e9 } else { 1.0 }, Haste::Overdue);
                 self.pending.add(slot);
                 self.plan.push(index);
             }
@@ -166,12 +167,14 @@ impl Scheduler {
             self.pending.bits = self.plan.iter().map(|&index| view.slots[index as usize].bits as usize).sum();
         }
         let (slot, is_split) = (|index: &u32| &view.slots[*index as usize], self.pending.bits > packet_bits);
-        if is_short || is_split || self.pending.any_overdue {
+        if is_short || is_split || self.pending.any_haste {
+            // The end of a rationed plan may not fit, and spawns with messages must not keep pushing despawns there.
+            let least_haste = if is_short { Haste::Overdue } else { Haste::Addressed };
             // Slots in a row are the cheapest to name. Only what cannot wait leaves that order, and what has been
             // lost for longest, in case a short queue is dropping the end of every snapshot.
             self.plan.sort_unstable_by_key(|index| {
                 // The bits of a positive float sort as it does.
-                let overdue = if slot(index).is_overdue { !slot(index).priority.to_bits() } else { u32::MAX };
+                let overdue = if slot(index).haste >= least_haste { !slot(index).priority.to_bits() } else { u32::MAX };
                 let baseline = &slot(index).baseline;
                 let missed_for = if is_split && baseline.has_lost_last() {
                     baseline.age(ration.tick).unwrap_or(i32::MAX)
@@ -193,7 +196,7 @@ impl Scheduler {
         self.starved_bits = first.map_or(0, |&index| view.slots[index as usize].bits as usize);
         self.saving_for = first.copied().filter(|_| self.starved_bits > self.usual_bits);
         self.deferred += (self.plan.len() - self.next) as u64;
-        self.plan.drain(self.next..).for_each(|index| view.slots[index as usize].is_overdue = true);
+        self.plan.drain(self.next..).for_each(|index| view.slots[index as usize].haste = Haste::Overdue);
         self.pending.bits = 0;
     }
 

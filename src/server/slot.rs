@@ -33,6 +33,17 @@ pub enum LastState {
     Older,
 }
 
+/// Why a slot's news goes ahead of others', from the weakest claim to the strongest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default)]
+pub enum Haste {
+    #[default]
+    None,
+    /// A message is addressed to an entity that the client may not have. A game can send any number of those.
+    Addressed,
+    /// It was chosen for a snapshot and did not fit, or its prediction has gone unchecked for too long.
+    Overdue,
+}
+
 /// An entity's lanes with one client's own references, and when those last changed.
 #[derive(Default)]
 pub struct Translated {
@@ -83,8 +94,9 @@ pub struct Slot {
     pub waited: u16,
     /// The bits that its last record took, which the next is expected to. It is 0 until there has been one.
     pub bits: u32,
-    /// It was chosen for a snapshot and did not fit.
-    pub is_overdue: bool,
+    pub haste: Haste,
+    /// What `waited` was at the latest message, while the haste is `Addressed`.
+    waited_at_message: u16,
     pub was_sent: bool,
     /// A message has been addressed to its entity.
     pub was_addressed: bool,
@@ -164,7 +176,19 @@ impl Slot {
 
     #[inline]
     pub fn stop_waiting(&mut self) {
-        (self.priority, self.waited, self.is_overdue) = (0.0, 0, false);
+        (self.priority, self.waited, self.haste) = (0.0, 0, Haste::None);
+    }
+
+    pub fn note_message(&mut self) {
+        self.was_addressed = true;
+        if !self.baseline.is_set() {
+            (self.haste, self.waited_at_message) = (self.haste.max(Haste::Addressed), self.waited);
+        }
+    }
+
+    /// The snapshots that its news has waited through since a message hurried it, if one has.
+    pub fn waited_since_message(&self) -> Option<u16> {
+        (self.haste == Haste::Addressed).then(|| self.waited - self.waited_at_message)
     }
 
     /// Follows a change of owner, audience, mode or priority, or a teleport. All but priority begin a new epoch, so that the

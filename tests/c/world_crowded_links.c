@@ -295,6 +295,69 @@ static void updates_do_not_spend_what_is_saved_for_a_spawn(void) {
     CHECK_EQ(client_stats().visible_entities, CLOUDS);
 }
 
+enum { MOVERS = 100, FIRST_BULLET = 1000, BULLETS_A_TICK = 4, VOLLEY_TICKS = 12 * 60 };
+
+static struct {
+    uint32_t ticks, life_ticks, delivery;
+    uint64_t seed;
+} volley;
+
+static void fire_bullets_with_messages(void) {
+    swarm_move();
+    for (uint32_t i = 0; i < BULLETS_A_TICK; i++) {
+        const uint32_t id = FIRST_BULLET + volley.ticks * BULLETS_A_TICK + i;
+        spawn(id, NR_NO_CLIENT, random_unit_state(&volley.seed));
+        OK(nr_server_send_to_entity(SERVER, id, 0, 1, volley.delivery, NULL, 0));
+        if (volley.ticks >= volley.life_ticks) OK(nr_server_despawn(SERVER, id - volley.life_ticks * BULLETS_A_TICK));
+    }
+    volley.ticks++;
+}
+
+/* How long ago the oldest bullet that is still drawn despawned. */
+static double oldest_ghost_s(void) {
+    for (uint32_t tick = 0; tick + volley.life_ticks < volley.ticks; tick++) {
+        for (uint32_t i = 0; i < BULLETS_A_TICK; i++) {
+            if (!isnan(drawn_x(FIRST_BULLET + tick * BULLETS_A_TICK + i))) return (volley.ticks - volley.life_ticks - tick) / 60.0;
+        }
+    }
+    return 0;
+}
+
+static void spawns_with_messages_starve_nothing_and_leave_no_lasting_backlog(void) {
+    /* Bullets die while they are hurried, after that, and once they are stale. */
+    const uint32_t lives[] = {12, 50, 120};
+    for (size_t round = 0; round < COUNT(lives); round++) {
+        Setup setup = game_setup();
+        setup.server.bytes_per_second = 8000;
+        post_start(&setup);
+        swarm_spawn(MOVERS);
+        post_run(2);
+        memset(&volley, 0, sizeof volley);
+        volley.life_ticks = lives[round], volley.delivery = round == 1 ? NR_DELIVERY_RELIABLE : NR_DELIVERY_UNRELIABLE;
+        game.on_tick = fire_bullets_with_messages;
+        double ghost_s = 0, stalest_s = 0;
+        int messages = 0;
+        while (volley.ticks < VOLLEY_TICKS) {
+            post_forget();
+            post_run(0.25);
+            ghost_s = fmax(ghost_s, oldest_ghost_s()), stalest_s = fmax(stalest_s, swarm_stalest_s());
+            messages += post_count(DOWN, NR_EVENT_MESSAGE);
+        }
+        /* This message waits until every life so far has been sent or skipped, while the bullets keep coming. */
+        OK(post_send_as(DOWN, 1, 2, NR_DELIVERY_CAUGHT_UP, 0));
+        double waited_s = 0;
+        for (int has_come = 0; !has_come && waited_s < 10; waited_s += 0.25) {
+            post_forget();
+            post_run(0.25);
+            for (int i = 0; i < post.counts[DOWN]; i++) has_come |= post.letters[DOWN][i].event.message_type == 2;
+        }
+        CHECK_AT_MOST(ghost_s, 0.5);
+        CHECK_AT_MOST(stalest_s, 3.5);
+        CHECK_AT_MOST(waited_s, 7);
+        CHECK_AT_MOST(300, messages);
+    }
+}
+
 int main(void) {
     RUN(a_large_message_passes_while_half_the_window_is_always_in_flight);
     RUN(a_clients_messages_pass_when_its_rate_would_keep_the_window_full);
@@ -309,6 +372,7 @@ int main(void) {
     RUN(a_download_leaves_entities_their_share_of_a_very_small_budget);
     RUN(messages_and_records_that_must_be_saved_for_each_get_half);
     RUN(updates_do_not_spend_what_is_saved_for_a_spawn);
+    RUN(spawns_with_messages_starve_nothing_and_leave_no_lasting_backlog);
     game_stop();
     return finish("world_crowded_links");
 }

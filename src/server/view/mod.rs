@@ -22,6 +22,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A life that was over before it could be sent is skipped once it has waited through this many snapshots.
 const BRIEF_LIFE_WAITS: u16 = 3;
+/// One that has had a message is skipped this long after its end, when a client no longer holds a despawn for a message.
+const NAMED_LIFE_S: f64 = 4.0;
 /// The most such lives that are kept for one snapshot, besides those that have had a message. A pause may have any number.
 const MOST_BRIEF_LIVES: usize = 1024;
 
@@ -216,10 +218,11 @@ impl View {
         while let Some(index) = cursor.next(&self.awake).filter(|_| !is_short()) {
             let slot = &mut self.slots[index as usize];
             slot.baseline.settle(slot.layout(&world.manifest), window.base(), |sequence| window.arrived(sequence));
-            let is_skipped = || {
+            let is_skipped = |left: i64| {
+                let is_awaited = || tick - left <= world.manifest.ticks(NAMED_LIFE_S);
                 !slot.was_sent
                     && slot.waited >= BRIEF_LIFE_WAITS
-                    && self.chronicle.entry(index).is_none_or(|entry| !entry.is_named)
+                    && self.chronicle.entry(index).is_none_or(|entry| !(entry.is_named && is_awaited()))
             };
             match slot.phase {
                 SlotPhase::Live => {
@@ -229,7 +232,7 @@ impl View {
                         debug_assert!(has_parent_in_view, "a child brings its parent into view");
                     }
                 }
-                SlotPhase::Leaving { .. } if !slot.is_settled() && !is_skipped() => {}
+                SlotPhase::Leaving { tick: left, .. } if !slot.is_settled() && !is_skipped(left) => {}
                 SlotPhase::Leaving { tick: left, .. } => {
                     if self.shut_out > 0 {
                         self.freed_from = self.freed_from.min(left);
@@ -281,8 +284,7 @@ impl View {
     fn review_named(&mut self, world: &World, tick: i64) {
         self.named.retain(|&entity| {
             if let Some(&index) = self.by_entity.get(&entity) {
-                let slot = &mut self.slots[index as usize];
-                (slot.is_overdue, slot.was_addressed) = (slot.is_overdue || !slot.baseline.is_set(), true);
+                self.slots[index as usize].note_message();
                 self.chronicle.entry_mut(index).into_iter().for_each(|entry| entry.is_named = true);
                 return false;
             }
@@ -313,7 +315,7 @@ impl View {
         self.chronicle.note_message(world, count);
     }
 
-    /// Addresses a message to an entity, which is then sent soon, and not skipped.
+    /// Addresses a message to an entity, which is then sent soon, and not skipped while the message could be given.
     pub fn address(&mut self, world: &World, entity: u32) -> Addressee {
         self.named.insert(entity);
         let slot = self.slot_of(entity);
