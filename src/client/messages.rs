@@ -4,7 +4,7 @@ use super::Client;
 use super::agenda::{Addressed, Notice};
 use super::scene::Horizon;
 use crate::connection::State;
-use crate::connection::messages::{Addressee, Delivery, Envelope, Message, Messages};
+use crate::connection::messages::{Delivery, Envelope, Message, Messages};
 use crate::error::{Result, try_reserve};
 use crate::event::{Event, EventKind, ROUNDING_TICKS};
 use crate::snapshot::NO_CLIENT;
@@ -140,9 +140,10 @@ impl Client {
     }
 
     /// A despawn is urgent when its id is wanted for another life at once. The messages before it are then given early,
-    /// with the spawns that they follow.
+    /// with the spawns that they follow. The despawn cannot wait, so it passes one whose entity may yet come.
     fn next_before_urgent(&mut self, buffer: &mut [u8]) -> Option<Event> {
         self.scene.agenda.first_urgent().filter(|notice| notice.is_despawn())?;
+        let overdue_before = self.horizon().map_or(f64::NEG_INFINITY, |horizon| horizon.overdue_before);
         while let Some(message) =
             self.connection.messages().peek().filter(|message| self.scene.agenda.let_urgent_pass(message))
         {
@@ -151,14 +152,13 @@ impl Client {
             if self.scene.agenda.first_ready().is_some_and(|first| first.precedes(&message)) {
                 return self.scene.agenda.take_ready(buffer);
             }
-            let horizon =
-                Horizon { playback: message.tick as f64, complete_through: i64::MAX, overdue_before: f64::INFINITY };
-            match self.judge(&message, horizon) {
+            match self.judge_by_entity(&message, overdue_before) {
                 Fate::Given => match self.take_message(buffer) {
                     None => {}
                     given => return given,
                 },
-                _ => self.connection.messages_mut().discard(),
+                Fate::Dropped => self.connection.messages_mut().discard(),
+                Fate::Early | Fate::Stuck => break,
             }
         }
         None
@@ -196,15 +196,28 @@ impl Client {
         }
         let is_overdue = (tick as f64) < horizon.overdue_before;
         let is_next = tick <= self.settled_through && !self.scene.holds_up(message, self.connection.messages());
-        let may_yet_come =
-            |addressee: Addressee| addressee.age.is_some() && self.scene.ended_at(addressee.id) <= message.tick;
-        match message.postmark.entity.map(|addressee| (self.scene.agenda.addressed(addressee, message), addressee)) {
-            Some(_) if self.loading.has_outlived(message) => Fate::Dropped,
-            _ if !(is_next || is_overdue) => Fate::Stuck,
-            None | Some((Addressed::TheKnownLife, _)) => Fate::Given,
-            Some((Addressed::AWaitingLife, _)) if !is_overdue => Fate::Stuck,
-            Some((Addressed::NoLifeHere, addressee)) if !is_overdue && may_yet_come(addressee) => Fate::Stuck,
-            Some(_) => Fate::Dropped,
+        if is_next || is_overdue || self.has_outlived_entity(message) {
+            self.judge_by_entity(message, horizon.overdue_before)
+        } else {
+            Fate::Stuck
+        }
+    }
+
+    fn has_outlived_entity(&self, message: &Message) -> bool {
+        message.postmark.entity.is_some() && self.loading.has_outlived(message)
+    }
+
+    /// The fate of a message that need wait for nothing but its entity.
+    fn judge_by_entity(&self, message: &Message, overdue_before: f64) -> Fate {
+        let Some(addressee) = message.postmark.entity else { return Fate::Given };
+        let is_overdue = (self.scene.agenda.due_tick(message) as f64) < overdue_before;
+        let may_yet_come = || addressee.age.is_some() && self.scene.ended_at(addressee.id) <= message.tick;
+        match self.scene.agenda.addressed(addressee, message) {
+            _ if self.has_outlived_entity(message) => Fate::Dropped,
+            Addressed::TheKnownLife => Fate::Given,
+            Addressed::AWaitingLife if !is_overdue => Fate::Stuck,
+            Addressed::NoLifeHere if !is_overdue && may_yet_come() => Fate::Stuck,
+            _ => Fate::Dropped,
         }
     }
 }

@@ -103,10 +103,48 @@ static void a_despawn_that_a_followed_player_foresees_costs_no_message(void) {
     check_every_audience(1);
 }
 
+static int messages_heard(void) { return count_heard(game.client_heard, game.client_heard_count, NR_EVENT_MESSAGE); }
+
+/* Runs on, and checks how many messages are given: live, and from the client's recording. */
+static void check_messages_within(double seconds, int count) {
+    game_run(seconds);
+    CHECK_EQ(messages_heard(), count);
+    OK(nr_client_stop_recording(CLIENT));
+    show_stop();
+    tape_free(&clients);
+    tape_take_client(&clients, CLIENT);
+    show_start(&clients, game.match.manifest, NULL);
+    while (!show_stats().ended) show_step(1);
+    CHECK_EQ(count_heard(show.heard, show.heard_count, NR_EVENT_MESSAGE), count);
+}
+
+/* One id has a new life in every snapshot, and bystanders are greeted as they spawn. */
+static void churn_beside_bystanders(void) {
+    if (game.tick % 3 == 0) OK(nr_server_despawn(SERVER, 0)), spawn(0, NR_NO_CLIENT, unit_at(0));
+    if (game.tick % 4 || range.shots == SHOTS) return;
+    spawn((uint32_t)++range.shots, NR_NO_CLIENT, unit_at(0));
+    speak((uint32_t)range.shots);
+}
+
+static void an_id_that_is_reused_costs_no_other_entity_a_message(void) {
+    for (uint64_t seed = 1; seed <= 6; seed++) {
+        Setup setup = game_setup();
+        setup.unit.other_mode = NR_MODE_RECKONED, setup.link.loss = 0.02, setup.link.seed = seed;
+        memset(&range, 0, sizeof range);
+        game_start(&setup, 1);
+        spawn(0, NR_NO_CLIENT, unit_at(0));
+        OK(nr_client_start_recording(CLIENT, NULL));
+        game_run(1);
+        game.on_tick = churn_beside_bystanders;
+        check_messages_within(8, SHOTS);
+    }
+}
+
 int main(void) {
     RUN(ids_may_be_reused_in_any_mode);
     RUN(a_lost_packet_costs_no_message);
     RUN(a_despawn_that_a_followed_player_foresees_costs_no_message);
+    RUN(an_id_that_is_reused_costs_no_other_entity_a_message);
     show_stop();
     tape_free(&servers), tape_free(&clients), tape_free(&clip);
     game_stop();

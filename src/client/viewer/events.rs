@@ -152,6 +152,8 @@ impl Client {
             let reach = next.map_or(Reach::Known, |message| self.reach_of(&message, herald));
             let agenda = &mut self.scene.agenda;
             let next = next.filter(|message| agenda.first_ready().is_none_or(|notice| !notice.precedes(message)));
+            // The despawn passed a message whose entity had yet to come.
+            let early = early.filter(|_| !(may_wait && next.is_some() && reach == Reach::ToCome));
             let (tick, reached) = (next.map(|message| agenda.due_tick(&message)), reel.view.playback + ROUNDING_TICKS);
             let is_stuck = tick.is_some_and(|tick| {
                 let is_ahead = reach == Reach::ToCome || reel.newest_snapshot < tick;
