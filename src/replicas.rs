@@ -217,10 +217,13 @@ impl Replicas {
             {
                 return;
             }
-            // The news that the id's earlier life ended may have been lost, and is still on its way.
+            // The news that the id's earlier life ended may have been lost, and is still on its way. It ended by this spawn
+            // at the latest, and any message before that may be to it.
+            let latest = birth.map_or(Place::at(began_at - 1), |birth| birth.place);
+            let end = Place { tick: latest.tick.max(began_at - 1), ..latest };
             let earlier = self.by_id.get(&identity.id).map(|&earlier| earlier as usize);
             for ended in earlier.into_iter().chain([slot]) {
-                self.leave(ended, (Place::at(began_at - 1), Departure::Unknown), false, notify);
+                self.leave(ended, (end, Departure::Unknown), false, notify);
             }
             self.by_id.insert(identity.id, slot as u32);
             self.slots[slot].began_at = began_at;

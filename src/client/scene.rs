@@ -291,9 +291,14 @@ impl Scene {
 
     /// Makes the spawns and despawns ready whose turn has come.
     pub fn release(&mut self, horizon: Horizon, messages: &Messages) {
-        self.release_while(horizon.playback, messages, |notice| {
+        self.release_while(horizon.playback, messages, |notice, trailing| {
+            // A spawn would cut short the wait of its id's last despawn for a message.
+            let is_held_up = |despawn: &Notice| {
+                despawn.identity.id == notice.identity.id && !has_messages_for(despawn.place, messages)
+            };
             let is_next = notice.place.tick <= horizon.complete_through
-                && (notice.is_despawn() || has_messages_for(notice.place, messages));
+                && (notice.is_despawn()
+                    || has_messages_for(notice.place, messages) && !trailing.iter().any(is_held_up));
             let (tick, is_overdue) = (notice.tick as f64, (notice.place.tick as f64) < horizon.overdue_before);
             tick <= horizon.playback && (is_next || is_overdue || !notice.is_placed)
         });
@@ -301,10 +306,11 @@ impl Scene {
 
     /// Makes those ready that came before a message which is to be given early.
     pub fn release_before(&mut self, message: &Message, messages: &Messages) {
-        self.release_while(message.tick as f64, messages, |notice| notice.precedes(message));
+        self.release_while(message.tick as f64, messages, |notice, _| notice.precedes(message));
     }
 
-    fn release_while(&mut self, playback: f64, messages: &Messages, is_due: impl Fn(&Notice) -> bool) {
+    /// `is_due` is given the first notice that waits, and the despawns that trail.
+    fn release_while(&mut self, playback: f64, messages: &Messages, is_due: impl Fn(&Notice, &[Notice]) -> bool) {
         let is_drawn = |layers: &[Layer], notice: &Notice| {
             let tracks = &layers[notice.identity.entity_type].interpolated;
             playback.is_finite() && tracks.has_life(notice.identity.id, notice.life)
@@ -317,7 +323,8 @@ impl Scene {
             self.agenda.trailing().iter().for_each(|notice| show(&mut self.layers, notice));
         }
         self.agenda.review_trailing(|notice| lacks_messages(notice) || is_drawn(&self.layers, notice));
-        while let Some(notice) = self.agenda.first_waiting().filter(&is_due).and_then(|_| self.agenda.take_waiting()) {
+        while let Some(notice) = self.agenda.first_waiting().filter(|first| is_due(first, self.agenda.trailing())) {
+            self.agenda.take_waiting();
             let trails = notice.is_despawn() && (lacks_messages(&notice) || is_drawn(&self.layers, &notice));
             if !(trails && self.agenda.add_trailing(notice)) {
                 self.agenda.make_ready(notice, |ready| show(&mut self.layers, ready));

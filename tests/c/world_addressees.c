@@ -140,11 +140,49 @@ static void an_id_that_is_reused_costs_no_other_entity_a_message(void) {
     }
 }
 
+/* The despawn is lost with the message, so the client first hears of it from the next life's spawn. */
+static void a_last_message_is_given_though_an_interpolated_id_is_reused(void) {
+    const Setup setup = game_setup();
+    for (int phase = 0; phase < 3; phase++) {
+        game_start(&setup, 1);
+        spawn(0, NR_NO_CLIENT, unit_at(0));
+        for (int frame = 0; frame < 60 + phase; frame++) game_frame();
+        speak(0);
+        OK(nr_server_despawn(SERVER, 0));
+        game_set_loss(game.match.seats[0].down, 1);
+        game_frame();
+        game_set_loss(game.match.seats[0].down, 0);
+        spawn(0, NR_NO_CLIENT, unit_at(0));
+        game_run(1);
+        CHECK_EQ(messages_heard(), 1);
+    }
+}
+
+/* Spawns do not usually wait for a backlog of messages. */
+static void a_reused_id_waits_for_a_last_message_in_a_backlog(void) {
+    static const uint8_t chatter[500];
+    Setup setup = game_setup();
+    setup.server.bytes_per_second = 16000;
+    game_start(&setup, 1);
+    spawn(0, NR_NO_CLIENT, unit_at(0));
+    game_run(1);
+    for (int count = 0; count < 10; count++) {
+        OK(nr_server_send_message(SERVER, 0, 0, NR_DELIVERY_RELIABLE, chatter, sizeof chatter));
+    }
+    speak(0);
+    OK(nr_server_despawn(SERVER, 0));
+    spawn(0, NR_NO_CLIENT, unit_at(0));
+    game_run(2);
+    CHECK_EQ(messages_heard(), 11);
+}
+
 int main(void) {
     RUN(ids_may_be_reused_in_any_mode);
     RUN(a_lost_packet_costs_no_message);
     RUN(a_despawn_that_a_followed_player_foresees_costs_no_message);
     RUN(an_id_that_is_reused_costs_no_other_entity_a_message);
+    RUN(a_last_message_is_given_though_an_interpolated_id_is_reused);
+    RUN(a_reused_id_waits_for_a_last_message_in_a_backlog);
     show_stop();
     tape_free(&servers), tape_free(&clients), tape_free(&clip);
     game_stop();
