@@ -11,6 +11,8 @@ use crate::snapshot::NO_CLIENT;
 
 /// An event waits for earlier ones for this long, beyond a round trip.
 const PATIENCE_S: f64 = 0.5;
+/// A message waits this long instead for a spawn that may be behind a parcel.
+const PARCEL_PATIENCE_S: f64 = 4.0;
 
 enum Fate {
     /// The drawing has yet to reach it.
@@ -210,13 +212,17 @@ impl Client {
     /// The fate of a message that need wait for nothing but its entity.
     fn judge_by_entity(&self, message: &Message, overdue_before: f64) -> Fate {
         let Some(addressee) = message.postmark.entity else { return Fate::Given };
-        let is_overdue = (self.scene.agenda.due_tick(message) as f64) < overdue_before;
+        let tick = self.scene.agenda.due_tick(message);
+        let has_parcels = self.manifest.format.has_parcels();
+        let longer = if has_parcels { self.manifest.ticks(PARCEL_PATIENCE_S - PATIENCE_S) } else { 0 };
+        // Pieces do not name their entity, but the server says how far it has sent every spawn.
+        let may_wait = |is_coming: bool| (tick + if is_coming { longer } else { 0 }) as f64 >= overdue_before;
         let may_yet_come = || addressee.age.is_some() && self.scene.ended_at(addressee.id) <= message.tick;
         match self.scene.agenda.addressed(addressee, message) {
             _ if self.has_outlived_entity(message) => Fate::Dropped,
             Addressed::TheKnownLife => Fate::Given,
-            Addressed::AWaitingLife if !is_overdue => Fate::Stuck,
-            Addressed::NoLifeHere if !is_overdue && may_yet_come() => Fate::Stuck,
+            Addressed::AWaitingLife if may_wait(true) => Fate::Stuck,
+            Addressed::NoLifeHere if may_wait(tick > self.settled_through) && may_yet_come() => Fate::Stuck,
             _ => Fate::Dropped,
         }
     }

@@ -13,6 +13,8 @@ use std::cmp::Ordering;
 
 /// A spawn that has found no room for this long is sent as an entity that comes into view.
 const BIRTH_S: f64 = 1.0;
+/// One that has a message, and may be behind a parcel, stays a spawn for as long as its client holds the message.
+const PARCEL_BIRTH_S: f64 = 4.0;
 
 /// What there is to tell of one slot's life.
 #[derive(Default)]
@@ -154,6 +156,14 @@ impl Chronicle {
         }
     }
 
+    /// Has an entity that is already in view sent as a spawn, before all else since the last snapshot. `tick` is the first
+    /// since then.
+    pub fn note_as_spawn(&mut self, index: u32, tick: i64) {
+        if self.entry(index).is_none() && self.reserve(index) {
+            self.open_birth(index, self.since.saturating_sub(1), tick);
+        }
+    }
+
     /// Notes that a slot's entity has gone, after all that has happened so far.
     pub fn note_end(&mut self, world: &World, slot: u32, tick: i64) {
         self.open(slot).end = Some(Place::at(tick));
@@ -198,9 +208,10 @@ impl Chronicle {
         self.strays.retain(|_, left| tick - *left <= world.manifest.ticks(BIRTH_S));
         self.open.retain(|&index| {
             let (entry, slot) = (&mut self.entries[index as usize], &slots[index as usize]);
+            let kept_s = if entry.is_named && world.manifest.format.has_parcels() { PARCEL_BIRTH_S } else { BIRTH_S };
             let is_old = |birth: &mut Place| {
                 slot.phase == SlotPhase::Live
-                    && tick - birth.tick > world.manifest.ticks(BIRTH_S)
+                    && tick - birth.tick > world.manifest.ticks(kept_s)
                     && entry.sent_in.is_none()
             };
             entry.birth.take_if(|birth| slot.baseline.is_set() || is_old(birth));

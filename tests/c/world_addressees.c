@@ -176,6 +176,54 @@ static void a_reused_id_waits_for_a_last_message_in_a_backlog(void) {
     CHECK_EQ(messages_heard(), 11);
 }
 
+enum { MAP = MARKER + 1, MAPS = 4 };
+static struct Map {
+    uint32_t length;
+    uint8_t tiles[8000];
+} map;
+
+/* The maps' parcels take about 2 s together. They are there for `unseen_s` before the client may see them. */
+static void greet_maps(double unseen_s) {
+    const Setup setup = game_setup();
+    const nr_field tiles = {NR_LIST(struct Map, tiles, length, NR_KIND_U8)};
+    const nr_manifest manifest = game_manifest(&setup);
+    nr_schema schema;
+    OK(nr_schema_create("Map", sizeof map, &tiles, 1, &schema));
+    OK(nr_manifest_add_type(manifest, schema, NULL, NULL, 0, NULL));
+    OK(nr_schema_destroy(schema));
+    game_start_with(manifest, &setup, 1);
+    OK(nr_client_start_recording(CLIENT, NULL));
+    game_run(1);
+    uint64_t seed = 1;
+    for (map.length = 0; map.length < sizeof map.tiles;) map.tiles[map.length++] = (uint8_t)random_bits(&seed);
+    for (uint32_t id = 0; id < MAPS; id++) {
+        OK(nr_server_spawn(SERVER, MAP, id, NR_NO_CLIENT, &map, sizeof map));
+        if (unseen_s > 0) OK(nr_server_set_visibility(SERVER, 0, id, NR_VISIBILITY_NEVER));
+    }
+    game_run(unseen_s);
+    for (uint32_t id = 0; id < MAPS; id++) {
+        if (unseen_s > 0) OK(nr_server_set_visibility(SERVER, 0, id, NR_VISIBILITY_ALWAYS));
+        speak(id);
+    }
+}
+
+static void a_message_waits_for_its_entitys_parcel(void) {
+    for (int unseen_s = 0; unseen_s < 2; unseen_s++) {
+        greet_maps(unseen_s);
+        check_messages_within(4, MAPS);
+    }
+}
+
+static void a_parcel_that_is_given_up_holds_no_message_back(void) {
+    greet_maps(0);
+    OK(nr_server_send_message(SERVER, 0, 0, NR_DELIVERY_RELIABLE, NULL, 0));
+    game_run(0.2);
+    for (uint32_t id = 0; id < MAPS; id++) OK(nr_server_despawn(SERVER, id));
+    game_run(1);
+    CHECK_EQ(messages_heard(), 1);
+    CHECK_EQ(client_stats().dropped_events, MAPS);
+}
+
 int main(void) {
     RUN(ids_may_be_reused_in_any_mode);
     RUN(a_lost_packet_costs_no_message);
@@ -183,6 +231,8 @@ int main(void) {
     RUN(an_id_that_is_reused_costs_no_other_entity_a_message);
     RUN(a_last_message_is_given_though_an_interpolated_id_is_reused);
     RUN(a_reused_id_waits_for_a_last_message_in_a_backlog);
+    RUN(a_message_waits_for_its_entitys_parcel);
+    RUN(a_parcel_that_is_given_up_holds_no_message_back);
     show_stop();
     tape_free(&servers), tape_free(&clients), tape_free(&clip);
     game_stop();

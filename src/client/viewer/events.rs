@@ -13,6 +13,8 @@ use crate::snapshot::{Departure, NO_CLIENT};
 
 /// How long a message in a client's recording waits for those spawns.
 const PATIENCE_S: f64 = 1.0;
+/// The same, in a game whose spawns may be behind parcels.
+const PARCEL_PATIENCE_S: f64 = 4.5;
 
 /// How the game stands to the entity that a message is for.
 #[derive(Clone, Copy, PartialEq)]
@@ -142,7 +144,8 @@ impl Client {
         }
         // The player's messages waited for the packets with the spawns before them.
         let may_wait = viewer.source == Source::Client && viewer.position < viewer.span.1;
-        let patience = self.manifest.ticks(PATIENCE_S);
+        let patience =
+            self.manifest.ticks(if self.manifest.format.has_parcels() { PARCEL_PATIENCE_S } else { PATIENCE_S });
         loop {
             let next = reel.letters.front().map(|letter| letter.message());
             // A despawn whose id is wanted again has the messages before it given early, as they were to the player.

@@ -205,6 +205,9 @@ impl View {
         let Conditions { window, tick, trusts_link, messages } = conditions;
         self.wake_changed(world);
         self.take_survey(world, tick);
+        if world.manifest.format.has_parcels() {
+            self.announce_named_parcels(world, tick);
+        }
         self.chronicle.place(world, tick, |index, is_spawn| match messages {
             MessageLoad::Backlog => !is_spawn && self.slots[index as usize].was_addressed,
             _ => messages == MessageLoad::Light,
@@ -277,6 +280,17 @@ impl View {
                 changed.filter_map(|entity| self.by_entity.get(&entity)).for_each(|&index| self.awake.insert(index));
             }
             None => self.awake.fill(self.slots.len()),
+        }
+    }
+
+    /// A client holds a message for longer only if it is told that a spawn is still to be sent. So an entity that has a
+    /// message and needs a parcel is sent as one, even if it has only come into view.
+    fn announce_named_parcels(&mut self, world: &World, tick: i64) {
+        for &index in self.named.iter().filter_map(|entity| self.by_entity.get(entity)) {
+            let slot = &self.slots[index as usize];
+            if !slot.was_sent && !slot.layout(&world.manifest).fits(slot.baseline.trends(), slot.lanes(world)) {
+                self.chronicle.note_as_spawn(index, tick.min(self.reviewed_tick + 1));
+            }
         }
     }
 
