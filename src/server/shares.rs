@@ -59,7 +59,7 @@ impl Shares {
         let left_by_entities = total - least_bulk - entities;
         let right = ((total - least_bulk) / 2 - owed).max(left_by_entities).min(free - least_bulk);
         let urgent = right.min(messages.urgent);
-        let spare = (left_by_entities - urgent.max(0)).max(0);
+        let spare = (left_by_entities.min(free - least_bulk) - urgent.max(0)).max(0);
         let repeats = messages.repeats.min(spare);
         let bulk = messages.bulk.min(least_bulk + spare - repeats);
         Self { entities: total - urgent.max(0) - repeats - bulk, messages: Allowance { urgent, repeats, bulk } }

@@ -295,6 +295,21 @@ static void updates_do_not_spend_what_is_saved_for_a_spawn(void) {
     CHECK_EQ(client_stats().visible_entities, CLOUDS);
 }
 
+static void a_download_does_not_spend_it_in_slow_motion(void) {
+    const double scales[] = {0.1, 0.2, 0.4};
+    for (size_t round = 0; round < COUNT(scales); round++) {
+        Setup setup = post_setup(MIB);
+        setup.server.bytes_per_second = 8000;
+        start_with_clouds(&setup);
+        OK(nr_server_set_time_scale(SERVER, scales[round]));
+        OK(post_send(DOWN, 1, 1, MIB));
+        post_run(2);
+        const uint64_t before = connection_stats(0).state_bytes_sent;
+        post_run(5);
+        CHECK_AT_MOST(1000, (double)(connection_stats(0).state_bytes_sent - before) / 5);
+    }
+}
+
 enum { MOVERS = 100, FIRST_BULLET = 1000, BULLETS_A_TICK = 4, VOLLEY_TICKS = 12 * 60 };
 
 static struct {
@@ -372,6 +387,7 @@ int main(void) {
     RUN(a_download_leaves_entities_their_share_of_a_very_small_budget);
     RUN(messages_and_records_that_must_be_saved_for_each_get_half);
     RUN(updates_do_not_spend_what_is_saved_for_a_spawn);
+    RUN(a_download_does_not_spend_it_in_slow_motion);
     RUN(spawns_with_messages_starve_nothing_and_leave_no_lasting_backlog);
     game_stop();
     return finish("world_crowded_links");
