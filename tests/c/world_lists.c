@@ -126,6 +126,19 @@ static void a_slide_costs_only_its_new_items(void) {
     CHECK_AT_MOST(bytes_for(BAG_LOOT), 30);
 }
 
+static void a_slide_is_found_wherever_a_run_of_its_items_changes(void) {
+    start(NR_MODE_INTERPOLATED, 1);
+    fill(&bag, 80, "");
+    OK(nr_server_spawn(SERVER, 0, ID, NR_NO_CLIENT, &bag, sizeof bag));
+    CHECK(bytes_for(BAG_LOOT) > 270);
+    for (uint32_t first = 0; first < 72; first += 3) {
+        move_loot(1, 0, 79);
+        renew_loot(79, 1);
+        for (uint32_t index = first; index < first + 6; index++) bag.loot[index].count++;
+        CHECK_AT_MOST(bytes_for(BAG_LOOT), 80);
+    }
+}
+
 /* Gives a snapshot, not yet sent, in which a string and a full list slide. */
 static Datagram snapshot_of_slides(void) {
     start(NR_MODE_INTERPOLATED, 1);
@@ -254,6 +267,7 @@ int main(void) {
     RUN(every_state_is_that_of_its_tick_under_loss);
     RUN(a_change_costs_the_same_anywhere_in_a_long_list);
     RUN(a_slide_costs_only_its_new_items);
+    RUN(a_slide_is_found_wherever_a_run_of_its_items_changes);
     RUN(damaged_edits_are_refused_or_leave_a_valid_state);
     RUN(a_secret_list_has_no_effect_on_others);
     RUN(a_pickup_is_predicted_and_a_gift_is_rolled_back_in);

@@ -123,7 +123,7 @@ impl Splice {
             let end = head + overlap;
             for starts in [(head, end), (end, head)] {
                 let slide = Self::new(lengths, end + tail, starts);
-                let (matches, compared) = slide.count_matches(head..end, is_same);
+                let (matches, compared) = slide.count_matches(head..end, most_matches, is_same);
                 budget = budget.saturating_sub(compared);
                 if matches > most_matches {
                     (best, most_matches) = (Some(slide), matches);
@@ -133,16 +133,25 @@ impl Splice {
         best
     }
 
-    /// Gives how many of these kept items were found the same, and how many were compared.
-    fn count_matches(self, indices: Range<usize>, is_same: &impl Likeness) -> (usize, usize) {
-        // It starts in the middle, since the items that also change are mostly at the ends, as a trail's are.
-        let (middle, mut matches, mut misses) = (indices.start + indices.len() / 2, 0, 0);
-        for index in (middle..indices.end).chain((indices.start..middle).rev()) {
-            *(if is_same(self.places(index)) { &mut matches } else { &mut misses }) += 1;
-            if misses > FREE_MISSES + matches / 2 {
+    /// Gives how many of these kept items were found the same, and how many were compared. It stops once there cannot
+    /// be more than `to_beat`.
+    fn count_matches(self, indices: Range<usize>, to_beat: usize, is_same: &impl Likeness) -> (usize, usize) {
+        let (mut matches, mut misses) = (0, 0);
+        for offset in scattered(indices.len()) {
+            *(if is_same(self.places(indices.start + offset)) { &mut matches } else { &mut misses }) += 1;
+            if misses > FREE_MISSES + matches / 2 || indices.len() - misses <= to_beat {
                 break;
             }
         }
         (matches, matches + misses)
     }
+}
+
+/// Each number below `length` once, in an order whose every beginning is spread evenly. Items that change are often
+/// neighbours, and would end a search that met them in a row.
+fn scattered(length: usize) -> impl Iterator<Item = usize> {
+    let period = length.next_power_of_two();
+    // An odd stride reaches every place, and one at the golden section does so most evenly.
+    let stride = (period * 618 / 1000) | 1;
+    (0..period).map(move |step| (length / 2 + step * stride) & (period - 1)).filter(move |&offset| offset < length)
 }
