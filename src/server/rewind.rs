@@ -126,8 +126,8 @@ struct Seen {
 }
 
 fn pose_at(moment: f64, interval: i64) -> Pose {
-    let tick = moment.floor() as i64;
-    Pose { moment, tick: tick - tick.rem_euclid(interval) }
+    let tick = moment.floor() as i64 - (moment.floor() as i64).rem_euclid(interval);
+    Pose { moment, tick, state_tick: tick }
 }
 
 /// Whether a life that was sent is the one that has its id now, or nothing has that id.
@@ -185,8 +185,9 @@ fn unseen_pose(world: &World, subject: Subject, sight: Sight) -> Option<Pose> {
 }
 
 fn has_teleported(world: &World, id: u32, pose: Pose) -> bool {
-    let since =
-        |entity: u32| world.entities[entity as usize].teleport_tick > pose.tick.max(world.births.origin(entity).tick);
+    let since = |entity: u32| {
+        world.entities[entity as usize].teleport_tick > pose.state_tick.max(world.births.origin(entity).tick)
+    };
     world.index_of(id).is_some_and(since)
 }
 

@@ -19,6 +19,7 @@ static struct {
     int shots, misses, has_host;
     nr_client host;
     Controls next;
+    int hitch_every, stalled_frames;
 } range;
 
 static int32_t shoot_at(const float *point, nr_hit *hit) {
@@ -56,6 +57,12 @@ static void exchange_with_host(void) {
     if (range.has_host) OK(nr_client_exchange(range.host, game_now(), SERVER, 9));
 }
 
+/* A hitch begins just before a tick that divides by `hitch_every`, and lasts for 18 frames. */
+static int is_server_stalled(void) {
+    if (range.hitch_every == 0 || (game.tick + 1) % range.hitch_every != 0) return 0;
+    return ++range.stalled_frames % 19 != 0;
+}
+
 static void frame(void) {
     Seat *seat = game.match.seats;
     Controls controls = {0};
@@ -63,7 +70,7 @@ static void frame(void) {
     game.frame++;
     if (range.has_host) OK(nr_client_advance(range.host, game_now(), &controls, sizeof controls));
     exchange_with_host();
-    game_server_frame();
+    if (!is_server_stalled()) game_server_frame();
     exchange_with_host();
     seat_receive(seat, game_now());
     OK(nr_client_advance(CLIENT, game_now(), &range.next, sizeof range.next));
@@ -309,6 +316,24 @@ static void a_hit_says_that_its_target_has_respawned_since(void) {
     CHECK(stale_shots > 5);
 }
 
+/* A frame that was drawn past a teleport before its record came is rewound to the new life, so that shot misses. */
+static void judge_which_life_if_hit(const Controls *shot) {
+    nr_hit hit;
+    if (MORE(shoot_at(shot->seen, &hit))) judge_which_life(shot);
+}
+
+/* The server stalls just before every fifth respawn, so the record of that is sent some snapshots late. */
+static void so_does_a_hit_on_a_target_that_rested_until_the_server_hitched(void) {
+    start(game_setup(), 60);
+    spawn(0, NR_NO_CLIENT, unit_at(0));
+    range.move = respawn, range.on_shot = judge_which_life_if_hit, range.hitch_every = 5 * 61;
+    stale_shots = 0;
+    run(3);
+    range.targets = 1;
+    run(20);
+    CHECK(stale_shots > 5);
+}
+
 static int64_t turn_tick;
 static double furthest_x, latest_x;
 
@@ -504,6 +529,7 @@ int main(void) {
     RUN(a_dead_reckoned_stay_is_found_until_the_next_has_come);
     RUN(shapes_change_when_the_pose_is_drawn);
     RUN(a_hit_says_that_its_target_has_respawned_since);
+    RUN(so_does_a_hit_on_a_target_that_rested_until_the_server_hitched);
     RUN(a_client_that_denies_its_records_is_believed_only_for_a_while);
     RUN(a_query_finds_a_guess_from_a_record_that_never_came);
     RUN(a_query_finds_an_entity_whose_position_only_its_owner_receives);

@@ -72,6 +72,8 @@ pub struct Pose {
     pub moment: f64,
     /// The tick that its stepped fields are of.
     pub tick: i64,
+    /// The tick of the drawn state itself. A rest can carry `tick` on past a teleport whose record was sent late.
+    pub state_tick: i64,
 }
 
 pub struct Redrawer {
@@ -263,6 +265,7 @@ impl Redrawer {
         Some(Pose {
             moment: tracks.drawn_moment(life.id)?,
             tick: if is_resting { tick.max(rested_until) } else { tick },
+            state_tick: tick,
         })
     }
 }
