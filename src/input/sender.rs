@@ -28,6 +28,8 @@ const MAX_PRESS_AGE_S: f64 = 0.5;
 const SHORT_REPEAT_S: f64 = 0.22;
 /// Congestion control lets a queue grow about this long before it has sent less.
 const UPLOAD_MARGIN_S: f64 = 0.1;
+/// A clock that is kept close may be this far beyond its usual lead, which it can shed at half speed.
+const LEASH_S: f64 = 0.25;
 /// A tick takes one shot, so frames that come faster than ticks may leave a few waiting.
 const MAX_WAITING_SHOTS: usize = 4;
 
@@ -86,6 +88,8 @@ pub struct InputSender {
     pacer: Pacer,
     time: LocalTime,
     max_ahead: i64,
+    /// A lower limit, while the server's ticks are expected to stop.
+    leash: Option<i64>,
     /// `None` until started.
     clock: Option<TickTime>,
     /// False while the caller sets the clock.
@@ -144,6 +148,7 @@ impl InputSender {
             pacer: Pacer::new(config.tick_rate, config.pacing),
             time: LocalTime::default(),
             max_ahead,
+            leash: None,
             clock: None,
             is_paced: false,
             pending_view: Seen::default(),
@@ -210,6 +215,13 @@ impl InputSender {
         (self.is_latched, self.pending_since) = (false, None);
     }
 
+    /// Given the round trip, stops the clock just beyond its usual lead. A lead that it gains on a server that has stopped
+    /// can be shed only by standing still afterwards.
+    pub fn keep_close(&mut self, round_trip_s: Option<f64>) {
+        let ticks = |trip_s: f64| ((trip_s + self.pacer.headroom_s() + LEASH_S) * self.config.tick_rate).ceil() as i64;
+        self.leash = round_trip_s.map(|trip_s| ticks(trip_s).max(2));
+    }
+
     /// Takes one frame's input, and the moment in server ticks that the frame shows. Gives the ticks that have
     /// become due: none before the start, and after a jump of the clock only those that are kept.
     pub fn sample(&mut self, now: f64, input: &[u8], view: Seen) -> Result<Range<i64>> {
@@ -226,7 +238,8 @@ impl InputSender {
             }
             (self.is_paced, elapsed_s) = (true, 0.0);
         }
-        let clock = self.pacer.advance(now, elapsed_s, self.server_passed, self.max_ahead);
+        let max_ahead = self.leash.map_or(self.max_ahead, |leash| leash.min(self.max_ahead));
+        let clock = self.pacer.advance(now, elapsed_s, self.server_passed, max_ahead);
         Ok(self.make_ticks(now, clock, input, view))
     }
 

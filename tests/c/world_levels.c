@@ -194,6 +194,24 @@ static void a_server_may_be_blocked_by_its_own_loading(void) {
     CHECK(server_count(NR_EVENT_READY) == 1 && game.server_heard_count == 1);
 }
 
+static void a_player_moves_at_once_after_the_server_was_blocked(void) {
+    Setup setup = level_setup();
+    for (setup.server.missing_input = 0; setup.server.missing_input < 3; setup.server.missing_input++) {
+        start_crowded(&setup);
+        change_level(1);
+        await_level(1);
+        OK(nr_client_mark_ready(CLIENT));
+        for (const double end = game_now() + 4; game_now() < end; game_client_frame(game.match.seats)) game.frame++;
+        while (server_count(NR_EVENT_READY) == 0) game_frame();
+        game_run(0.1);
+        for (int tenth = 0; tenth < 20; tenth++) {
+            const double before = client_stats().predicted_moment;
+            game_run(0.1);
+            CHECK_AT_MOST(2.5, client_stats().predicted_moment - before);
+        }
+    }
+}
+
 static void a_client_that_never_gets_ready_is_dropped_however_much_it_says(void) {
     for (int is_blocked = 0; is_blocked < 2; is_blocked++) {
         Setup setup = level_setup();
@@ -389,6 +407,7 @@ int main(void) {
     RUN(the_new_world_has_no_effect_on_a_loading_clients_packets);
     RUN(a_client_that_makes_no_call_for_a_minute_then_plays_as_a_newcomer_does);
     RUN(a_server_may_be_blocked_by_its_own_loading);
+    RUN(a_player_moves_at_once_after_the_server_was_blocked);
     RUN(a_client_that_never_gets_ready_is_dropped_however_much_it_says);
     RUN(a_loading_client_gives_up_on_a_silent_server_and_a_ready_one_as_soon_as_ever);
     RUN(being_ready_for_one_level_is_not_being_ready_for_the_next);
