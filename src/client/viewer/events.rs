@@ -105,6 +105,8 @@ impl Client {
     }
 
     pub(in crate::client) fn next_viewer_event(&mut self, buffer: &mut [u8]) -> Option<Event> {
+        // An event that was given early may have let others become due, and drawing would show those.
+        self.play();
         let mut viewer = self.viewer.take()?;
         let event = self.next_recorded_event(&mut viewer, buffer);
         if let Some(event) = event.as_ref().filter(|event| event.length() <= buffer.len()) {
