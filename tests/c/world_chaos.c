@@ -22,12 +22,14 @@ static void every_client_ends_with_the_servers_state(void) {
     is_finished = 1;
 }
 
-static void delay_returns_to_normal_after_a_bottleneck(void) {
+static void delay_returns_to_normal_after_a_bottleneck_and_a_flood_starves_nothing(void) {
     chaos_start(seed, 3, (int64_t)seed * 500000 - 2000000);
     for (int round = 0; round < (brief() ? 1 : 3); round++) {
         chaos_squeeze_and_check();
         chaos_settle_and_check();
     }
+    chaos_flood_and_check();
+    chaos_settle_and_check();
     is_finished = 1;
 }
 
@@ -37,7 +39,7 @@ static double percent_missed(RewindTally tally) { return tally.compared ? 100.0 
 static void players_see_events_in_order_and_are_judged_by_what_they_drew(void) {
     const StoryCounts *story = &story_counts;
     const RewindCounts *rewinds = &rewind_counts;
-    CHECK(story->drawn > 0 && story->ordered > 0 && story->entity_messages > 0 && story->caught_up > 0);
+    CHECK(story->drawn > 0 && story->ordered > 0 && story->entity_messages > 0 && story->caught_up > 0 && story->owed > 0);
     CHECK(rewinds->reckoned > 0 && rewinds->despawned > 0 && rewinds->usual.compared > rewinds->left_out / 2);
     CHECK_AT_MOST(story->overtaken, story->ordered / 200);
     CHECK_AT_MOST(percent_missed(rewinds->usual), 0.25);
@@ -90,7 +92,7 @@ int main(int argc, char **argv) {
         RUN(every_client_ends_with_the_servers_state);
         report_seed();
         is_finished = 0;
-        RUN(delay_returns_to_normal_after_a_bottleneck);
+        RUN(delay_returns_to_normal_after_a_bottleneck_and_a_flood_starves_nothing);
         report_seed();
     }
     RUN(players_see_events_in_order_and_are_judged_by_what_they_drew);

@@ -25,6 +25,7 @@ static void memory_stays_flat_and_states_match(void) {
         chaos_run(600);
         chaos_settle_and_check();
         chaos_squeeze_and_check();
+        chaos_flood_and_check();
         recording_discard();
         const int quarter = 4 * (period - 1) / periods;
         sums[quarter] += heap_bytes();

@@ -192,7 +192,7 @@ build/scenario/clang: build/obj/clang/tests/scenario/scenario.o | lib
 	@$(call link,$(CLANG),$(LINK))
 
 check-clang-c: $(C_TESTS:build/tests/%=build/clang/%) | build/scenario/clang
-	@$(call run_each,$^,,Clang: )
+	@$(call run_each,$^,NR_TEST_BRIEF=1,Clang: )
 	@$(call scenario_matches,C with Clang,build/scenario/clang)
 
 $(foreach library,$(CPP_LIBRARIES),$(eval $(call cpp_rules,clang-$(library),$(CLANGXX) -stdlib=$(library))))

@@ -4,6 +4,7 @@
 #include "chaos_changes.h"
 #include "chaos_clips.h"
 #include "chaos_crew.h"
+#include "chaos_floods.h"
 #include "chaos_guests.h"
 #include "chaos_inputs.h"
 #include "chaos_levels.h"
@@ -116,6 +117,7 @@ static void change_level(void) {
         entities[index].is_alive = 0;
     }
     for (int index = (int)below(2); index < IDS; index += 2) disturb_entity(index, 0);
+    teams_note_secrets();
     next_level_at = game_now() + (below(3) ? 60 + below(120) : below(3));
 }
 
@@ -127,10 +129,12 @@ static void disturb_world(void) {
     if (below(5) == 0) mail_send_small(&seed, client, is_connected && below(2) ? DOWN : UP);
     if (!is_connected) return;
     if (below(3) == 0) disturb_entity((int)below(IDS), client);
+    teams_note_secrets();
     const int addressee = (int)below(IDS);
     const uint32_t channel = below(NR_CHANNEL_COUNT), delivery = below(3) ? NR_DELIVERY_RELIABLE : NR_DELIVERY_UNRELIABLE;
     if (below(20) == 0 && entities[addressee].is_alive) story_send_to_entity(addressee, channel, delivery);
     disturb_client(client);
+    teams_note_secrets();
 }
 
 static int first_watched(int64_t tick) { return (int)((uint64_t)tick / 512 % WATCH_STEP); }
@@ -221,6 +225,7 @@ static void disturb_links(uint32_t client) {
 
 static void hear(uint32_t client, Way way, const nr_event *event, const uint8_t *bytes) {
     if (crew_hear(client, way, event, bytes) || rockets_hear(client, event)) return;
+    if (floods_has_id(event->entity)) return;
     if (event->has_entity) {
         CHECK(way == DOWN && event->kind == NR_EVENT_MESSAGE);
         story_hear_entity_message(client, event, bytes);
@@ -231,6 +236,7 @@ static void hear(uint32_t client, Way way, const nr_event *event, const uint8_t 
     } else if (event->kind == NR_EVENT_SPAWNED || event->kind == NR_EVENT_DESPAWNED) {
         if (bags_has_id(event->entity)) return;
         changes_hear(client, event, bytes);
+        teams_hear_life(client, event, bytes);
         story_hear_life(client, event);
     } else if (event->kind == NR_EVENT_FIELD_CHANGED || event->kind == NR_EVENT_OWNER_CHANGED || event->kind == NR_EVENT_MODE_CHANGED) {
         changes_hear(client, event, bytes);
@@ -288,6 +294,7 @@ static void server_frame(void) {
         inputs_take();
         tick_world();
         bags_tick(is_wild);
+        floods_tick();
         crew_tick(is_wild);
         note_watched_states();
         recording_note_tick();
@@ -326,7 +333,9 @@ static void frame(void) {
         take_client_events(client);
         levels_load(client, !has_weather || below(120) == 0);
         check_watched_states(game.match.seats[client].client);
+        teams_check_held(client);
         bags_check_held(client);
+        floods_check_drawn(client);
         crew_check_drawn(client);
         rockets_check_drawn(client);
         rewinds_draw(client, &stats);
@@ -386,6 +395,7 @@ void chaos_start(uint64_t first_seed, int clients, int64_t first_tick) {
     const nr_manifest manifest = bags_start(game_manifest(&setup), first_seed);
     crew_start(manifest, first_seed, has_crew);
     rockets_start(manifest, first_seed, has_rockets);
+    floods_start(manifest, first_seed);
     game_start_with(manifest, &setup, 0);
     game.on_step = step_with_teleports;
     recording_start(first_seed);
@@ -448,14 +458,24 @@ static uint64_t deferred_updates(void) {
     return count;
 }
 
+static double predicted_moment(uint32_t client) {
+    nr_client_stats stats;
+    OK(nr_client_get_stats(game.match.seats[client].client, &stats, sizeof stats));
+    return stats.predicted_moment;
+}
+
 /* A budget that a bottleneck has cut takes some seconds to grow back. The last news may then be a change of mode, whose
- * transition takes up to 5 s. */
+ * transition takes up to 5 s of the prediction's time. That stands still for a while after an outage. */
 static void run_until_drawn_at_rest(void) {
     const double all_sent_by = game_now() + 8;
     for (double end = game_now() + 6; game_now() < end;) {
         const uint64_t before = deferred_updates();
+        double moments[CLIENTS];
+        for (uint32_t client = 0; client < game.match.seat_count; client++) moments[client] = predicted_moment(client);
         frame();
-        if (deferred_updates() == before) continue;
+        int is_busy = deferred_updates() != before;
+        for (uint32_t client = 0; client < game.match.seat_count; client++) is_busy |= predicted_moment(client) == moments[client];
+        if (!is_busy) continue;
         CHECK(game_now() < all_sent_by);
         end = game_now() + 6;
     }
@@ -480,6 +500,7 @@ void chaos_settle_and_check(void) {
         uint32_t visible[2] = {0};
         for (int index = 0; index < IDS; index++) check_entity(client, index, visible);
         bags_check_settled(client);
+        floods_check_settled(client);
         crew_check_settled(client);
         rockets_check_settled(client);
         for (uint32_t type = UNIT; type <= MARKER; type++) {
@@ -491,6 +512,7 @@ void chaos_settle_and_check(void) {
         /* Large messages may have piled up. */
         for (const double end = game_now() + 10; !mail_is_delivered(client); frame()) CHECK(game_now() < end);
         CHECK_EQ(connection_stats(client).fast_clock, 0);
+        story_check_settled(client);
         inputs_check_settled(client);
         guests_check_settled(client);
         levels_check_settled(client);
@@ -533,6 +555,13 @@ void chaos_squeeze_and_check(void) {
         CHECK_AT_MOST(after.lag_s[client], normal.lag_s[client] + margin_s);
         CHECK_AT_MOST(after.round_trip_s[client], normal.round_trip_s[client] + margin_s);
     }
+}
+
+void chaos_flood_and_check(void) {
+    is_wild = 1, has_weather = 0;
+    floods_begin();
+    run_until(game_now() + 8);
+    floods_end();
 }
 
 void chaos_check_all_was_tried(void) {

@@ -17,6 +17,9 @@ void chaos_settle_and_check(void);
 /* Keeps the world changing on clear links, narrows them for a while, and checks that each client's playback lag and
  * round trip are back to normal 5 s after its links are. It needs the links to have settled. */
 void chaos_squeeze_and_check(void);
+/* Keeps the world changing on clear links, floods a small budget with spawns or messages, and checks that no other kind of news
+ * starves. It needs the links to have settled. */
+void chaos_flood_and_check(void);
 /* Checks that the games so far have had references, parents, rockets, guests, forwarded inputs and clips. */
 void chaos_check_all_was_tried(void);
 /* Destroys every object of the game. */

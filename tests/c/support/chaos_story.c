@@ -22,6 +22,8 @@ typedef struct {
     int is_in_pause;
     /* It is a despawn by a change of level. There may have been another change by the time that it is heard. */
     int is_of_level;
+    /* For a message to an entity, a bit for each client that has no excuse to miss it. */
+    uint32_t owed_to;
 } Deed;
 
 typedef struct {
@@ -174,6 +176,7 @@ void story_send_to_entity(int index, uint32_t channel, uint32_t delivery) {
     const uint32_t number = story_note_message(channel, delivery, 0);
     deed(number)->index = index, deed(number)->earlier = lives[index].spawn, deed(number)->sent_to = story_seen_by(index);
     for (uint32_t client = 0; client < game.match.seat_count; client++) deed(number)->is_slow |= mail_is_held_up(client, channel);
+    if (is_clear && delivery == NR_DELIVERY_RELIABLE && !deed(number)->is_slow) deed(number)->owed_to = deed(number)->sent_to;
     OK(nr_server_send_to_entity(SERVER, chaos_id(index), channel, number, delivery, &number, sizeof number));
 }
 
@@ -281,6 +284,15 @@ void story_hear_entity_message(uint32_t client, const nr_event *event, const uin
     if (role->announced_tick > done->tick) players[client].awaited_tick = role->announced_tick;
     if (done->delivery == NR_DELIVERY_RELIABLE) story_hear_message(client, number);
     story_counts.entity_messages++;
+}
+
+void story_check_settled(uint32_t client) {
+    for (uint32_t number = deed_count; deed(number); number--) {
+        Deed *done = deed(number);
+        if (!(done->owed_to >> client & 1)) continue;
+        CHECK(done->heard_by >> client & 1);
+        done->owed_to &= ~(1u << client), story_counts.owed++;
+    }
 }
 
 uint32_t story_see(uint32_t client, int index, uint32_t type) {

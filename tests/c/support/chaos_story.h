@@ -46,6 +46,8 @@ void story_hear_message(uint32_t client, uint32_t number);
 void story_hear_entity_message(uint32_t client, const nr_event *event, const uint8_t *bytes);
 /* Checks that what is drawn has spawned, and gives its mode, or 0 while that is changing. */
 uint32_t story_see(uint32_t client, int index, uint32_t type);
+/* Checks that each reliable message to an entity was heard, if it was sent on a clear link and the client saw that entity. */
+void story_check_settled(uint32_t client);
 
 int story_is_announced(uint32_t client, int index);
 int story_is_delayed(uint32_t client);
@@ -64,7 +66,7 @@ int64_t story_announced_tick(uint32_t client, int index);
 
 /* What has been checked since the program began. */
 typedef struct {
-    uint64_t drawn, ordered, overtaken, entity_messages, caught_up;
+    uint64_t drawn, ordered, overtaken, entity_messages, caught_up, owed;
 } StoryCounts;
 extern StoryCounts story_counts;
 

@@ -4,6 +4,8 @@
 #include "chaos_seats.h"
 #include "chaos_story.h"
 
+enum { KEPT_SECRETS = 64 };
+
 static uint64_t seed;
 static int is_secret_the_teams;
 static struct {
@@ -13,6 +15,11 @@ static struct {
 static struct {
     uint32_t team, eyes, eyes_team, spectated;
 } players[MAIL_CLIENTS];
+/* The latest values of each id's secret that each client had a right to. */
+static struct {
+    int32_t values[KEPT_SECRETS];
+    uint32_t count;
+} allowed[MAIL_CLIENTS][CHAOS_IDS];
 
 static uint32_t below(uint32_t bound) { return random_bits(&seed) % bound; }
 static uint32_t any_team(void) { return below(3) ? below(2) : NR_NO_TEAM; }
@@ -29,6 +36,7 @@ void teams_reset(uint32_t client) {
     for (uint32_t other = 0; other < MAIL_CLIENTS; other++) {
         if (players[other].eyes == client) players[other].eyes = NR_ALL_CLIENTS;
     }
+    memset(allowed[client], 0, sizeof allowed[client]);
     players[client].eyes = client, players[client].spectated = 0;
     players[client].team = players[client].eyes_team = NR_NO_TEAM;
 }
@@ -72,4 +80,42 @@ int teams_knows_secret(uint32_t client, int index) {
     const uint32_t owner = entities[index].owner, team = entities[index].team;
     const int is_teammate = team != NR_NO_TEAM && team == players[client].eyes_team;
     return owner == client || owner == players[client].eyes || (is_secret_the_teams && is_teammate);
+}
+
+void teams_note_secrets(void) {
+    for (int index = 0; index < CHAOS_IDS; index++) {
+        for (uint32_t client = 0; client < game.match.seat_count && story_is_alive(index); client++) {
+            if (!teams_knows_secret(client, index)) continue;
+            const int32_t secret = server_unit(chaos_id(index)).secret;
+            int32_t *values = allowed[client][index].values;
+            uint32_t *count = &allowed[client][index].count;
+            if (values[*count % KEPT_SECRETS] != secret) values[++*count % KEPT_SECRETS] = secret;
+        }
+    }
+}
+
+static void check_secret(uint32_t client, int index, int32_t secret) {
+    int is_allowed = secret == 0;
+    for (int i = 0; i < KEPT_SECRETS && !is_allowed; i++) is_allowed = allowed[client][index].values[i] == secret;
+    CHECK(is_allowed);
+}
+
+void teams_check_held(uint32_t client) {
+    const nr_client handle = game.match.seats[client].client;
+    uint32_t ids[2 * CHAOS_IDS];
+    Unit units[2 * CHAOS_IDS];
+    size_t count;
+    OK(nr_client_sample_all(handle, UNIT, ids, units, sizeof *units, COUNT(units), &count));
+    for (size_t i = 0; i < count; i++) {
+        Unit held = unit_at(0);
+        check_secret(client, chaos_index(ids[i]), units[i].secret);
+        if (MORE(nr_client_get_confirmed(handle, ids[i], &held, sizeof held))) check_secret(client, chaos_index(ids[i]), held.secret);
+    }
+}
+
+void teams_hear_life(uint32_t client, const nr_event *event, const uint8_t *bytes) {
+    Unit unit;
+    if (event->length != sizeof unit) return;
+    memcpy(&unit, bytes, sizeof unit);
+    check_secret(client, chaos_index(event->entity), unit.secret);
 }
