@@ -27,14 +27,14 @@ VALGRIND := valgrind --quiet --error-exitcode=9 --leak-check=full
 test: test-rust test-c test-cpp test-scenario test-protocol test-kept-recordings test-python test-python-scenario test-csharp \
     test-csharp-samples test-action test-arena test-duel test-classics test-playback test-doc-samples test-doc-links
 
-check: check-fuzz check-godot-style check-invariants check-threads check-rust check-header check-declarations check-python \
-    check-csharp-style check-abi check-clang check-apple check-install check-cmake check-host-wheel check-mono check-trimming check-ball \
-    check-notices check-play check-tutorial check-no-transport check-embedding \
+check: check-fuzz check-godot-style check-invariants check-rust check-header check-declarations check-python \
+    check-csharp-style check-abi check-clang check-apple check-install check-cmake check-host-wheel check-mono check-ball \
+    check-notices check-play check-tutorial check-embedding \
     check-imports check-numpy check-aliases check-limits check-c-quick check-cpp check-scenario check-protocol check-arena check-duel
 
 release-checks: check-soak check-godot check-godot-arena check-godot-package \
-    check-platforms check-wheel check-cross-wheels check-nuget check-unity check-plugins \
-    check-cpythons check-mixed-releases check-c-slow check-playback check-classics
+    check-platforms check-threads check-wheel check-cross-wheels check-nuget check-unity check-plugins \
+    check-cpythons check-mixed-releases check-no-transport check-trimming check-c-slow check-playback check-classics
 
 # No job may start before the packages are installed.
 check-release:
