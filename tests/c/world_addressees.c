@@ -182,8 +182,8 @@ static struct Map {
     uint8_t tiles[8000];
 } map;
 
-/* The maps' parcels take about 2 s together. They are there for `unseen_s` before the client may see them. */
-static void greet_maps(double unseen_s) {
+/* The maps' parcels take about 2 s together. */
+static void start_with_maps(int clients) {
     const Setup setup = game_setup();
     const nr_field tiles = {NR_LIST(struct Map, tiles, length, NR_KIND_U8)};
     const nr_manifest manifest = game_manifest(&setup);
@@ -191,15 +191,18 @@ static void greet_maps(double unseen_s) {
     OK(nr_schema_create("Map", sizeof map, &tiles, 1, &schema));
     OK(nr_manifest_add_type(manifest, schema, NULL, NULL, 0, NULL));
     OK(nr_schema_destroy(schema));
-    game_start_with(manifest, &setup, 1);
-    OK(nr_client_start_recording(CLIENT, NULL));
+    game_start_with(manifest, &setup, clients);
+    if (clients > 0) OK(nr_client_start_recording(CLIENT, NULL));
     game_run(1);
     uint64_t seed = 1;
     for (map.length = 0; map.length < sizeof map.tiles;) map.tiles[map.length++] = (uint8_t)random_bits(&seed);
-    for (uint32_t id = 0; id < MAPS; id++) {
-        OK(nr_server_spawn(SERVER, MAP, id, NR_NO_CLIENT, &map, sizeof map));
-        if (unseen_s > 0) OK(nr_server_set_visibility(SERVER, 0, id, NR_VISIBILITY_NEVER));
-    }
+    for (uint32_t id = 0; id < MAPS; id++) OK(nr_server_spawn(SERVER, MAP, id, NR_NO_CLIENT, &map, sizeof map));
+}
+
+/* They are there for `unseen_s` before the client may see them. */
+static void greet_maps(double unseen_s) {
+    start_with_maps(1);
+    for (uint32_t id = 0; id < MAPS && unseen_s > 0; id++) OK(nr_server_set_visibility(SERVER, 0, id, NR_VISIBILITY_NEVER));
     game_run(unseen_s);
     for (uint32_t id = 0; id < MAPS; id++) {
         if (unseen_s > 0) OK(nr_server_set_visibility(SERVER, 0, id, NR_VISIBILITY_ALWAYS));
@@ -211,6 +214,24 @@ static void a_message_waits_for_its_entitys_parcel(void) {
     for (int unseen_s = 0; unseen_s < 2; unseen_s++) {
         greet_maps(unseen_s);
         check_messages_within(4, MAPS);
+    }
+}
+
+static void greet_a_newcomer(void) {
+    if (count_heard(game.server_heard, game.server_heard_count, NR_EVENT_CONNECTED) == 0) return;
+    for (uint32_t id = 0; id < MAPS; id++) speak(id);
+    game.on_tick = NULL;
+}
+
+static void so_does_one_from_before_a_clients_first_snapshot(void) {
+    const Setup setup = game_setup();
+    for (int frames = 0; frames < 3; frames++) {
+        start_with_maps(0);
+        game_run(1 + frames / 60.0);
+        game.on_tick = greet_a_newcomer;
+        match_join(&game.match, &setup.client, &setup.link);
+        game_run(5);
+        CHECK_EQ(messages_heard(), MAPS);
     }
 }
 
@@ -232,6 +253,7 @@ int main(void) {
     RUN(a_last_message_is_given_though_an_interpolated_id_is_reused);
     RUN(a_reused_id_waits_for_a_last_message_in_a_backlog);
     RUN(a_message_waits_for_its_entitys_parcel);
+    RUN(so_does_one_from_before_a_clients_first_snapshot);
     RUN(a_parcel_that_is_given_up_holds_no_message_back);
     show_stop();
     tape_free(&servers), tape_free(&clients), tape_free(&clip);

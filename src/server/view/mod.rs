@@ -286,10 +286,11 @@ impl View {
     /// A client holds a message for longer only if it is told that a spawn is still to be sent. So an entity that has a
     /// message and needs a parcel is sent as one, even if it has only come into view.
     fn announce_named_parcels(&mut self, world: &World, tick: i64) {
+        let first_tick = if self.reviewed_tick == i64::MIN { tick } else { tick.min(self.reviewed_tick + 1) };
         for &index in self.named.iter().filter_map(|entity| self.by_entity.get(entity)) {
             let slot = &self.slots[index as usize];
             if !slot.was_sent && !slot.layout(&world.manifest).fits(slot.baseline.trends(), slot.lanes(world)) {
-                self.chronicle.note_as_spawn(index, tick.min(self.reviewed_tick + 1));
+                self.chronicle.note_as_spawn(index, first_tick);
             }
         }
     }
