@@ -97,7 +97,8 @@ static void disturb_client(uint32_t client) {
         story_note_view(client, has_radius);
     }
     if (below(150) == 0) teams_disturb(client);
-    if (below(150) == 0) mail_send_caught_up(client, below(NR_CHANNEL_COUNT));
+    /* In a flood it would hold its channel for seconds, and the messages behind it would overflow the backlog. */
+    if (below(150) == 0 && !floods_is_on()) mail_send_caught_up(client, below(NR_CHANNEL_COUNT));
     if (below(500) == 0) OK(nr_server_set_bytes_per_second(SERVER, client, below(2) ? 64000 : 2000));
     if (!has_weather) return;
     const Way way = below(2) ? UP : DOWN;

@@ -41,6 +41,7 @@ void floods_start(nr_manifest manifest, uint64_t first_seed) {
     OK(nr_schema_destroy(schema));
 }
 
+int floods_is_on(void) { return flood.is_on; }
 int floods_has_id(uint32_t id) { return id - FIRST_ID < IDS; }
 
 static void spawn_spark(uint32_t id) {

@@ -7,6 +7,7 @@
 /* Adds their type to the manifest. */
 void floods_start(nr_manifest manifest, uint64_t seed);
 int floods_has_id(uint32_t id);
+int floods_is_on(void);
 /* Chooses a small budget and what is to outrun it: spawns, spawns with messages, or messages. A download competes with them.
  * It needs clear links, and a server that runs at its usual speed. */
 void floods_begin(void);
