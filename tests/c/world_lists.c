@@ -76,12 +76,16 @@ static double bytes_for(uint32_t field) {
     return after - before;
 }
 
-/* The whole list takes 270 bytes, and each change is repeated for a round trip. */
-static void a_change_costs_the_same_anywhere_in_a_long_list(void) {
+static void start_with_a_long_list(void) {
     start(NR_MODE_INTERPOLATED, 1);
     fill(&bag, 80, "");
     OK(nr_server_spawn(SERVER, 0, ID, NR_NO_CLIENT, &bag, sizeof bag));
     CHECK(bytes_for(BAG_LOOT) > 270);
+}
+
+/* The whole list takes 270 bytes, and each change is repeated for a round trip. */
+static void a_change_costs_the_same_anywhere_in_a_long_list(void) {
+    start_with_a_long_list();
     for (uint32_t at = 0; at < 80; at += 13) {
         memmove(&bag.loot[at], &bag.loot[at + 1], (--bag.loot_count - at) * sizeof(Loot));
         CHECK_AT_MOST(bytes_for(BAG_LOOT), 10);
@@ -102,10 +106,7 @@ static void renew_loot(uint32_t at, uint32_t count) {
 }
 
 static void a_slide_costs_only_its_new_items(void) {
-    start(NR_MODE_INTERPOLATED, 1);
-    fill(&bag, 80, "");
-    OK(nr_server_spawn(SERVER, 0, ID, NR_NO_CLIENT, &bag, sizeof bag));
-    CHECK(bytes_for(BAG_LOOT) > 270);
+    start_with_a_long_list();
     for (uint32_t step = 1; step < 20; step += 6) {
         move_loot(step, 0, 80 - step);
         renew_loot(80 - step, step);
@@ -127,10 +128,7 @@ static void a_slide_costs_only_its_new_items(void) {
 }
 
 static void a_slide_is_found_wherever_a_run_of_its_items_changes(void) {
-    start(NR_MODE_INTERPOLATED, 1);
-    fill(&bag, 80, "");
-    OK(nr_server_spawn(SERVER, 0, ID, NR_NO_CLIENT, &bag, sizeof bag));
-    CHECK(bytes_for(BAG_LOOT) > 270);
+    start_with_a_long_list();
     for (uint32_t first = 0; first < 72; first += 3) {
         move_loot(1, 0, 79);
         renew_loot(79, 1);
