@@ -140,7 +140,14 @@ cpp_tests = $(CPP_MODES:%=build/$(1)/%/run)
 
 # $(call cpp_mode_rules,FOLDER,COMPILER,MODE) builds build/FOLDER/MODE/run.
 define cpp_mode_rules
-build/obj/$(1)/$(3)/%.o: %.cpp
+build/obj/$(1)/$(3)/precompiled.hpp.gch: tests/cpp/precompiled.hpp
+	@$$(call compile,$(2) $$(CPP_TEST_FLAGS) $(cpp.$(3)) -x c++-header)
+
+build/obj/$(1)/$(3)/%.o: %.cpp build/obj/$(1)/$(3)/precompiled.hpp.gch
+	@$$(call compile,$(2) $$(CPP_TEST_FLAGS) $(cpp.$(3)) -include build/obj/$(1)/$(3)/precompiled.hpp)
+
+# This one must read the header itself, under macros that engines define.
+build/obj/$(1)/$(3)/tests/cpp/main.o: tests/cpp/main.cpp
 	@$$(call compile,$(2) $$(CPP_TEST_FLAGS) $(cpp.$(3)))
 
 build/$(1)/$(3)/run: $(CPP_SOURCES:%=build/obj/$(1)/$(3)/%.o) build/obj/tests/c/support/check.o | lib
