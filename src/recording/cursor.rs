@@ -1,6 +1,6 @@
 //! A place in one stream of entities, over chunks that follow each other.
 
-use super::change::{Batch, Change, Known, Leave, State};
+use super::change::{Batch, BatchKind, Change, Known, Leave, State};
 use super::chunk::{Chunk, Damage, Stream};
 use super::description::Description;
 use super::entity_reader::EntityReader;
@@ -47,6 +47,8 @@ struct Sight {
     stream: Stream,
     seen: FxHashMap<Life, Look>,
     coming: VecDeque<Sighting>,
+    /// The tick of the last snapshot that has been read. What rested then may have moved since.
+    snapshot_tick: i64,
 }
 
 pub struct Cursor {
@@ -89,7 +91,10 @@ impl Sight {
         match (before, self.identity(known.identity)) {
             (before, after) if before == after => None,
             (_, Some(identity)) => {
-                let tick = if known.resting { known.tick.max(sighting.after) } else { known.tick };
+                // The recorder makes sure only of a state that the player gains.
+                let is_gain = before.is_none_or(|before| before.granted < identity.granted);
+                let rested_until = if is_gain { sighting.after } else { sighting.after.min(self.snapshot_tick) };
+                let tick = if known.resting { known.tick.max(rested_until) } else { known.tick };
                 Some((tick, Change::State(State { identity, ..known.state() })))
             }
             (before, None) => {
@@ -110,7 +115,13 @@ impl Cursor {
             reader: EntityReader::new(description, stream),
             budget: description.budget,
             chunks: VecDeque::new(),
-            sight: lens.map(|lens| Sight { lens, stream, seen: FxHashMap::default(), coming: VecDeque::new() }),
+            sight: lens.map(|lens| Sight {
+                lens,
+                stream,
+                seen: FxHashMap::default(),
+                coming: VecDeque::new(),
+                snapshot_tick: i64::MIN,
+            }),
         }
     }
 
@@ -149,7 +160,7 @@ impl Cursor {
 
     /// Reads the batch that `peek` gives.
     pub fn read(&mut self, take: &mut impl Take) -> Result<(), Damage> {
-        let (Some(Batch { tick, .. }), Some(chunk)) = (self.peek()?, self.reader.chunk().cloned()) else {
+        let (Some(Batch { tick, kind }), Some(chunk)) = (self.peek()?, self.reader.chunk().cloned()) else {
             return Ok(());
         };
         self.see_through(tick - 1, take);
@@ -159,6 +170,9 @@ impl Cursor {
             shown.into_iter().for_each(|change| take(tick, slot, change));
         });
         outcome.map_err(|error| chunk.blame(error))?;
+        if let Some(sight) = self.sight.as_mut().filter(|_| kind == BatchKind::Snapshot) {
+            sight.snapshot_tick = tick;
+        }
         if self.peek()?.is_none_or(|next| next.tick > tick) {
             self.see_through(tick, take);
         }

@@ -74,12 +74,24 @@ static int may_hold(int64_t tick, int index, uint32_t player, const Unit *held) 
     return sight && is_same_state(sight, held) && is_between_snapshots(tick, index, player, held);
 }
 
+static void print_sights(int64_t tick, int index, uint32_t player, const Unit *held) {
+    fprintf(stderr, "At tick %lld, player %u's clip has entity %d at tick %lld: life %d, x %g, secret %u. The server had:\n", (long long)game.tick,
+            player, index, (long long)tick, chaos_life_of(held), held->position[0], (unsigned)held->secret);
+    for (int64_t near = tick - LONGEST_GAP / 2; near <= tick + LONGEST_GAP / 2; near++) {
+        const Sight *sight = sight_at(near, index);
+        if (sight->tick != near) continue;
+        fprintf(stderr, "%+3d: life %d, x %g, secret %u, seen by %x, known by %x\n", (int)(near - tick), chaos_life_of(&sight->unit),
+                sight->unit.position[0], (unsigned)sight->unit.secret, sight->seen_by, sight->known_by);
+    }
+}
+
 static void check_states(uint32_t player) {
     for (int index = 0; index < CHAOS_IDS; index++) {
         nr_replica_info info;
         Unit held = unit_at(0);
         if (!MORE(nr_client_get_replica_info(VIEWER, chaos_id(index), &info, sizeof info))) continue;
         OK(nr_client_get_confirmed(VIEWER, chaos_id(index), &held, sizeof held));
+        if (!may_hold(info.tick, index, player, &held)) print_sights(info.tick, index, player, &held);
         CHECK(may_hold(info.tick, index, player, &held));
         clip_counts.states++, clip_counts.secrets += held.secret != 0;
     }
