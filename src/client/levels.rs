@@ -10,11 +10,18 @@ use crate::snapshot::level::LevelNotice;
 
 /// The event waits this long for the messages before it.
 const PATIENCE_S: f64 = 4.0;
+/// A server may begin its own load this long after it has heard that a quick client is ready.
+const BEFORE_BLOCK_S: f64 = 1.0;
 
 impl Client {
     /// Whether the packets of this connection tell of levels.
     pub(super) fn has_levels(&self) -> bool {
         self.loading.is_wanted && self.connection.revision() == Revision::Second
+    }
+
+    /// Whether the server may block to load. The player's body then comes as soon as it runs again.
+    pub(super) fn may_server_block(&self) -> bool {
+        self.loading.was_awaited_since(self.connection.peer_tick() - self.manifest.ticks(BEFORE_BLOCK_S))
     }
 
     pub fn mark_ready(&mut self) -> Result<Outcome> {

@@ -27,6 +27,9 @@ pub struct Loading {
     cleared_by: Option<i64>,
     /// When the drawing reached the change.
     reached_at: Option<f64>,
+    /// The tick of the last packet in which the server was waiting.
+    awaited_until: Option<i64>,
+    has_heard: bool,
 }
 
 impl Loading {
@@ -40,10 +43,21 @@ impl Loading {
 
     /// Takes what the server's newest packet says. If that is a new change, it gives the place of the old level's despawns.
     pub fn follow(&mut self, notice: Option<LevelNotice>, sequence: i64, tick: i64) -> Option<Place> {
+        (self.awaited_until, self.has_heard) = (notice.map(|_| tick).or(self.awaited_until), true);
         let known = std::mem::replace(&mut self.notice, notice).map(|known| known.change);
         let place = notice.filter(|notice| Some(notice.change) != known)?.place;
         (self.stage, self.cleared_by, self.reached_at) = (Stage::Untold, Some(sequence), None);
         Some(if place.tick > tick { Place { tick, messages: moved_back(place.messages), ..place } } else { place })
+    }
+
+    /// Whether the server was waiting for this client at `tick` or later. Until its first packet, it may be.
+    pub fn was_awaited_since(&self, tick: i64) -> bool {
+        (self.is_wanted && !self.has_heard) || self.awaited_until.is_some_and(|until| until >= tick)
+    }
+
+    /// Whether the game has been told that the old level has gone, and has nothing of the new one.
+    pub fn is_between_levels(&self) -> bool {
+        self.notice.is_some() && self.stage != Stage::Untold
     }
 
     pub fn is_of_earlier_level(&self, sequence: i64) -> bool {

@@ -343,9 +343,11 @@ impl Client {
             }
             _ => {
                 if is_running && !is_frozen {
-                    // The server may block to load, and the player's body comes as soon as it runs again.
-                    self.input_sender.keep_close(self.loading.notice().map(|_| 2.0 * self.one_way_s()));
+                    self.input_sender.keep_close(self.may_server_block().then(|| 2.0 * self.one_way_s()));
                     self.input_sender.sample(time, input, seen)?;
+                }
+                if self.loading.is_between_levels() {
+                    self.timeline.allow_skip();
                 }
                 self.timeline.advance(time)?.zip(self.present(elapsed_s))
             }

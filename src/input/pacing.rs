@@ -21,6 +21,8 @@ const SLACK_S: f64 = SHORTFALL_S - 0.001;
 const JUMP_S: f64 = 0.15;
 /// A server whose tick has stood still for this long may come back with another clock.
 const SILENCE_S: f64 = 0.5;
+/// A frame that gains less than this on the server may only have ended between two of its reports.
+const LEAST_GAIN_S: f64 = 0.25;
 
 #[derive(Clone, Copy, Debug)]
 pub struct PacingConfig {
@@ -123,6 +125,9 @@ impl Pacer {
     /// Moves on to `now`, `elapsed_s` after the last call. The server is known to have passed `server_tick`, and the
     /// clock stops `max_ahead` ticks beyond that.
     pub fn advance(&mut self, now: f64, elapsed_s: f64, server_tick: i64, max_ahead: i64) -> TickTime {
+        if elapsed_s > SILENCE_S && self.passed.0 > i64::MIN {
+            self.drop_gain(elapsed_s - (server_tick - self.passed.0) as f64 / self.tick_rate);
+        }
         if server_tick != self.passed.0 {
             self.passed = (server_tick, now);
         }
@@ -143,6 +148,15 @@ impl Pacer {
             }
         }
         self.read(now)
+    }
+
+    /// Takes back what a long frame has gained on the server, which may have been blocked or paused for part of it. A lead
+    /// can be shed only by standing still. If the server did run, its next report makes the clock jump.
+    fn drop_gain(&mut self, gain_s: f64) {
+        if gain_s > LEAST_GAIN_S {
+            self.offset_s -= gain_s;
+            self.estimator.forget_floor();
+        }
     }
 
     fn steer(&mut self, behind_s: f64, elapsed_s: f64) {

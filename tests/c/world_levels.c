@@ -44,6 +44,10 @@ static void run_server_alone(double seconds) {
     for (const double end = game_now() + seconds; game_now() < end; game_server_frame()) game.frame++;
 }
 
+static void run_client_alone(double seconds) {
+    for (const double end = game_now() + seconds; game_now() < end; game_client_frame(game.match.seats)) game.frame++;
+}
+
 static size_t drawn_count(void) {
     static Unit units[CROWD];
     size_t count;
@@ -189,9 +193,18 @@ static void a_server_may_be_blocked_by_its_own_loading(void) {
     change_level(1);
     await_level(1);
     OK(nr_client_mark_ready(CLIENT));
-    for (const double end = game_now() + 60; game_now() < end; game_client_frame(game.match.seats)) game.frame++;
+    run_client_alone(60);
     CHECK_AT_MOST(seconds_until_all_are_drawn(), 1);
     CHECK(server_count(NR_EVENT_READY) == 1 && game.server_heard_count == 1);
+}
+
+static void check_input_clock_runs(void) {
+    game_run(0.1);
+    for (int tenth = 0; tenth < 20; tenth++) {
+        const double before = client_stats().predicted_moment;
+        game_run(0.1);
+        CHECK_AT_MOST(2.5, client_stats().predicted_moment - before);
+    }
 }
 
 static void a_player_moves_at_once_after_the_server_was_blocked(void) {
@@ -201,15 +214,56 @@ static void a_player_moves_at_once_after_the_server_was_blocked(void) {
         change_level(1);
         await_level(1);
         OK(nr_client_mark_ready(CLIENT));
-        for (const double end = game_now() + 4; game_now() < end; game_client_frame(game.match.seats)) game.frame++;
+        run_client_alone(4);
         while (server_count(NR_EVENT_READY) == 0) game_frame();
-        game_run(0.1);
-        for (int tenth = 0; tenth < 20; tenth++) {
-            const double before = client_stats().predicted_moment;
-            game_run(0.1);
-            CHECK_AT_MOST(2.5, client_stats().predicted_moment - before);
-        }
+        check_input_clock_runs();
     }
+}
+
+static void so_does_one_who_was_ready_before_that(void) {
+    const Setup setup = level_setup();
+    start_crowded(&setup);
+    change_level(1);
+    await_level(1);
+    OK(nr_client_mark_ready(CLIENT));
+    game_run(0.4);
+    CHECK_EQ(server_count(NR_EVENT_READY), 1);
+    run_client_alone(4);
+    check_input_clock_runs();
+}
+
+/* It wakes first, and finds the packets that the server sent before it stopped. */
+static void so_does_one_who_was_blocked_too(void) {
+    const Setup setup = level_setup();
+    for (int is_paused = 0; is_paused < 2; is_paused++) {
+        start_crowded(&setup);
+        change_level(1);
+        await_level(1);
+        run_server_alone(0.5);
+        OK(nr_server_set_time_scale(SERVER, !is_paused));
+        if (is_paused) run_server_alone(4);
+        else game.frame += 240;
+        OK(nr_client_mark_ready(CLIENT));
+        run_client_alone(0.3);
+        game_run(0.2);
+        OK(nr_server_set_time_scale(SERVER, 1));
+        check_input_clock_runs();
+    }
+}
+
+/* Playback would otherwise catch up on the time that the load took, after the level had begun. */
+static void a_short_load_leaves_playback_no_further_behind(void) {
+    const Setup setup = level_setup();
+    start_crowded(&setup);
+    const double usual = (double)game.tick - client_stats().playback_moment;
+    change_level(1);
+    await_level(1);
+    game_set_loss(game.match.seats[0].down, 1);
+    run_server_alone(1.2);
+    game_set_loss(game.match.seats[0].down, 0);
+    OK(nr_client_mark_ready(CLIENT));
+    CHECK_AT_MOST(seconds_until_all_are_drawn(), 0.6);
+    CHECK_AT_MOST((double)game.tick - client_stats().playback_moment, usual + 12);
 }
 
 static void a_client_that_never_gets_ready_is_dropped_however_much_it_says(void) {
@@ -408,6 +462,9 @@ int main(void) {
     RUN(a_client_that_makes_no_call_for_a_minute_then_plays_as_a_newcomer_does);
     RUN(a_server_may_be_blocked_by_its_own_loading);
     RUN(a_player_moves_at_once_after_the_server_was_blocked);
+    RUN(so_does_one_who_was_ready_before_that);
+    RUN(so_does_one_who_was_blocked_too);
+    RUN(a_short_load_leaves_playback_no_further_behind);
     RUN(a_client_that_never_gets_ready_is_dropped_however_much_it_says);
     RUN(a_loading_client_gives_up_on_a_silent_server_and_a_ready_one_as_soon_as_ever);
     RUN(being_ready_for_one_level_is_not_being_ready_for_the_next);

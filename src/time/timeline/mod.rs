@@ -157,6 +157,13 @@ impl Timeline {
         run.waited_until = None;
     }
 
+    /// Says that there is nothing to draw up to the newest snapshot, so playback that is behind may skip there.
+    pub fn allow_skip(&mut self) {
+        if let Some(run) = &mut self.run {
+            run.still_until_s = run.newest_s(&self.config);
+        }
+    }
+
     /// Takes note of a snapshot's arrival. Repeating one is harmless.
     pub fn observe(&mut self, now: f64, tick: i64) -> Result<Observation> {
         self.check(now, tick)?;
