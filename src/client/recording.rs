@@ -6,8 +6,8 @@ use crate::error::Result;
 use crate::event::{Event, EventKind};
 use crate::memory::Grow;
 use crate::recording::{
-    Addressing, Batch, BatchKind, Leave, Note, Outbox, Recorder, RecorderSettings, RecorderStats, Source, State,
-    Subject, View, check_marker,
+    Addressing, Batch, BatchKind, Leave, MAX_REACH_S, Note, Outbox, Recorder, RecorderSettings, RecorderStats, Source,
+    State, Subject, View, check_marker,
 };
 use crate::snapshot::{Departure, Identity, Place};
 use crate::time::TickTime;
@@ -139,7 +139,10 @@ impl Client {
         if tap.recorder.fail_if(!tap.stepped.grow_to(self.prediction.lifespans().count())) {
             return self.recording.drop_if_failed();
         }
-        for (slot, replica) in self.prediction.lifespans().filter_map(|(id, ..)| self.replicas.find(id)) {
+        // A server that waits for inputs can leave the clock further behind than a view can say.
+        let is_in_reach = (tap.tick - batch.tick).abs() < self.manifest.ticks(MAX_REACH_S);
+        let lifespans = self.prediction.lifespans().filter(|_| is_in_reach);
+        for (slot, replica) in lifespans.filter_map(|(id, ..)| self.replicas.find(id)) {
             tap.stepped.push(slot);
             let (identity, schema) =
                 (tap.identity(slot, replica), &self.manifest.types[replica.identity.entity_type].schema);

@@ -35,7 +35,7 @@ pub use recorder::{Recorder, check_marker};
 pub use room::no_room;
 pub use sightings::{Life, Look, Sighting, SightingKind};
 pub use summary::{MAX_MARKER_BYTES, Source};
-pub use views::{View, Views};
+pub use views::{MAX_REACH_S, View, Views};
 
 /// A viewer plays this much before the moment that it seeks, so that guesses and eases are as they were.
 pub const PREROLL_S: f64 = 0.75;
