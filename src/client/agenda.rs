@@ -68,6 +68,14 @@ pub enum Addressed {
     NoLifeHere,
 }
 
+/// When a notice that waits is to be made ready.
+pub enum Turn {
+    Now,
+    Later,
+    /// Later, but only its own id's notices need wait for it.
+    Passed,
+}
+
 impl Notice {
     /// One that has no place among the server's events.
     pub fn unplaced(news: News, identity: Identity, tick: i64) -> Self {
@@ -117,7 +125,7 @@ pub struct Agenda {
     set_aside: Vec<Notice>,
     ready: VecDeque<Notice>,
     urgent: VecDeque<Notice>,
-    /// Working room: the urgent notices that others pass, and their ids.
+    /// Working room: the urgent notices that others pass, and the ids of any that are passed.
     blocked: Vec<Notice>,
     blocked_ids: FxHashSet<u32>,
     /// For each id with notices that are not urgent: how many, and the key of the last.
@@ -170,7 +178,7 @@ impl Agenda {
         (*count, *key) = (*count + 1, (tick, rank, self.arrivals));
         self.is_sorted &= self.waiting.back().is_none_or(|(last, _)| last < key);
         self.waiting.push_back((*key, notice));
-        (self.waiting.len() > self.capacity).then(|| self.take_waiting())?
+        (self.waiting.len() > self.capacity).then(|| self.waiting.pop_front())?.map(|(_, first)| first)
     }
 
     /// Adds an urgent notice, after any others of its id. `show` is given each of those that was not yet ready.
@@ -238,8 +246,28 @@ impl Agenda {
         self.waiting.front().map(|&(_, notice)| notice)
     }
 
-    pub fn take_waiting(&mut self) -> Option<Notice> {
-        self.waiting.pop_front().map(|(_, notice)| notice)
+    /// Gives `release` each notice that waits and whose turn has come, in order. `judge` is also given the despawns that trail.
+    pub fn release_waiting(
+        &mut self,
+        judge: impl Fn(&Notice, &[Notice]) -> Turn,
+        mut release: impl FnMut(&mut Self, Notice),
+    ) {
+        self.first_waiting();
+        let mut passed = 0;
+        while let Some(&(_, notice)) = self.waiting.get(passed) {
+            match judge(&notice, &self.trailing) {
+                Turn::Later => break,
+                Turn::Now if !self.blocked_ids.contains(&notice.identity.id) => {
+                    self.waiting.remove(passed);
+                    release(self, notice);
+                }
+                Turn::Now | Turn::Passed => {
+                    self.blocked_ids.insert(notice.identity.id);
+                    passed += 1;
+                }
+            }
+        }
+        self.blocked_ids.clear();
     }
 
     pub fn trailing(&self) -> &[Notice] {
@@ -411,10 +439,17 @@ impl Agenda {
     pub fn addressed(&self, addressee: Addressee, message: &Message) -> Addressed {
         let sent @ (sent_tick, _) = message.sent_order();
         let in_view_from = addressee.age.map_or(i64::MIN, |age| sent_tick - i64::from(age));
+        let is_queued = self.queued.contains_key(&addressee.id);
+        // A despawn that has trailed lets later messages pass, and an age does not tell lives that began a tick apart.
+        let has_ended = || {
+            let mut released = self.set_aside.iter().chain(&self.ready).chain(&self.trailing);
+            released.any(|notice| notice.identity.id == addressee.id && notice.is_despawn() && notice.precedes(message))
+        };
         match self.announced.get(&addressee.id) {
             Some(&(_, from)) if from > sent => Addressed::AnEarlierLife,
+            _ if is_queued && addressee.age.is_some() && has_ended() => Addressed::AWaitingLife,
             Some(&(spawned, _)) if spawned >= in_view_from => Addressed::TheKnownLife,
-            _ if self.queued.contains_key(&addressee.id) => Addressed::AWaitingLife,
+            _ if is_queued => Addressed::AWaitingLife,
             _ => Addressed::NoLifeHere,
         }
     }

@@ -213,6 +213,9 @@ impl Client {
         let mut listeners =
             Listeners { manifest, scene, riders, watch, prediction, recording, messages, dropped_samples };
         records.commit_others(&manifest.format, |slot, record| {
+            if listeners.scene.has_gone_past(record) {
+                return;
+            }
             replicas.apply(slot, record, time, &mut |slot, replica, update| {
                 listeners.take_unusual(slot, replica, update, Some(record));
             });

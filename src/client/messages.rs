@@ -8,11 +8,7 @@ use crate::connection::messages::{Delivery, Envelope, Message, Messages};
 use crate::error::{Result, try_reserve};
 use crate::event::{Event, EventKind, ROUNDING_TICKS};
 use crate::snapshot::NO_CLIENT;
-
-/// An event waits for earlier ones for this long, beyond a round trip.
-const PATIENCE_S: f64 = 0.5;
-/// A message waits this long instead for a spawn that may be behind a parcel.
-const PARCEL_PATIENCE_S: f64 = 4.0;
+use crate::snapshot::waits::{EVENT_WAIT_S, PARCEL_WAIT_S};
 
 enum Fate {
     /// The drawing has yet to reach it.
@@ -79,18 +75,20 @@ impl Client {
 
     /// From now on, has events tell of a type's changes of owner and mode, and why its entities go.
     pub fn watch_lives(&mut self, entity_type: usize) -> Result {
-        self.watch.watch_lives(&self.manifest, entity_type)
+        self.watch.watch_lives(&self.manifest, entity_type)?;
+        self.rewatch_recording()
     }
 
     /// From now on, has events tell of the changes to one field of a type, or with `None` to any.
     pub fn watch_field(&mut self, entity_type: usize, field: Option<usize>) -> Result {
-        self.watch.watch_field(&self.manifest, &self.replicas, entity_type, field)
+        self.watch.watch_field(&self.manifest, &self.replicas, entity_type, field)?;
+        self.rewatch_recording()
     }
 
     /// How far events may be given. Once the connection has ended, all that has arrived may.
     pub(super) fn horizon(&self) -> Option<Horizon> {
         let playback = if matches!(self.state(), State::Ended(_)) { f64::INFINITY } else { self.playback? };
-        let patience_s = PATIENCE_S + self.connection.round_trip_s().unwrap_or_default();
+        let patience_s = EVENT_WAIT_S + self.connection.round_trip_s().unwrap_or_default();
         let patience = self.game_time.clock().allow_for(patience_s) * self.manifest.settings.tick_rate;
         // In a pause nothing more is coming to wait for.
         let overdue_before = if self.is_server_idle { f64::INFINITY } else { playback - patience };
@@ -174,14 +172,22 @@ impl Client {
             self.scene.agenda.restore_set_aside(next.as_ref());
             let ready = self.scene.agenda.first_ready();
             let next = next.filter(|message| ready.is_none_or(|notice| !notice.precedes(message)));
-            match next.map(|message| self.judge(&message, horizon)) {
+            let is_before_despawn = ready.is_some_and(Notice::is_despawn);
+            let fate = match next.map(|message| (message, self.judge(&message, horizon))) {
+                // The message may be waiting for a later spawn, and may hold up one to the entity that has gone.
+                Some((_, Fate::Stuck)) if self.scene.agenda.set_aside_ready() => continue,
+                // The despawn's id is wanted again, so the messages before it can wait no longer for other spawns.
+                Some((message, Fate::Stuck)) if is_before_despawn => {
+                    Some(self.judge_by_entity(&message, horizon.overdue_before))
+                }
+                judged => judged.map(|(_, fate)| fate),
+            };
+            match fate {
                 Some(Fate::Given) => match self.take_message(buffer) {
                     None => {}
                     given => return given,
                 },
                 Some(Fate::Dropped) => self.connection.messages_mut().discard(),
-                // The message may be waiting for a later spawn, and may hold up one to the entity that has gone.
-                Some(Fate::Stuck) if self.scene.agenda.set_aside_ready() => {}
                 _ => return self.scene.agenda.take_ready(buffer),
             }
         }
@@ -214,7 +220,7 @@ impl Client {
         let Some(addressee) = message.postmark.entity else { return Fate::Given };
         let tick = self.scene.agenda.due_tick(message);
         let has_parcels = self.manifest.format.has_parcels();
-        let longer = if has_parcels { self.manifest.ticks(PARCEL_PATIENCE_S - PATIENCE_S) } else { 0 };
+        let longer = if has_parcels { self.manifest.ticks(PARCEL_WAIT_S - EVENT_WAIT_S) } else { 0 };
         // Pieces do not name their entity, but the server says how far it has sent every spawn.
         let may_wait = |is_coming: bool| (tick + if is_coming { longer } else { 0 }) as f64 >= overdue_before;
         let may_yet_come = || addressee.age.is_some() && self.scene.ended_at(addressee.id) <= message.tick;

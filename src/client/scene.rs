@@ -1,6 +1,6 @@
 //! What the client draws, and when it tells the game of that. A `Layer` has the entities of each type.
 
-use super::agenda::{Agenda, News, Notice, Novelty};
+use super::agenda::{Agenda, News, Notice, Novelty, Turn};
 use super::layer::{Layer, Moments};
 use super::prediction::Prediction;
 use super::switcher::Presence;
@@ -9,15 +9,14 @@ use crate::error::Result;
 use crate::manifest::{EntityType, Manifest};
 use crate::playback::{CARRY_S, Marks, Tracks, TracksConfig};
 use crate::replicas::Replica;
-use crate::snapshot::{Departure, Identity, Mode, Place};
+use crate::snapshot::waits::DESPAWN_WAIT_S;
+use crate::snapshot::{Departure, Identity, Mode, Place, Record};
 use crate::time::TickTime;
 
 /// Lives that may wait to be drawn, for each entity that may be in view.
 const LIVES_PER_ENTITY: usize = 4;
 /// A message that was sent this long before its entity came into view is still given.
 const ENTRY_S: f64 = 1.0;
-/// A despawn's event waits this long for the messages before it.
-const DESPAWN_PATIENCE_S: f64 = 4.0;
 
 #[derive(Clone, Copy)]
 pub struct SceneSettings {
@@ -74,7 +73,7 @@ impl Scene {
         Ok(Self {
             settings,
             entry_ticks: manifest.ticks(ENTRY_S),
-            despawn_patience_ticks: manifest.ticks(DESPAWN_PATIENCE_S),
+            despawn_patience_ticks: manifest.ticks(DESPAWN_WAIT_S),
             layers,
             agenda: Agenda::new(most),
             was_late: [false; 2],
@@ -132,6 +131,12 @@ impl Scene {
     /// The tick of an id's latest despawn, if that was in the last few seconds.
     pub fn ended_at(&self, id: u32) -> i64 {
         self.layers.iter().map(|layer| layer.interpolated.ended_at(id)).max().unwrap_or(i64::MIN)
+    }
+
+    /// Whether a record is a whole life that comes after a later one of its id has ended. It is then skipped.
+    pub fn has_gone_past(&self, record: Record) -> bool {
+        let Record::Full { state, birth: Some(birth), .. } = record else { return false };
+        birth.until.is_some_and(|until| until < self.ended_at(state.identity.id))
     }
 
     /// Begins an entity's life, with its first sample. It has a `birth` unless it has only come into view. If the
@@ -297,20 +302,26 @@ impl Scene {
                 despawn.identity.id == notice.identity.id && !has_messages_for(despawn.place, messages)
             };
             let is_next = notice.place.tick <= horizon.complete_through
-                && (notice.is_despawn()
-                    || has_messages_for(notice.place, messages) && !trailing.iter().any(is_held_up));
-            let (tick, is_overdue) = (notice.tick as f64, (notice.place.tick as f64) < horizon.overdue_before);
-            tick <= horizon.playback && (is_next || is_overdue || !notice.is_placed)
+                && (notice.is_despawn() || has_messages_for(notice.place, messages));
+            let may_wait = notice.is_placed && notice.place.tick as f64 >= horizon.overdue_before;
+            if notice.tick as f64 > horizon.playback || (may_wait && !is_next) {
+                Turn::Later
+            } else if may_wait && !notice.is_despawn() && trailing.iter().any(is_held_up) {
+                Turn::Passed
+            } else {
+                Turn::Now
+            }
         });
     }
 
     /// Makes those ready that came before a message which is to be given early.
     pub fn release_before(&mut self, message: &Message, messages: &Messages) {
-        self.release_while(message.tick as f64, messages, |notice, _| notice.precedes(message));
+        let judge = |notice: &Notice, _: &[Notice]| if notice.precedes(message) { Turn::Now } else { Turn::Later };
+        self.release_while(message.tick as f64, messages, judge);
     }
 
-    /// `is_due` is given the first notice that waits, and the despawns that trail.
-    fn release_while(&mut self, playback: f64, messages: &Messages, is_due: impl Fn(&Notice, &[Notice]) -> bool) {
+    /// `judge` is given each notice that waits, and the despawns that trail.
+    fn release_while(&mut self, playback: f64, messages: &Messages, judge: impl Fn(&Notice, &[Notice]) -> Turn) {
         let is_drawn = |layers: &[Layer], notice: &Notice| {
             let tracks = &layers[notice.identity.entity_type].interpolated;
             playback.is_finite() && tracks.has_life(notice.identity.id, notice.life)
@@ -323,13 +334,12 @@ impl Scene {
             self.agenda.trailing().iter().for_each(|notice| show(&mut self.layers, notice));
         }
         self.agenda.review_trailing(|notice| lacks_messages(notice) || is_drawn(&self.layers, notice));
-        while let Some(notice) = self.agenda.first_waiting().filter(|first| is_due(first, self.agenda.trailing())) {
-            self.agenda.take_waiting();
+        self.agenda.release_waiting(judge, |agenda, notice| {
             let trails = notice.is_despawn() && (lacks_messages(&notice) || is_drawn(&self.layers, &notice));
-            if !(trails && self.agenda.add_trailing(notice)) {
-                self.agenda.make_ready(notice, |ready| show(&mut self.layers, ready));
+            if !(trails && agenda.add_trailing(notice)) {
+                agenda.make_ready(notice, |ready| show(&mut self.layers, ready));
             }
-        }
+        });
     }
 
     /// Makes every spawn and despawn ready, and stops drawing what has gone, even if it is drawn later than the rest.

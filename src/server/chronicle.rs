@@ -7,14 +7,13 @@ use super::world::World;
 use crate::connection::messages::{MessageCount, moved_back};
 use crate::memory::Grow;
 use crate::schema::Scope;
+use crate::snapshot::waits::PARCEL_WAIT_S;
 use crate::snapshot::{Group, Life, Place, Progress};
 use rustc_hash::FxHashMap;
 use std::cmp::Ordering;
 
 /// A spawn that has found no room for this long is sent as an entity that comes into view.
 const BIRTH_S: f64 = 1.0;
-/// One that has a message, and may be behind a parcel, stays a spawn for as long as its client holds the message.
-const PARCEL_BIRTH_S: f64 = 4.0;
 
 /// What there is to tell of one slot's life.
 #[derive(Default)]
@@ -51,6 +50,8 @@ struct Happening {
     tick: i64,
     slot: u32,
     is_birth: bool,
+    /// It goes before every message of its tick, though they may have been sent in an earlier snapshot.
+    opens_tick: bool,
 }
 
 pub struct Chronicle {
@@ -108,7 +109,7 @@ impl Chronicle {
 
     /// Opens the entry of a life that the client is to hear of as a spawn. It has no first state yet.
     fn open_birth(&mut self, slot: u32, serial: u64, tick: i64) -> &mut Entry {
-        self.unplaced.push(Happening { serial, tick, slot, is_birth: true });
+        self.unplaced.push(Happening { serial, tick, slot, is_birth: true, opens_tick: false });
         let entry = self.open(slot);
         entry.first.clear();
         (entry.birth, entry.end, entry.is_named) = (Some(Place::at(tick)), None, false);
@@ -156,18 +157,19 @@ impl Chronicle {
         }
     }
 
-    /// Has an entity that is already in view sent as a spawn, before all else since the last snapshot. `tick` is the first
-    /// since then.
+    /// Has an entity that is already in view sent as a spawn, before all else since the last snapshot, and before the
+    /// messages of `tick`.
     pub fn note_as_spawn(&mut self, index: u32, tick: i64) {
         if self.entry(index).is_none() && self.reserve(index) {
             self.open_birth(index, self.since.saturating_sub(1), tick);
+            self.unplaced.last_mut().into_iter().for_each(|birth| birth.opens_tick = true);
         }
     }
 
     /// Notes that a slot's entity has gone, after all that has happened so far.
     pub fn note_end(&mut self, world: &World, slot: u32, tick: i64) {
         self.open(slot).end = Some(Place::at(tick));
-        self.unplaced.push(Happening { serial: world.births.serial, tick, slot, is_birth: false });
+        self.unplaced.push(Happening { serial: world.births.serial, tick, slot, is_birth: false, opens_tick: false });
     }
 
     /// Forgets what there was to tell of a slot that is free again.
@@ -180,13 +182,14 @@ impl Chronicle {
     pub fn place(&mut self, world: &World, tick: i64, awaits_messages: impl Fn(u32, bool) -> bool) {
         self.unplaced.sort_unstable_by_key(|happening| (happening.serial, happening.slot));
         let mut last: Option<Place> = None;
-        for Happening { serial, tick: happened, slot, is_birth } in self.unplaced.drain(..) {
+        for Happening { serial, tick: happened, slot, is_birth, opens_tick } in self.unplaced.drain(..) {
             let count = self.counts[self.counts.partition_point(|&(before, _)| before <= serial) - 1].1;
             let (tick, entry) = (happened.min(tick), &mut self.entries[slot as usize]);
             let place = *last.insert(Place {
                 tick,
                 rank: last.filter(|last| last.tick == tick).map_or(0, |last| last.rank + 1),
                 messages: match count.tick.cmp(&tick) {
+                    _ if opens_tick => 0,
                     Ordering::Equal => count.in_tick,
                     Ordering::Greater if count.in_tick > 0 => moved_back(count.in_tick),
                     _ => 0,
@@ -208,7 +211,8 @@ impl Chronicle {
         self.strays.retain(|_, left| tick - *left <= world.manifest.ticks(BIRTH_S));
         self.open.retain(|&index| {
             let (entry, slot) = (&mut self.entries[index as usize], &slots[index as usize]);
-            let kept_s = if entry.is_named && world.manifest.format.has_parcels() { PARCEL_BIRTH_S } else { BIRTH_S };
+            // A spawn that may be behind a parcel stays one for as long as the client holds its message.
+            let kept_s = if entry.is_named && world.manifest.format.has_parcels() { PARCEL_WAIT_S } else { BIRTH_S };
             let is_old = |birth: &mut Place| {
                 slot.phase == SlotPhase::Live
                     && tick - birth.tick > world.manifest.ticks(kept_s)

@@ -10,6 +10,7 @@ use super::world::World;
 use crate::manifest::Manifest;
 use crate::memory::Grow;
 use crate::snapshot::Mode;
+use crate::snapshot::waits::EVENT_WAIT_S;
 
 /// News that has waited this long is stale.
 const REFRESH_S: f64 = 1.0;
@@ -17,8 +18,10 @@ const REFRESH_S: f64 = 1.0;
 const STALE_FIELD_STEPS: f32 = 100.0;
 /// Spawns and despawns keep their order until one has waited this long.
 const IN_ORDER_S: f64 = 0.12;
+/// While a despawn has waited this long, no spawn counts as stale, since each would soon add another despawn.
+const LATE_DESPAWN_S: f64 = 0.5;
 /// A message hurries its entity's spawn for this long, which is as long as a client is sure to hold the message for it.
-const HURRY_S: f64 = 0.5;
+const HURRY_S: f64 = EVENT_WAIT_S;
 /// A hurried spawn goes after every despawn, and before the other spawns.
 const HURRIED_URGENCY: f32 = f32::MAX / 2.0;
 /// An update may draw on the reserve if it is this many times as urgent as the best that is usually left out.
@@ -121,6 +124,24 @@ impl Rationing {
         (kind, if slot.haste == Haste::Overdue { f32::INFINITY } else { urgency }, bonus)
     }
 
+    /// Puts the despawns in the order of their ticks, and holds back stale spawns if the first has waited for `late_ticks`.
+    fn favour_despawns(&mut self, slots: &[Slot], tick: i64, late_ticks: i64) {
+        let mut longest = 0;
+        for candidate in self.candidates.iter_mut().filter(|each| each.kind == Kind::Life) {
+            if let Slot { phase: SlotPhase::Leaving { tick: left, .. }, was_sent: true, .. } =
+                slots[candidate.slot as usize]
+            {
+                let waited = (tick - left).max(0);
+                (candidate.turn, longest) = (u64::MAX - waited as u64, longest.max(waited));
+            }
+        }
+        for candidate in self.candidates.iter_mut().filter(|each| each.kind == Kind::Stale && longest >= late_ticks) {
+            if !slots[candidate.slot as usize].was_sent {
+                (candidate.kind, candidate.urgency) = (Kind::Life, 0.0);
+            }
+        }
+    }
+
     /// Cuts `news` down to the slots whose records should just fill the ration.
     pub fn choose(&mut self, world: &World, view: &View, ration: Ration, news: &mut Vec<u32>) {
         let (slots, mut is_overloaded) = (&view.slots[..], false);
@@ -135,10 +156,12 @@ impl Rationing {
                 && f64::from(slots[slot as usize].waited.saturating_sub(1)) * ration.interval_s > IN_ORDER_S;
             self.candidates.push(Candidate { kind, urgency, bonus, turn, slot });
         }
-        for candidate in
-            self.candidates.iter_mut().filter(|each| each.kind == Kind::Life && each.turn < u64::MAX && !is_overloaded)
-        {
-            candidate.urgency = candidate.urgency.max(f32::MAX);
+        if is_overloaded {
+            self.favour_despawns(slots, ration.tick, world.manifest.ticks(LATE_DESPAWN_S));
+        } else {
+            for candidate in self.candidates.iter_mut().filter(|each| each.kind == Kind::Life && each.turn < u64::MAX) {
+                candidate.urgency = candidate.urgency.max(f32::MAX);
+            }
         }
         self.candidates.sort_unstable_by(|a, b| {
             a.kind.cmp(&b.kind).then(b.urgency.total_cmp(&a.urgency)).then((a.turn, a.slot).cmp(&(b.turn, b.slot)))

@@ -21,6 +21,7 @@ pub mod tempo;
 mod tests;
 mod usage;
 pub mod verdict;
+pub mod waits;
 mod writer;
 
 pub use classes::empty_list_bits;

@@ -9,6 +9,7 @@ static struct {
     int reuses_ids, shots;
     uint32_t owner, lives[IDS];
     int64_t middle[IDS], end[IDS];
+    uint64_t seed;
 } range;
 
 static void speak(uint32_t id) { OK(nr_server_send_to_entity(SERVER, id, 0, range.lives[id], NR_DELIVERY_RELIABLE, NULL, 0)); }
@@ -176,6 +177,67 @@ static void a_reused_id_waits_for_a_last_message_in_a_backlog(void) {
     CHECK_EQ(messages_heard(), 11);
 }
 
+static void reuse_an_id_among_bullets(void) {
+    if (game.tick % 12 == 0) speak(0), OK(nr_server_despawn(SERVER, 0)), spawn(0, NR_NO_CLIENT, unit_at(0));
+    if (game.tick % 6 || range.shots == SHOTS) return;
+    range.middle[++range.shots] = game.tick;
+    spawn((uint32_t)range.shots, NR_NO_CLIENT, unit_at(0));
+}
+
+static void other_spawns_do_not_wait_with_it(void) {
+    static const uint8_t chatter[800];
+    Setup setup = game_setup();
+    setup.server.bytes_per_second = 16000;
+    memset(&range, 0, sizeof range);
+    game_start(&setup, 1);
+    spawn(0, NR_NO_CLIENT, unit_at(0));
+    game_run(1);
+    for (int count = 0; count < 60; count++) {
+        OK(nr_server_send_on_channel(SERVER, 0, 1, 0, NR_DELIVERY_RELIABLE, chatter, sizeof chatter));
+    }
+    game.on_tick = reuse_an_id_among_bullets;
+    for (int frame = 0; frame < 180; frame++, game_frame()) {
+        for (int id = 1; id <= range.shots; id++) CHECK(game.tick < range.middle[id] + 15 || drawn_x((uint32_t)id) == 0);
+    }
+    CHECK(range.shots >= 29 && connection_stats(0).waiting_messages > 0);
+}
+
+/* Each life is spoken to as it spawns, by its number, and has that as its health. Some last for one tick. */
+static void churn_a_pool(void) {
+    for (uint32_t id = 0; id < 24; id++) {
+        if (game.tick < range.end[id]) continue;
+        Unit unit = unit_at((float)(random_bits(&range.seed) % 1000));
+        if (range.lives[id]) OK(nr_server_despawn(SERVER, id));
+        unit.health = (int32_t)++range.lives[id], range.end[id] = game.tick + 1 + random_bits(&range.seed) % 40;
+        spawn(id, NR_NO_CLIENT, unit);
+        speak(id);
+    }
+}
+
+static void lives_keep_their_order_and_their_messages_when_bytes_are_short(void) {
+    for (uint64_t seed = 1; seed <= (brief() ? 2u : 30u); seed++) {
+        Setup setup = game_setup();
+        uint32_t lives[IDS] = {0};
+        setup.server.bytes_per_second = 4000, setup.link.delay_s = 0.075, setup.link.loss = 0.05, setup.link.seed = seed;
+        memset(&range, 0, sizeof range);
+        game_start(&setup, 1);
+        OK(nr_client_watch_lifecycle(CLIENT, UNIT));
+        game.on_tick = churn_a_pool, range.seed = seed;
+        for (int second = 0; second < 30; second++, game.client_heard_count = 0) {
+            game_run(1);
+            for (const Heard *each = game.client_heard; each < game.client_heard + game.client_heard_count; each++) {
+                Unit unit;
+                memcpy(&unit, each->bytes, sizeof unit);
+                if (each->event.kind == NR_EVENT_MESSAGE) CHECK_EQ(each->event.message_type, lives[each->event.entity]);
+                if (each->event.kind != NR_EVENT_SPAWNED) continue;
+                CHECK((uint32_t)unit.health > lives[each->event.entity]);
+                lives[each->event.entity] = (uint32_t)unit.health;
+            }
+        }
+        CHECK(lives[0] > 20);
+    }
+}
+
 enum { MAP = MARKER + 1, MAPS = 4 };
 static struct Map {
     uint32_t length;
@@ -225,14 +287,28 @@ static void greet_a_newcomer(void) {
 
 static void so_does_one_from_before_a_clients_first_snapshot(void) {
     const Setup setup = game_setup();
-    for (int frames = 0; frames < 3; frames++) {
+    for (int round = 0; round < 6; round++) {
         start_with_maps(0);
-        game_run(1 + frames / 60.0);
+        game_run(1 + round / 60.0);
+        /* At the lower rate, the first snapshot is of a later tick than the messages. */
+        if (round >= 3) game.origin = game_now(), game.frame = 0, game.frame_rate = 20;
         game.on_tick = greet_a_newcomer;
         match_join(&game.match, &setup.client, &setup.link);
         game_run(5);
         CHECK_EQ(messages_heard(), MAPS);
     }
+}
+
+/* The last message would otherwise wait for the maps, which spawned before it. */
+static void another_entitys_parcel_costs_a_reused_id_no_message(void) {
+    start_with_maps(1);
+    spawn(MAPS, NR_NO_CLIENT, unit_at(0));
+    game_run(0.2);
+    speak(MAPS);
+    OK(nr_server_despawn(SERVER, MAPS));
+    game_run(0.05);
+    spawn(MAPS, NR_NO_CLIENT, unit_at(0));
+    check_messages_within(4, 1);
 }
 
 static void a_parcel_that_is_given_up_holds_no_message_back(void) {
@@ -252,8 +328,11 @@ int main(void) {
     RUN(an_id_that_is_reused_costs_no_other_entity_a_message);
     RUN(a_last_message_is_given_though_an_interpolated_id_is_reused);
     RUN(a_reused_id_waits_for_a_last_message_in_a_backlog);
+    RUN(other_spawns_do_not_wait_with_it);
+    RUN(lives_keep_their_order_and_their_messages_when_bytes_are_short);
     RUN(a_message_waits_for_its_entitys_parcel);
     RUN(so_does_one_from_before_a_clients_first_snapshot);
+    RUN(another_entitys_parcel_costs_a_reused_id_no_message);
     RUN(a_parcel_that_is_given_up_holds_no_message_back);
     show_stop();
     tape_free(&servers), tape_free(&clients), tape_free(&clip);

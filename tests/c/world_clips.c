@@ -85,6 +85,27 @@ static void a_clip_comes_as_a_large_message_while_the_match_goes_on(void) {
     CHECK_NEAR(show_x(1), (double)show.info.last_tick / 10, 0.2);
 }
 
+static void fire_brief_bullets(void) {
+    spawn(100 + (uint32_t)game.tick, NR_NO_CLIENT, unit_at(3));
+    (void)nr_server_despawn(SERVER, 95 + (uint32_t)game.tick);
+}
+
+/* A loaded clip is sought to its start before the game can watch anything. */
+static void its_first_events_have_what_is_watched(void) {
+    const Setup setup = game_setup();
+    begin_match(&setup);
+    game.on_tick = fire_brief_bullets;
+    game_run(6);
+    tape_cut_clip(&clip, KILLER, NULL);
+    OK(nr_recording_load(clip.bytes, clip.length, NULL, &show.recording));
+    OK(nr_client_play(game.match.manifest, show.recording, NULL, &show.client));
+    OK(nr_client_watch_lifecycle(VIEWER, UNIT));
+    show_forget();
+    show_step(10);
+    CHECK(show_count(NR_EVENT_DESPAWNED) >= 9);
+    for (int i = 1; i < show.heard_count; i++) CHECK_EQ(show.heard[i].event.length, sizeof(Unit));
+}
+
 /* The bytes are the proof: two matches that differ only in what is private give the same clip. */
 static void what_is_private_leaves_no_trace(void) {
     const Setup setup = game_setup();
@@ -183,6 +204,37 @@ static void an_entity_that_jumps_into_view_does_not_show_where_it_hid(void) {
         cut_and_play(NULL);
         show_follow(NR_NO_CLIENT);
         for (; !show_stats().ended; show_step(1)) CHECK(show_x(HIDDEN) == 5 || (isnan(show_x(HIDDEN)) && show_stats().position < (double)revealed_at + 6));
+    }
+}
+
+static void move_and_change_mode(void) {
+    set_unit(HIDDEN, unit_at(6));
+    OK(nr_server_set_mode(SERVER, KILLER, HIDDEN, NR_MODE_PREDICTED));
+    game.on_tick = NULL;
+}
+
+/* The killer's snapshot tells of the mode before the recording's has the move, and the entity is then hidden. */
+static void a_rest_is_not_drawn_out_to_a_change_of_mode(void) {
+    Setup setup = game_setup();
+    setup.server.stagger_snapshots = 1;
+    for (int round = 0; round < 3; round++) {
+        begin_match(&setup);
+        spawn(HIDDEN, NR_NO_CLIENT, unit_at(5));
+        game_run(0.5 + round / 60.0);
+        game.on_tick = move_and_change_mode;
+        game_frame();
+        const int64_t moved_at = game.tick;
+        OK(nr_server_set_visibility(SERVER, KILLER, HIDDEN, NR_VISIBILITY_NEVER));
+        game_run(0.5);
+        cut_and_play(NULL);
+        show_follow(NR_NO_CLIENT);
+        for (show_seek((double)moved_at - 10); !show_stats().ended; show_step(1)) {
+            nr_replica_info info;
+            Unit held = unit_at(0);
+            if (!MORE(nr_client_get_replica_info(VIEWER, HIDDEN, &info, sizeof info))) break;
+            OK(nr_client_get_confirmed(VIEWER, HIDDEN, &held, sizeof held));
+            CHECK_NEAR(held.position[0], info.tick < moved_at ? 5 : 6, 0);
+        }
     }
 }
 
@@ -444,10 +496,12 @@ static void wrong_calls_are_refused(void) {
 
 int main(void) {
     RUN(a_clip_comes_as_a_large_message_while_the_match_goes_on);
+    RUN(its_first_events_have_what_is_watched);
     RUN(what_is_private_leaves_no_trace);
     RUN(an_entity_that_is_hidden_after_the_last_snapshot_is_not_in_the_next);
     RUN(an_entity_stays_hidden_whenever_the_players_next_snapshot_comes);
     RUN(an_entity_that_jumps_into_view_does_not_show_where_it_hid);
+    RUN(a_rest_is_not_drawn_out_to_a_change_of_mode);
     RUN(a_message_to_an_entity_that_is_hidden_between_two_snapshots_is_left_out);
     RUN(a_message_to_a_hidden_entity_is_left_out_though_its_id_was_seen_in_that_tick);
     RUN(the_game_can_reveal_more_or_less);

@@ -79,6 +79,25 @@ static void it_seeks_and_steps_both_ways_and_keeps_to_its_ends(void) {
     CHECK_NEAR(show_x(1), 60.3, 0.001);
 }
 
+static void a_seeks_spawn_has_its_own_lifes_state_however_late_it_is_taken(void) {
+    nr_event event;
+    Unit unit;
+    begin_match(0, 5);
+    spawn(2, NR_NO_CLIENT, unit_at(2));
+    record_until(300);
+    OK(nr_server_despawn(SERVER, 2));
+    spawn(2, NR_NO_CLIENT, unit_at(3));
+    record_until(400);
+    play_match(NULL);
+    OK(nr_client_watch_lifecycle(VIEWER, UNIT));
+    OK(nr_client_seek(VIEWER, 295));
+    OK(nr_client_step_recording(VIEWER, 10));
+    do OK(nr_client_next_event(VIEWER, &event, sizeof event, bytes, sizeof bytes));
+    while (event.kind != NR_EVENT_SPAWNED || event.entity != 2);
+    memcpy(&unit, bytes, sizeof unit);
+    CHECK_NEAR(unit.position[0], 2, 0);
+}
+
 static void a_seek_gives_the_right_entities_and_no_skipped_message(void) {
     begin_match(0, 5);
     spawn(2, 7, unit_at(2));
@@ -353,6 +372,7 @@ static void a_viewer_has_no_connection_and_a_live_client_no_controls(void) {
 int main(void) {
     RUN(it_draws_between_snapshots_at_any_speed_and_stays_at_the_end);
     RUN(it_seeks_and_steps_both_ways_and_keeps_to_its_ends);
+    RUN(a_seeks_spawn_has_its_own_lifes_state_however_late_it_is_taken);
     RUN(a_seek_gives_the_right_entities_and_no_skipped_message);
     RUN(seeks_with_no_events_taken_between_tell_only_of_the_last);
     RUN(a_life_between_two_snapshots_is_recorded_with_its_message);

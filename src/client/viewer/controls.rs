@@ -136,6 +136,17 @@ impl Client {
         self.control(|viewer| viewer.matching.set_default(entity_type, state).map(|()| viewer.must_seek = true))
     }
 
+    /// The first seek was made before the game could watch anything. It is made again, unless the game has had events of it.
+    pub(in crate::client) fn rewatch_recording(&mut self) -> Result {
+        if self.viewer.as_ref().is_none_or(|viewer| viewer.herald.has_spawned || viewer.position > viewer.span.0) {
+            return Ok(());
+        }
+        self.control(|viewer| {
+            viewer.must_seek = true;
+            Ok(())
+        })
+    }
+
     pub fn viewer_stats(&self) -> Result<ViewerStats> {
         let Some(viewer) = &self.viewer else { bail!(InvalidState, "the client plays no recording") };
         let Viewer { speed, followed, target, .. } = **viewer;

@@ -9,12 +9,11 @@ use crate::client::{Client, Space};
 use crate::connection::messages::Message;
 use crate::event::{Event, EventKind, ROUNDING_TICKS};
 use crate::recording::{Source, Subject};
+use crate::snapshot::waits::{EVENT_WAIT_S, PARCEL_WAIT_S};
 use crate::snapshot::{Departure, NO_CLIENT};
 
-/// How long a message in a client's recording waits for those spawns.
-const PATIENCE_S: f64 = 1.0;
-/// The same, in a game whose spawns may be behind parcels.
-const PARCEL_PATIENCE_S: f64 = 4.5;
+/// A message in a client's recording waits as the player's did. This stands for the round trip, which is not recorded.
+const ROUND_TRIP_S: f64 = 0.5;
 
 /// How the game stands to the entity that a message is for.
 #[derive(Clone, Copy, PartialEq)]
@@ -90,8 +89,9 @@ impl Client {
             if self.replicas.get(id).is_none() && !self.sample(entity_type, id, Space::Local, state).unwrap_or(false) {
                 continue;
             }
-            let kind = EventKind::Spawned { id, entity_type, length: 0, is_repeat };
-            herald.greetings.push_back((Event { kind, client, tick }, Vec::new()));
+            let state = self.state_for_event(entity_type, id);
+            let kind = EventKind::Spawned { id, entity_type, length: state.len(), is_repeat };
+            herald.greetings.push_back((Event { kind, client, tick }, state));
         }
     }
 
@@ -136,18 +136,20 @@ impl Client {
         if let Some(level) = reel.level.filter(|&level| herald.loads_levels && herald.level != Some(level)) {
             return Some(Event { kind: EventKind::Level { level }, client: self.id, tick });
         }
-        // The game may have begun to watch the type since the seek.
         if let Some((Event { kind: EventKind::Spawned { id, entity_type, length, .. }, .. }, state)) =
             herald.greetings.front_mut()
         {
-            *state = self.state_for_event(*entity_type, *id);
-            *length = state.len();
+            // The game may have begun to watch the type since the seek.
+            if state.is_empty() {
+                *state = self.state_for_event(*entity_type, *id);
+                *length = state.len();
+            }
             return give(&mut herald.greetings, buffer);
         }
         // The player's messages waited for the packets with the spawns before them.
         let may_wait = viewer.source == Source::Client && viewer.position < viewer.span.1;
-        let patience =
-            self.manifest.ticks(if self.manifest.format.has_parcels() { PARCEL_PATIENCE_S } else { PATIENCE_S });
+        let wait_s = if self.manifest.format.has_parcels() { PARCEL_WAIT_S } else { EVENT_WAIT_S };
+        let patience = self.manifest.ticks(wait_s + ROUND_TRIP_S);
         loop {
             let next = reel.letters.front().map(|letter| letter.message());
             // A despawn whose id is wanted again has the messages before it given early, as they were to the player.

@@ -55,7 +55,7 @@ impl Server {
     /// know whether another `follows` at once.
     pub(in crate::server) fn record_tick(&mut self, tick: i64, follows: bool) {
         if self.recordings.is_on() {
-            let was_sent = self.peers.values_mut().any(|peer| unlocked(peer).view.reviewed_tick() == tick);
+            let was_sent = self.peers.values_mut().any(|peer| unlocked(peer).view.reviewed_tick() == Some(tick));
             self.recordings.feed(|tap| tap.end_tick(&self.world, &mut self.peers, tick, was_sent || !follows));
         }
     }

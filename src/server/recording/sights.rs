@@ -71,11 +71,11 @@ impl Player {
         &mut self,
         world: &World,
         view: &ClientView,
-        previous: i64,
+        [previous, tick]: [i64; 2],
         is_stale: &mut impl FnMut(&EntityWriter, u32) -> bool,
         recorder: &mut Recorder,
     ) {
-        let (tick, client) = (view.reviewed_tick(), view.interest.client);
+        let client = view.interest.client;
         let add =
             |recorder: &mut Recorder, after, life, kind| recorder.add_sighting(client, Sighting { after, life, kind });
         let recorded_since = self.next_recorded.take().filter(|&recorded| recorded <= tick);
@@ -157,10 +157,8 @@ impl Sights {
             if recorder.fail_if(!self.0.contains_key(&client) && !has_headroom()) {
                 return;
             }
-            let (player, tick) = (self.0.entry(client).or_default(), view.reviewed_tick());
-            if tick == i64::MIN || player.reviewed_tick == Some(tick) {
-                continue;
-            }
+            let player = self.0.entry(client).or_default();
+            let Some(tick) = view.reviewed_tick().filter(|&tick| player.reviewed_tick != Some(tick)) else { continue };
             let count = player.slots.len().max(view.slots.len());
             if recorder.fail_if(!player.slots.grow_to(count)) {
                 return;
@@ -168,7 +166,7 @@ impl Sights {
             player.slots.resize(count, None);
             recorder.extend_player(client, tick);
             let previous = player.reviewed_tick.replace(tick).unwrap_or(tick - 1);
-            player.compare(world, view, previous, &mut is_stale, recorder);
+            player.compare(world, view, [previous, tick], &mut is_stale, recorder);
         }
     }
 

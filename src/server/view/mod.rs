@@ -16,14 +16,15 @@ use crate::connection::messages::{Addressee, MessageCount};
 use crate::connection::send_window::SendWindow;
 use crate::memory::{Grow, is_short};
 use crate::schema::{Reference, Scope};
+use crate::snapshot::waits::DESPAWN_WAIT_S;
 use crate::snapshot::{Departure, Group};
 use awake::{Awake, Cursor};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 /// A life that was over before it could be sent is skipped once it has waited through this many snapshots.
 const BRIEF_LIFE_WAITS: u16 = 3;
 /// One that has had a message is skipped this long after its end, when a client no longer holds a despawn for a message.
-const NAMED_LIFE_S: f64 = 4.0;
+const NAMED_LIFE_S: f64 = DESPAWN_WAIT_S;
 /// The most such lives that are kept for one snapshot, besides those that have had a message. A pause may have any number.
 const MOST_BRIEF_LIVES: usize = 1024;
 
@@ -69,9 +70,9 @@ pub struct View {
     pub ledger: Ledger,
     /// The entities that it draws between one tick and the next, as of the last snapshot.
     pub stepped: Vec<u32>,
-    /// Those that messages have been addressed to since then.
-    named: FxHashSet<u32>,
-    /// The tick of the last snapshot.
+    /// Those that messages have been addressed to since then, or while they waited for a slot, each with the first one's tick.
+    named: FxHashMap<u32, i64>,
+    /// The tick of the last snapshot. Before the first it is `i64::MIN`, which every tick follows.
     reviewed_tick: i64,
     /// The lives since then that were over before they had a slot.
     brief_lives: usize,
@@ -117,7 +118,7 @@ impl View {
             aliases: Aliases::default(),
             ledger: Ledger::default(),
             stepped: Vec::new(),
-            named: FxHashSet::default(),
+            named: FxHashMap::default(),
             reviewed_tick: i64::MIN,
             brief_lives: 0,
             entitled_from: i64::MIN,
@@ -148,9 +149,9 @@ impl View {
         self.by_entity.len()
     }
 
-    /// The tick of the last snapshot, or `i64::MIN` before the first.
-    pub fn reviewed_tick(&self) -> i64 {
-        self.reviewed_tick
+    /// The tick of the last snapshot, if there has been one.
+    pub fn reviewed_tick(&self) -> Option<i64> {
+        Some(self.reviewed_tick).filter(|&tick| tick > i64::MIN)
     }
 
     pub fn slot_of(&self, entity: u32) -> Option<&Slot> {
@@ -206,7 +207,7 @@ impl View {
         self.wake_changed(world);
         self.take_survey(world, tick);
         if world.manifest.format.has_parcels() {
-            self.announce_named_parcels(world, tick);
+            self.announce_named_parcels(world);
         }
         self.chronicle.place(world, tick, |index, is_spawn| match messages {
             MessageLoad::Backlog => !is_spawn && self.slots[index as usize].was_addressed,
@@ -285,19 +286,19 @@ impl View {
 
     /// A client holds a message for longer only if it is told that a spawn is still to be sent. So an entity that has a
     /// message and needs a parcel is sent as one, even if it has only come into view.
-    fn announce_named_parcels(&mut self, world: &World, tick: i64) {
-        let first_tick = if self.reviewed_tick == i64::MIN { tick } else { tick.min(self.reviewed_tick + 1) };
-        for &index in self.named.iter().filter_map(|entity| self.by_entity.get(entity)) {
+    fn announce_named_parcels(&mut self, world: &World) {
+        for (entity, &named_at) in &self.named {
+            let Some(&index) = self.by_entity.get(entity) else { continue };
             let slot = &self.slots[index as usize];
             if !slot.was_sent && !slot.layout(&world.manifest).fits(slot.baseline.trends(), slot.lanes(world)) {
-                self.chronicle.note_as_spawn(index, first_tick);
+                self.chronicle.note_as_spawn(index, named_at);
             }
         }
     }
 
     /// Hurries the entities that messages have been addressed to. One that is still waiting for a slot stays named.
     fn review_named(&mut self, world: &World, tick: i64) {
-        self.named.retain(|&entity| {
+        self.named.retain(|&entity, _| {
             if let Some(&index) = self.by_entity.get(&entity) {
                 self.slots[index as usize].note_message();
                 self.chronicle.entry_mut(index).into_iter().for_each(|entry| entry.is_named = true);
@@ -332,7 +333,7 @@ impl View {
 
     /// Addresses a message to an entity, which is then sent soon, and not skipped while the message could be given.
     pub fn address(&mut self, world: &World, entity: u32) -> Addressee {
-        self.named.insert(entity);
+        self.named.entry(entity).or_insert(world.tick);
         let slot = self.slot_of(entity);
         let (unseen, born) =
             (slot.map_or(self.reviewed_tick, |slot| slot.entered_after), world.births.origin(entity).tick);
@@ -416,9 +417,9 @@ impl View {
     pub fn note_despawn(&mut self, world: &World, entity: u32) {
         // Until the first snapshot, the game may not have limited the view.
         let is_unseen_birth = self.revision == Revision::Second
-            && self.reviewed_tick > i64::MIN
+            && self.reviewed_tick().is_some()
             && self.chronicle.is_newborn(world, entity)
-            && (self.brief_lives < MOST_BRIEF_LIVES || self.named.contains(&entity));
+            && (self.brief_lives < MOST_BRIEF_LIVES || self.named.contains_key(&entity));
         let brief = || {
             (is_unseen_birth && self.has_room(world))
                 .then(|| self.interest.relevancy(world, entity))?
@@ -428,8 +429,10 @@ impl View {
         self.brief_lives += usize::from(held.is_none() && brief.is_some());
         self.ledger.note_despawn(entity, || self.aliases.assign_if_seen(world, &self.interest, entity));
         if let Some(index) = held.or_else(|| self.admit(world, brief?)) {
-            let is_named = self.named.contains(&entity);
-            self.chronicle.entry_mut(index).into_iter().for_each(|entry| entry.is_named |= is_named);
+            if self.named.contains_key(&entity) {
+                self.slots[index as usize].note_message();
+                self.chronicle.entry_mut(index).into_iter().for_each(|entry| entry.is_named = true);
+            }
             let last = self.slots[index as usize].keep_last_state(
                 world,
                 &self.interest,
@@ -440,7 +443,7 @@ impl View {
             let cause = self.interest.relevancy(world, entity).map_or(Departure::OutOfView, |_| Departure::Despawned);
             self.leave(world, index as usize, world.tick, last, cause);
         }
-        if self.named.remove(&entity) && held.is_none() {
+        if self.named.remove(&entity).is_some() && held.is_none() {
             self.chronicle.note_stray_message(world.entities[entity as usize].id, world.tick);
         }
         self.aliases.forget(entity);
@@ -452,7 +455,7 @@ impl View {
         let slot = &mut self.slots[index];
         self.by_entity.remove(&slot.entity);
         self.aliases.forget(slot.entity);
-        let is_named = self.named.contains(&slot.entity);
+        let is_named = self.named.contains_key(&slot.entity);
         slot.was_addressed |= is_named;
         // A message since the last snapshot may bear a later tick than the leave does.
         if is_named || (slot.was_addressed && !slot.baseline.is_set()) {
