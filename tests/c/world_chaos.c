@@ -22,13 +22,15 @@ static void every_client_ends_with_the_servers_state(void) {
     is_finished = 1;
 }
 
-static void delay_returns_to_normal_after_a_bottleneck_and_a_flood_starves_nothing(void) {
+static void the_game_recovers_from_bottlenecks_a_flood_and_a_blocked_load(void) {
     chaos_start(seed, 3, (int64_t)seed * 500000 - 2000000);
     for (int round = 0; round < (brief() ? 1 : 3); round++) {
         chaos_squeeze_and_check();
         chaos_settle_and_check();
     }
     chaos_flood_and_check();
+    chaos_settle_and_check();
+    chaos_block_and_check();
     chaos_settle_and_check();
     is_finished = 1;
 }
@@ -92,7 +94,7 @@ int main(int argc, char **argv) {
         RUN(every_client_ends_with_the_servers_state);
         report_seed();
         is_finished = 0;
-        RUN(delay_returns_to_normal_after_a_bottleneck_and_a_flood_starves_nothing);
+        RUN(the_game_recovers_from_bottlenecks_a_flood_and_a_blocked_load);
         report_seed();
     }
     RUN(players_see_events_in_order_and_are_judged_by_what_they_drew);

@@ -1,8 +1,8 @@
 /* A day of the chaos game in simulated time: `soak [HOURS [SEED]]`. The library starts its sequence numbers just short
  * of wrapping, and here the tick does too. Every ten minutes the links clear and the states must match, and then a
- * bottleneck comes and goes, after which the delay must be as before, and a flood must starve nothing. Memory may find
- * its level in the first half, and must then stay there. One client stays for the whole day, and the other is
- * replaced each time. */
+ * bottleneck comes and goes, after which the delay must be as before. A flood must then starve nothing, and a blocked load
+ * freeze nobody. Memory may find its level in the first half, and must then stay there. One client stays for the whole
+ * day, and the other is replaced each time. */
 #include "../c/support/chaos.h"
 #include "../c/support/chaos_recording.h"
 
@@ -28,6 +28,9 @@ static void memory_stays_flat_and_states_match(void) {
         chaos_squeeze_and_check();
         chaos_settle_and_check();
         chaos_flood_and_check();
+        chaos_settle_and_check();
+        chaos_block_and_check();
+        chaos_settle_and_check();
         recording_discard();
         const int quarter = 4 * (period - 1) / periods;
         sums[quarter] += heap_bytes();

@@ -27,6 +27,8 @@ static int is_wild, has_weather;
 static double wide_at;
 /* The server's next or present pause. */
 static double pause_at, pause_s;
+/* Until these times, the server and client 0 make no calls. */
+static double server_wakes_at, client_wakes_at;
 static double next_level_at;
 /* When the time scale next changes. */
 static double rescale_at;
@@ -226,8 +228,9 @@ static void disturb_links(uint32_t client) {
 
 static void hear(uint32_t client, Way way, const nr_event *event, const uint8_t *bytes) {
     if (crew_hear(client, way, event, bytes) || rockets_hear(client, event)) return;
-    if (floods_has_id(event->entity)) return;
-    if (event->has_entity) {
+    if (floods_has_id(event->entity)) {
+        floods_hear(client, event, bytes);
+    } else if (event->has_entity) {
         CHECK(way == DOWN && event->kind == NR_EVENT_MESSAGE);
         story_hear_entity_message(client, event, bytes);
     } else if (event->kind == NR_EVENT_MESSAGE || event->kind == NR_EVENT_MESSAGE_CANCELLED) {
@@ -317,15 +320,15 @@ static void frame(void) {
     game.frame += is_wild && below(50) == 0 ? 1 + below(6) : 1;
     game.order.push = is_wild ? within(5) : 0;
     inputs_choose(is_wild);
-    server_frame();
-    for (uint32_t client = 0; client < game.match.seat_count; client++) {
+    if (game_now() >= server_wakes_at) server_frame();
+    for (uint32_t client = game_now() < client_wakes_at; client < game.match.seat_count; client++) {
         nr_client_stats stats;
         if (has_weather) disturb_links(client);
         if (has_weather) steps_disturb(client);
         guests_choose(client, is_wild);
         game.order.target = crew_aim(client, is_wild), stepping_client = client;
         game_client_steps(&game.match.seats[client]);
-        if (below(20) == 0) check_packet_times(client);
+        if (below(20) == 0 && game_now() >= server_wakes_at) check_packet_times(client);
         if (below(30) == 0) seats_answer(client);
         OK(nr_client_get_stats(game.match.seats[client].client, &stats, sizeof stats));
         story_begin_frame(client, &stats);
@@ -370,6 +373,7 @@ static void join(uint32_t client) {
     teams_reset(client);
     crew_reset(client);
     rockets_reset(client);
+    floods_reset(client);
     mail_send_small(&seed, client, UP);
 }
 
@@ -377,7 +381,7 @@ void chaos_start(uint64_t first_seed, int clients, int64_t first_tick) {
     Setup setup = post_setup(MAIL_LONGEST);
     /* A game with no references and no predicted spawns has packets of another shape, and may use every id. */
     const int has_crew = first_seed % 5 != 0, has_rockets = has_crew && first_seed % 7 != 0;
-    seed = first_seed, wide_at = 0, is_wild = has_weather = 0, watched_count = 0;
+    seed = first_seed, wide_at = server_wakes_at = client_wakes_at = 0, is_wild = has_weather = 0, watched_count = 0;
     CHECK(clients <= CLIENTS);
     memset(entities, 0, sizeof entities);
     memset(players, 0, sizeof players);
@@ -563,6 +567,19 @@ void chaos_flood_and_check(void) {
     floods_begin();
     run_until(game_now() + 8);
     floods_end();
+}
+
+void chaos_block_and_check(void) {
+    is_wild = 1, has_weather = 0;
+    client_wakes_at = game_now() + 1.5 + 3 * random_unit(&seed);
+    run_until(game_now() + 0.1 + 0.4 * random_unit(&seed));
+    server_wakes_at = client_wakes_at + 0.4 * random_unit(&seed) - 0.2;
+    run_until(fmax(client_wakes_at, server_wakes_at) + 0.2);
+    for (int halves = 0; halves < 4; halves++) {
+        const double before = predicted_moment(0);
+        run_until(game_now() + 0.5);
+        CHECK_AT_MOST(5, predicted_moment(0) - before);
+    }
 }
 
 void chaos_check_all_was_tried(void) {

@@ -20,6 +20,9 @@ void chaos_squeeze_and_check(void);
 /* Keeps the world changing on clear links, floods a small budget with spawns or messages, and checks that no other kind of news
  * starves. It needs the links to have settled. */
 void chaos_flood_and_check(void);
+/* Blocks client 0 and then the server for some seconds, as a load does, and checks that its player moves soon after both have
+ * woken. It needs the links to have settled. */
+void chaos_block_and_check(void);
 /* Checks that the games so far have had references, parents, rockets, guests, forwarded inputs and clips. */
 void chaos_check_all_was_tried(void);
 /* Destroys every object of the game. */

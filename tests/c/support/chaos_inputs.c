@@ -42,12 +42,11 @@ void inputs_choose(int is_wild) {
     game.order.shot = is_wild && random_bits(&seed) % 20 == 0 ? (uint8_t)random_bits(&seed) : 0;
     game.order.turn = is_wild && random_bits(&seed) % 8 == 0 ? (int16_t)((int)(random_bits(&seed) % 301) - 150) : 0;
     if (game.order.shot) game.order.push = push_of(game.order.shot);
-    for (uint32_t client = 0; client < game.match.seat_count; client++) players[client].turn_owed += game.order.turn;
 }
 
 void inputs_note_frame(uint32_t client, const nr_client_stats *stats) {
     const int is_paused = stats->time_scale == 0;
-    if (is_paused && players[client].was_paused) players[client].turn_owed -= game.order.turn;
+    if (!is_paused || !players[client].was_paused) players[client].turn_owed += game.order.turn;
     players[client].was_paused = is_paused;
 }
 

@@ -180,11 +180,22 @@ void story_send_to_entity(int index, uint32_t channel, uint32_t delivery) {
     OK(nr_server_send_to_entity(SERVER, chaos_id(index), channel, number, delivery, &number, sizeof number));
 }
 
+/* An entity that leaves the view before a snapshot has had it is never sent, and its messages are dropped. */
+static void forgive_unseen(uint32_t client) {
+    for (uint32_t number = deed_count; deed(number) && deed(number)->tick >= tick - TICK_RATE / 2; number--) {
+        Deed *done = deed(number);
+        if (!(done->owed_to >> client & 1) || last_deed[done->index] != done->earlier) continue;
+        if (!story_is_announced(client, done->index) && !(story_seen_by(done->index) >> client & 1)) done->owed_to &= ~(1u << client);
+    }
+}
+
 void story_begin_frame(uint32_t client, const nr_client_stats *stats) {
     nr_connection_stats theirs;
     players[client].stats = *stats;
     if (nr_server_get_connection_stats(SERVER, client, &theirs, sizeof theirs) != NR_OK) return;
-    if (theirs.deferred_updates != players[client].deferred) players[client].short_tick = tick;
+    /* On the smallest budget, one message is a backlog. */
+    if (theirs.deferred_updates != players[client].deferred || theirs.budget_bytes_per_second <= 2000) players[client].short_tick = tick;
+    forgive_unseen(client);
     players[client].deferred = theirs.deferred_updates;
 }
 
