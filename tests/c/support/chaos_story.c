@@ -180,12 +180,13 @@ void story_send_to_entity(int index, uint32_t channel, uint32_t delivery) {
     OK(nr_server_send_to_entity(SERVER, chaos_id(index), channel, number, delivery, &number, sizeof number));
 }
 
-/* An entity that leaves the view before a snapshot has had it is never sent, and its messages are dropped. */
-static void forgive_unseen(uint32_t client) {
+/* The messages to an entity are dropped if it leaves the view before a snapshot has had it, or its spawn finds no bytes. */
+static void forgive_unsent(uint32_t client, int is_starved) {
     for (uint32_t number = deed_count; deed(number) && deed(number)->tick >= tick - TICK_RATE / 2; number--) {
         Deed *done = deed(number);
         if (!(done->owed_to >> client & 1) || last_deed[done->index] != done->earlier) continue;
-        if (!story_is_announced(client, done->index) && !(story_seen_by(done->index) >> client & 1)) done->owed_to &= ~(1u << client);
+        if (story_is_announced(client, done->index)) continue;
+        if (is_starved || !(story_seen_by(done->index) >> client & 1)) done->owed_to &= ~(1u << client);
     }
 }
 
@@ -194,8 +195,9 @@ void story_begin_frame(uint32_t client, const nr_client_stats *stats) {
     players[client].stats = *stats;
     if (nr_server_get_connection_stats(SERVER, client, &theirs, sizeof theirs) != NR_OK) return;
     /* On the smallest budget, one message is a backlog. */
-    if (theirs.deferred_updates != players[client].deferred || theirs.budget_bytes_per_second <= 2000) players[client].short_tick = tick;
-    forgive_unseen(client);
+    const int is_starved = theirs.budget_bytes_per_second <= 2000;
+    if (theirs.deferred_updates != players[client].deferred || is_starved) players[client].short_tick = tick;
+    forgive_unsent(client, is_starved);
     players[client].deferred = theirs.deferred_updates;
 }
 
