@@ -345,6 +345,32 @@ static void a_killer_who_changes_sides_does_not_bring_the_old_teams_secrets(void
     CHECK(secret_of(KILLER) == 101 && secret_of(VICTIM) == 100);
 }
 
+/* The killer has no snapshot between the change of owner and the despawn. */
+static void a_secret_that_is_taken_back_just_before_a_despawn_is_left_out(void) {
+    const Setup setup = game_setup();
+    nr_clip_config config = clip_config();
+    Unit unit = unit_at(5);
+    begin_match(&setup);
+    OK(nr_server_set_send_rate(SERVER, KILLER, 2));
+    unit.secret = 1, config.reveal = NR_REVEAL_OWNER;
+    spawn(HIDDEN, KILLER, unit);
+    game_run(1);
+    while (game.tick % 30 != 1) game_frame();
+    OK(nr_server_set_owner(SERVER, HIDDEN, NR_NO_CLIENT));
+    unit.secret = 2;
+    set_unit(HIDDEN, unit);
+    game_run(0.2);
+    OK(nr_server_despawn(SERVER, HIDDEN));
+    game_run(1);
+    cut_and_play(&config);
+    show_follow(NR_NO_CLIENT);
+    int32_t most = 0;
+    for (; !show_stats().ended; show_step(1)) {
+        if (!isnan(show_x(HIDDEN)) && secret_of(HIDDEN) > most) most = secret_of(HIDDEN);
+    }
+    CHECK_EQ(most, 1);
+}
+
 static void what_only_a_team_sees_goes_only_to_that_team(void) {
     Setup setup = post_setup(1 << 16);
     nr_clip_config config = clip_config();
@@ -507,6 +533,7 @@ int main(void) {
     RUN(the_game_can_reveal_more_or_less);
     RUN(a_teams_fields_go_only_to_a_teammate_unless_the_game_says);
     RUN(a_killer_who_changes_sides_does_not_bring_the_old_teams_secrets);
+    RUN(a_secret_that_is_taken_back_just_before_a_despawn_is_left_out);
     RUN(what_only_a_team_sees_goes_only_to_that_team);
     RUN(the_riders_of_a_withheld_entity_are_withheld);
     RUN(a_reference_names_only_what_the_player_saw);

@@ -103,6 +103,10 @@ impl Player {
                 if has_despawned && before.is_none() && is_whole() {
                     add(recorder, previous, life, SightingKind::Seen(look));
                 }
+                // It took its secrets from the player before it went.
+                if let Some(earlier) = shown.filter(|earlier| has_despawned && look.audience < earlier.audience) {
+                    add(recorder, previous, life, SightingKind::Seen(Look { audience: look.audience, ..earlier }));
+                }
                 add(recorder, if has_despawned { left } else { previous }, life, SightingKind::Gone(left));
                 continue;
             }
