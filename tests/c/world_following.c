@@ -294,6 +294,43 @@ static void a_level_comes_after_the_old_ones_messages_and_despawns(void) {
     tape_free(&of_client);
 }
 
+/* The player loads at once, so one long step passes both the change and the new body, which is drawn ahead. */
+static void a_levels_spawns_come_after_it_at_any_speed(void) {
+    Setup setup = game_setup();
+    Tape of_client = {0};
+    setup.client.loads_levels = 1, setup.link.delay_s = 0.01;
+    begin_match(&setup, 1);
+    OK(nr_server_start_recording(SERVER, NULL));
+    OK(nr_client_start_recording(CLIENT, NULL));
+    game_run(1);
+    game.on_tick = NULL;
+    OK(nr_server_begin_level(SERVER, 2));
+    spawn(50, 0, unit_at(1));
+    spawn(51, NR_NO_CLIENT, unit_at(2));
+    for (int frame = 0; frame < 120; frame++, game_frame()) (void)nr_client_mark_ready(CLIENT);
+    OK(nr_server_stop_recording(SERVER));
+    OK(nr_client_stop_recording(CLIENT));
+    tape_take_server(&tape, SERVER);
+    tape_take_client(&of_client, CLIENT);
+    for (int round = 0; round < 8; round++) {
+        show_start(round % 2 ? &of_client : &tape, game.match.manifest, &setup.client);
+        show_follow(0);
+        show_step(30);
+        show_forget();
+        while (show_count(NR_EVENT_LEVEL) == 0 && !show_stats().ended) {
+            OK(nr_client_step_recording(VIEWER, 1 + 11 * (round / 2)));
+            show_run(0.02);
+        }
+        CHECK(show_count(NR_EVENT_LEVEL) == 1 && show_count(NR_EVENT_DESPAWNED) == 3 && show_count(NR_EVENT_SPAWNED) == 0);
+        CHECK(show.heard[show.heard_count - 1].event.kind == NR_EVENT_LEVEL && isnan(show_x(50)) && isnan(show_x(51)));
+        OK(nr_client_mark_ready(VIEWER));
+        show_step(40);
+        CHECK(show_count(NR_EVENT_SPAWNED) == 2 && show_x(50) == 1 && show_x(51) == 2);
+    }
+    show_stop();
+    tape_free(&of_client);
+}
+
 static void count_entities(int *count) {
     *count += show_count(NR_EVENT_SPAWNED) - show_count(NR_EVENT_DESPAWNED);
     show_forget();
@@ -524,6 +561,7 @@ int main(void) {
     RUN(a_predicted_spawn_leaves_the_muzzle_and_is_told_once);
     RUN(a_predicted_spawn_with_an_id_just_freed_spawns_and_despawns_in_turn);
     RUN(a_level_comes_after_the_old_ones_messages_and_despawns);
+    RUN(a_levels_spawns_come_after_it_at_any_speed);
     RUN(a_seek_spawns_only_what_is_drawn_and_says_that_it_is_a_repeat);
     RUN(a_message_that_waited_for_its_entity_waits_in_the_players_recording_too);
     RUN(a_player_who_has_left_hears_nothing);

@@ -62,6 +62,11 @@ impl Viewer {
         self.ticks_after_seek = 0.0;
     }
 
+    /// Whether the drawing is held at a change of level, until the game has heard of that and has loaded.
+    fn awaits_game(&self, reel: &Reel) -> bool {
+        self.herald.is_loading || (self.herald.loads_levels && reel.due_change().is_some())
+    }
+
     /// Where the drawing will be once it has its chunks.
     fn destination(&self) -> f64 {
         (self.target + self.ticks_after_seek).min(self.span.1)

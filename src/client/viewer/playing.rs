@@ -14,7 +14,7 @@ use crate::manifest::Manifest;
 use crate::playback::Marks;
 use crate::recording::{Batch, BatchKind, Change, Damage, Leave, Matching, PREROLL_S, Source, State, View};
 use crate::replicas::{RecordTime, Replica};
-use crate::snapshot::{Birth, Delta, Departure, FullState, Identity, Mode, NO_CLIENT, Record};
+use crate::snapshot::{Birth, Delta, Departure, FullState, Identity, Mode, NO_CLIENT, Place, Record};
 
 /// Chunks are asked for at least this far ahead, and no further than the second.
 const READ_AHEAD_S: (f64, f64) = (1.0, 20.0);
@@ -101,9 +101,13 @@ impl Client {
         self.replicas.clear();
         viewer.position = target - preroll;
         self.enter(viewer, &mut reel)?;
-        while viewer.position < target {
+        // What follows a change of level is read only in the step after that has been passed.
+        let mut was_at_change = false;
+        while viewer.position < target || was_at_change {
             self.play_one_step(viewer, &mut reel, target)?;
+            let change = reel.next_change.filter(|_| viewer.herald.loads_levels);
             self.pass_over_events(viewer, &mut reel);
+            was_at_change = change.is_some() && change != reel.next_change;
         }
         self.greet(viewer);
         (viewer.reel, viewer.must_seek) = (Some(reel), false);
@@ -150,10 +154,16 @@ impl Client {
 
         let (start, limit) =
             (viewer.position, viewer.target.min(if is_followed { last_tick - reach } else { last_tick }));
-        while viewer.position < limit {
+        while viewer.position < limit && !viewer.awaits_game(&reel) {
             self.play_one_step(viewer, &mut reel, limit)?;
         }
+        if let Some(change) = reel.due_change().filter(|_| viewer.herald.loads_levels) {
+            self.clear_level(change, &reel);
+        }
         self.drop_excess_messages(viewer, &mut reel);
+        if viewer.awaits_game(&reel) {
+            viewer.target = viewer.position;
+        }
         viewer.reel = Some(reel);
         if !is_followed && viewer.position < viewer.target {
             match after_gap {
@@ -163,6 +173,19 @@ impl Client {
             return Ok(after_gap.is_some());
         }
         Ok(viewer.position > start && viewer.position < viewer.target)
+    }
+
+    /// Despawns what is left of a level. The batch that does so may be among those that wait for the game to load.
+    fn clear_level(&mut self, change: Place, reel: &Reel) {
+        let Self { manifest, replicas, scene, watch, connection, dropped_samples, .. } = self;
+        let next_message = reel.letters.front().map(|letter| letter.message());
+        replicas.leave_all(change, &mut |slot, replica: &Replica, update| {
+            let messages = || (connection.messages(), next_message);
+            let shown = present(scene, watch, manifest, (slot, replica), update, |_, _| None, messages);
+            *dropped_samples += u64::from(shown.is_err());
+        });
+        scene.release_all(connection.messages());
+        self.are_switched_drawn = false;
     }
 
     /// The frame at the viewer's position. Its moments never go back, nor before the first states.
@@ -187,8 +210,11 @@ impl Client {
         let view = self.view_at(viewer, reel);
         // Only a client's own recording knows when a snapshot was late. Any other has each in time.
         let is_in_time = viewer.source != Source::Client || viewer.followed.is_none();
+        // A game that loads levels has nothing of the next one until it has loaded that.
+        let end = reel.next_change.filter(|_| viewer.herald.loads_levels).map_or(i64::MAX, |change| change.tick);
         let is_due = |batch: &Batch, newest: i64| {
-            batch.tick <= view.arrived.max(newest) || (is_in_time && (newest as f64) < view.playback)
+            batch.tick < end
+                && (batch.tick <= view.arrived.max(newest) || (is_in_time && (newest as f64) < view.playback))
         };
         let next_message = reel.letters.front().map(|letter| letter.message());
         let mut cue = Cue {
@@ -210,7 +236,7 @@ impl Client {
         reel.coming_snapshots.retain(|&tick| tick as f64 >= viewer.position);
         let furthest = view.predicted.ceil() as i64 + self.manifest.ticks(LONGEST_STEP_S);
         let is_due = |batch: &Batch, newest: i64| {
-            batch.tick <= newest || (batch.tick <= furthest && (newest as f64) < view.predicted)
+            batch.tick < end && (batch.tick <= newest || (batch.tick <= furthest && (newest as f64) < view.predicted))
         };
         while let Some(batch) = reel.steps.peek()?.filter(|batch| is_due(batch, reel.newest_step)) {
             if batch.kind == BatchKind::Snapshot {

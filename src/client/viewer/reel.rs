@@ -1,12 +1,13 @@
 //! The chunks that a viewer has at hand, and its place in each of their streams.
 
 use crate::connection::messages::{Addressee, Message, Postmark};
+use crate::event::ROUNDING_TICKS;
 use crate::recording::{
     Addressing, Chunk, Cursor, Damage, Description, Lens, Matching, Note, Recording, Reveal, Source, Stream, Subject,
     Ticket, View, Views, read_notes,
 };
 use crate::schema::Scope;
-use crate::snapshot::Identity;
+use crate::snapshot::{Identity, Place};
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 use std::sync::Arc;
@@ -70,6 +71,8 @@ pub struct Reel {
     /// The level as of the letters that have gone.
     pub level: Option<u32>,
     pub letters: VecDeque<Letter>,
+    /// The place of the first change of level among them.
+    pub next_change: Option<Place>,
     /// The spawns and despawns that the player predicted, and that the drawing has yet to reach: each with its tick, and
     /// whether it is a spawn.
     pub foreseen: VecDeque<(i64, Identity, bool)>,
@@ -97,6 +100,7 @@ impl Reel {
             view: View::at(f64::MIN),
             level: first.summary.level,
             letters: VecDeque::new(),
+            next_change: None,
             foreseen: VecDeque::new(),
             early: Vec::new(),
         }
@@ -139,13 +143,25 @@ impl Reel {
         });
         // A client records a message when it gives it, which may be later than its turn.
         self.letters.make_contiguous().sort_by_key(|letter| (letter.note.tick, letter.note.index));
+        self.find_next_change();
         read.map_err(|error| chunk.blame(error))
+    }
+
+    fn find_next_change(&mut self) {
+        let note = self.letters.iter().map(|letter| letter.note).find(|note| matches!(note.subject, Subject::Level(_)));
+        self.next_change = note.map(|note| Place { messages: note.index, ..Place::at(note.tick) });
+    }
+
+    /// The next change of level, if the drawing has come to it.
+    pub fn due_change(&self) -> Option<Place> {
+        self.next_change.filter(|change| change.tick as f64 <= self.view.playback + ROUNDING_TICKS)
     }
 
     pub fn pop_letter(&mut self) -> Option<Letter> {
         self.letters.pop_front().inspect(|letter| {
             if let Subject::Level(level) = letter.note.subject {
                 self.level = Some(level);
+                self.find_next_change();
             }
         })
     }
