@@ -19,9 +19,9 @@ impl Client {
         self.loading.is_wanted && self.connection.revision() == Revision::Second
     }
 
-    /// Whether the server may block to load. The player's body then comes as soon as it runs again.
-    pub(super) fn may_server_block(&self) -> bool {
-        self.loading.was_awaited_since(self.connection.peer_tick() - self.manifest.ticks(BEFORE_BLOCK_S))
+    /// How long either end may be blocked, if one may be loading.
+    pub(super) fn loading_limit_s(&self) -> Option<f64> {
+        self.loading.limit_since(self.connection.peer_tick() - self.manifest.ticks(BEFORE_BLOCK_S))
     }
 
     pub fn mark_ready(&mut self) -> Result<Outcome> {

@@ -27,8 +27,8 @@ pub struct Loading {
     cleared_by: Option<i64>,
     /// When the drawing reached the change.
     reached_at: Option<f64>,
-    /// The tick of the last packet in which the server was waiting.
-    awaited_until: Option<i64>,
+    /// The tick of the last packet in which the server was waiting, and how many seconds it said that it would.
+    awaited: Option<(i64, f64)>,
     has_heard: bool,
 }
 
@@ -43,16 +43,18 @@ impl Loading {
 
     /// Takes what the server's newest packet says. If that is a new change, it gives the place of the old level's despawns.
     pub fn follow(&mut self, notice: Option<LevelNotice>, sequence: i64, tick: i64) -> Option<Place> {
-        (self.awaited_until, self.has_heard) = (notice.map(|_| tick).or(self.awaited_until), true);
+        (self.awaited, self.has_heard) = (notice.map(|notice| (tick, notice.limit_s.into())).or(self.awaited), true);
         let known = std::mem::replace(&mut self.notice, notice).map(|known| known.change);
         let place = notice.filter(|notice| Some(notice.change) != known)?.place;
         (self.stage, self.cleared_by, self.reached_at) = (Stage::Untold, Some(sequence), None);
         Some(if place.tick > tick { Place { tick, messages: moved_back(place.messages), ..place } } else { place })
     }
 
-    /// Whether the server was waiting for this client at `tick` or later. Until its first packet, it may be.
-    pub fn was_awaited_since(&self, tick: i64) -> bool {
-        (self.is_wanted && !self.has_heard) || self.awaited_until.is_some_and(|until| until >= tick)
+    /// How long a load may take, if the server was waiting for this client at `tick` or later. Until its first packet it
+    /// may be, but has named no time.
+    pub fn limit_since(&self, tick: i64) -> Option<f64> {
+        let named = self.awaited.filter(|&(until, _)| until >= tick).map(|(_, limit_s)| limit_s);
+        named.or((self.is_wanted && !self.has_heard).then_some(0.0))
     }
 
     /// Whether the game has been told that the old level has gone, and has nothing of the new one.

@@ -281,8 +281,7 @@ impl Client {
     }
 
     pub fn check_timeout(&mut self, now: f64) {
-        // While a level loads, either end may be blocked for as long as the server waits.
-        let loading_s = self.loading.notice().map_or(0.0, |notice| notice.limit_s.into());
+        let loading_s = self.loading_limit_s().unwrap_or(0.0);
         let is_excused = self.connection.heard_at().is_some_and(|heard_at| now - heard_at <= loading_s);
         if self.connection.has_timed_out(now) && !is_excused && self.host.is_none() {
             self.abandon(self.silence.clone());
@@ -343,10 +342,11 @@ impl Client {
             }
             _ => {
                 if is_running && !is_frozen {
-                    self.input_sender.keep_close(self.may_server_block().then(|| 2.0 * self.one_way_s()));
+                    // The server may block to load, and the player's body comes as soon as it runs again.
+                    self.input_sender.keep_close(self.loading_limit_s().map(|_| 2.0 * self.one_way_s()));
                     self.input_sender.sample(time, input, seen)?;
                 }
-                if self.loading.is_between_levels() {
+                if self.loading.is_between_levels() || self.game_time.has_just_woken() {
                     self.timeline.allow_skip();
                 }
                 self.timeline.advance(time)?.zip(self.present(elapsed_s))

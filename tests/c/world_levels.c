@@ -228,7 +228,8 @@ static void so_does_one_who_was_ready_before_that(void) {
     OK(nr_client_mark_ready(CLIENT));
     game_run(0.4);
     CHECK_EQ(server_count(NR_EVENT_READY), 1);
-    run_client_alone(4);
+    run_client_alone(60);
+    CHECK_EQ(client_stats().state, NR_CLIENT_CONNECTED);
     check_input_clock_runs();
 }
 
@@ -266,6 +267,19 @@ static void a_short_load_leaves_playback_no_further_behind(void) {
     CHECK_AT_MOST((double)game.tick - client_stats().playback_moment, usual + 12);
 }
 
+/* Its first frame has only the oldest packets, as when a socket overflows. */
+static void nor_does_a_hitch(void) {
+    const Setup setup = level_setup();
+    start_crowded(&setup);
+    const double usual = (double)game.tick - client_stats().playback_moment;
+    run_server_alone(0.4);
+    game_set_loss(game.match.seats[0].down, 1);
+    run_server_alone(1.2);
+    game_set_loss(game.match.seats[0].down, 0);
+    game_run(0.3);
+    CHECK_AT_MOST((double)game.tick - client_stats().playback_moment, usual + 12);
+}
+
 static void a_client_that_never_gets_ready_is_dropped_however_much_it_says(void) {
     for (int is_blocked = 0; is_blocked < 2; is_blocked++) {
         Setup setup = level_setup();
@@ -292,7 +306,7 @@ static void a_loading_client_gives_up_on_a_silent_server_and_a_ready_one_as_soon
         change_level(1);
         await_level(1);
         if (is_ready) OK(nr_client_mark_ready(CLIENT));
-        game_run(1);
+        game_run(1.5);
         game_set_loss(game.match.seats[0].down, 1);
         game_set_loss(game.match.seats[0].up, 1);
         game_run(is_ready ? 14.5 : 29.5);
@@ -465,6 +479,7 @@ int main(void) {
     RUN(so_does_one_who_was_ready_before_that);
     RUN(so_does_one_who_was_blocked_too);
     RUN(a_short_load_leaves_playback_no_further_behind);
+    RUN(nor_does_a_hitch);
     RUN(a_client_that_never_gets_ready_is_dropped_however_much_it_says);
     RUN(a_loading_client_gives_up_on_a_silent_server_and_a_ready_one_as_soon_as_ever);
     RUN(being_ready_for_one_level_is_not_being_ready_for_the_next);

@@ -157,7 +157,7 @@ impl Timeline {
         run.waited_until = None;
     }
 
-    /// Says that there is nothing to draw up to the newest snapshot, so playback that is behind may skip there.
+    /// Says that a skip would not be seen, so playback that is behind may go straight to where it belongs.
     pub fn allow_skip(&mut self) {
         if let Some(run) = &mut self.run {
             run.still_until_s = run.newest_s(&self.config);
