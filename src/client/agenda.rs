@@ -329,12 +329,18 @@ impl Agenda {
         }
     }
 
+    /// One that has trailed or been passed goes back to its place among those of other ids.
     fn push_ready(&mut self, notice: Notice) {
         if self.ready.len() >= self.capacity {
             self.pop_ready();
             self.dropped += 1;
         }
-        self.ready.push_back(notice);
+        let place = |notice: &Notice| (notice.place.tick, notice.place.rank);
+        let is_later = |other: &&Notice| {
+            notice.is_placed && other.identity.id != notice.identity.id && place(other) > place(&notice)
+        };
+        let later = self.ready.iter().rev().take_while(is_later).count();
+        self.ready.insert(self.ready.len() - later, notice);
     }
 
     pub fn first_ready(&self) -> Option<&Notice> {

@@ -175,6 +175,9 @@ impl Scheduler {
             self.plan.sort_unstable_by_key(|index| {
                 // The bits of a positive float sort as it does.
                 let overdue = if slot(index).haste >= least_haste { !slot(index).priority.to_bits() } else { u32::MAX };
+                // A despawn cannot wait for its messages if its id's next spawn is in an earlier packet.
+                let overdue =
+                    if slot(index).was_addressed && slot(index).phase != SlotPhase::Live { 0 } else { overdue };
                 let baseline = &slot(index).baseline;
                 let missed_for = if is_split && baseline.has_lost_last() {
                     baseline.age(ration.tick).unwrap_or(i32::MAX)

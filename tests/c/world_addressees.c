@@ -160,21 +160,24 @@ static void a_last_message_is_given_though_an_interpolated_id_is_reused(void) {
 }
 
 /* Spawns do not usually wait for a backlog of messages. */
-static void a_reused_id_waits_for_a_last_message_in_a_backlog(void) {
+static void reused_ids_wait_for_their_last_messages_in_a_backlog(void) {
     static const uint8_t chatter[500];
     Setup setup = game_setup();
     setup.server.bytes_per_second = 16000;
     game_start(&setup, 1);
-    spawn(0, NR_NO_CLIENT, unit_at(0));
+    for (uint32_t id = 0; id < 2; id++) spawn(id, NR_NO_CLIENT, unit_at(0));
     game_run(1);
     for (int count = 0; count < 10; count++) {
         OK(nr_server_send_message(SERVER, 0, 0, NR_DELIVERY_RELIABLE, chatter, sizeof chatter));
     }
-    speak(0);
-    OK(nr_server_despawn(SERVER, 0));
-    spawn(0, NR_NO_CLIENT, unit_at(0));
+    for (uint32_t id = 0; id < 2; id++) {
+        speak(id);
+        OK(nr_server_despawn(SERVER, id));
+        spawn(id, NR_NO_CLIENT, unit_at(0));
+        speak(id);
+    }
     game_run(2);
-    CHECK_EQ(messages_heard(), 11);
+    CHECK_EQ(messages_heard(), 14);
 }
 
 static void reuse_an_id_among_bullets(void) {
@@ -327,7 +330,7 @@ int main(void) {
     RUN(a_despawn_that_a_followed_player_foresees_costs_no_message);
     RUN(an_id_that_is_reused_costs_no_other_entity_a_message);
     RUN(a_last_message_is_given_though_an_interpolated_id_is_reused);
-    RUN(a_reused_id_waits_for_a_last_message_in_a_backlog);
+    RUN(reused_ids_wait_for_their_last_messages_in_a_backlog);
     RUN(other_spawns_do_not_wait_with_it);
     RUN(lives_keep_their_order_and_their_messages_when_bytes_are_short);
     RUN(a_message_waits_for_its_entitys_parcel);
