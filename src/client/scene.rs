@@ -6,7 +6,6 @@ use super::prediction::Prediction;
 use super::switcher::Presence;
 use crate::connection::messages::{Message, Messages, order};
 use crate::error::Result;
-use crate::event::ROUNDING_TICKS;
 use crate::manifest::{EntityType, Manifest};
 use crate::playback::{CARRY_S, Marks, Tracks, TracksConfig};
 use crate::replicas::Replica;
@@ -305,7 +304,7 @@ impl Scene {
             let is_next = notice.place.tick <= horizon.complete_through
                 && (notice.is_despawn() || has_messages_for(notice.place, messages));
             let may_wait = notice.is_placed && notice.place.tick as f64 >= horizon.overdue_before;
-            if notice.tick as f64 > horizon.playback + ROUNDING_TICKS || (may_wait && !is_next) {
+            if notice.tick as f64 > horizon.playback || (may_wait && !is_next) {
                 Turn::Later
             } else if may_wait && !notice.is_despawn() && trailing.iter().any(is_held_up) {
                 Turn::Passed
