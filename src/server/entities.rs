@@ -52,7 +52,7 @@ impl Server {
     /// It tells only the clients that are `listed`, or else all.
     pub(super) fn remove_entity(&mut self, entity: u32, cause: Departure, listed: Option<&[u32]>) {
         self.release_children(entity);
-        self.recordings.feed(|tap| tap.note_despawn(&self.world, entity, cause));
+        self.recordings.feed(|tap| tap.note_despawn(&self.world, &mut self.peers, entity, cause));
         let tell = |peer: &mut Mutex<Peer>| unlocked(peer).note_despawn(&self.world, entity);
         match listed {
             Some(clients) => clients.iter().for_each(|client| self.peers.get_mut(client).into_iter().for_each(tell)),

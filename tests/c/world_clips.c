@@ -345,30 +345,34 @@ static void a_killer_who_changes_sides_does_not_bring_the_old_teams_secrets(void
     CHECK(secret_of(KILLER) == 101 && secret_of(VICTIM) == 100);
 }
 
-/* The killer has no snapshot between the change of owner and the despawn. */
+/* The killer has no snapshot between the change of owner or of team and the despawn. */
 static void a_secret_that_is_taken_back_just_before_a_despawn_is_left_out(void) {
-    const Setup setup = game_setup();
-    nr_clip_config config = clip_config();
-    Unit unit = unit_at(5);
-    begin_match(&setup);
-    OK(nr_server_set_send_rate(SERVER, KILLER, 2));
-    unit.secret = 1, config.reveal = NR_REVEAL_OWNER;
-    spawn(HIDDEN, KILLER, unit);
-    game_run(1);
-    while (game.tick % 30 != 1) game_frame();
-    OK(nr_server_set_owner(SERVER, HIDDEN, NR_NO_CLIENT));
-    unit.secret = 2;
-    set_unit(HIDDEN, unit);
-    game_run(0.2);
-    OK(nr_server_despawn(SERVER, HIDDEN));
-    game_run(1);
-    cut_and_play(&config);
-    show_follow(NR_NO_CLIENT);
-    int32_t most = 0;
-    for (; !show_stats().ended; show_step(1)) {
-        if (!isnan(show_x(HIDDEN)) && secret_of(HIDDEN) > most) most = secret_of(HIDDEN);
+    for (int by_team = 0; by_team < 2; by_team++) {
+        Setup setup = post_setup(1 << 16);
+        nr_clip_config config = clip_config();
+        Unit unit = unit_at(5);
+        if (by_team) setup.secret_scope = NR_SCOPE_TEAM;
+        else config.reveal = NR_REVEAL_OWNER;
+        begin_match(&setup);
+        for (uint32_t client = VICTIM; client <= KILLER; client++) OK(nr_server_set_client_team(SERVER, client, 1));
+        OK(nr_server_set_send_rate(SERVER, KILLER, 2));
+        unit.secret = 1;
+        spawn(HIDDEN, KILLER, unit);
+        game_run(1);
+        while (game.tick % 30 != 1) game_frame();
+        OK(by_team ? nr_server_set_client_team(SERVER, KILLER, 2) : nr_server_set_owner(SERVER, HIDDEN, NR_NO_CLIENT));
+        unit.secret = 2;
+        set_unit(HIDDEN, unit);
+        game_run(0.2);
+        OK(nr_server_despawn(SERVER, HIDDEN));
+        game_run(1);
+        send_and_play(&config);
+        int32_t most = 0;
+        for (show_follow(NR_NO_CLIENT); !show_stats().ended; show_step(1)) {
+            if (!isnan(show_x(HIDDEN)) && secret_of(HIDDEN) > most) most = secret_of(HIDDEN);
+        }
+        CHECK_EQ(most, 1);
     }
-    CHECK_EQ(most, 1);
 }
 
 static void what_only_a_team_sees_goes_only_to_that_team(void) {

@@ -55,6 +55,17 @@ fn look_of(world: &World, view: &ClientView, slot: &Slot) -> Look {
     }
 }
 
+/// What may be shown of the time between two looks. If they differ in team, its secrets may have been of either.
+fn least_of(look: Look, other: Look) -> Look {
+    let is_same_team = (look.team, look.is_team_only) == (other.team, other.is_team_only);
+    Look {
+        audience: look.audience.min(other.audience),
+        team: look.team.filter(|_| is_same_team),
+        is_team_only: look.is_team_only || other.is_team_only,
+        ..look
+    }
+}
+
 fn recorded(world: &World, view: &ClientView, slot: &Slot) -> Option<Recorded> {
     let life = Life { id: slot.identity.id, generation: generation_of(slot.serial) };
     let look = (slot.phase == SlotPhase::Live).then(|| look_of(world, view, slot));
@@ -103,10 +114,6 @@ impl Player {
                 if has_despawned && before.is_none() && is_whole() {
                     add(recorder, previous, life, SightingKind::Seen(look));
                 }
-                // It took its secrets from the player before it went.
-                if let Some(earlier) = shown.filter(|earlier| has_despawned && look.audience < earlier.audience) {
-                    add(recorder, previous, life, SightingKind::Seen(Look { audience: look.audience, ..earlier }));
-                }
                 add(recorder, if has_despawned { left } else { previous }, life, SightingKind::Gone(left));
                 continue;
             }
@@ -115,11 +122,8 @@ impl Player {
                 continue;
             }
             let (after, is_gain) = match shown {
-                // In between, its team's secrets may have been of either team.
                 Some(earlier) if (look.team, look.is_team_only) != (earlier.team, earlier.is_team_only) => {
-                    let (audience, is_team_only) =
-                        (look.audience.min(earlier.audience), look.is_team_only || earlier.is_team_only);
-                    let between = shown.insert(Look { audience, team: None, is_team_only, ..look });
+                    let between = shown.insert(least_of(look, earlier));
                     add(recorder, previous, life, SightingKind::Seen(*between));
                     (tick, true)
                 }
@@ -171,6 +175,25 @@ impl Sights {
             recorder.extend_player(client, tick);
             let previous = player.reviewed_tick.replace(tick).unwrap_or(tick - 1);
             player.compare(world, view, [previous, tick], &mut is_stale, recorder);
+        }
+    }
+
+    /// Call it before the views hear of a despawn. No later snapshot can tell that the entity had changed its team or its
+    /// audience since the last.
+    pub fn note_despawn(&mut self, recorder: &mut Recorder, world: &World, peers: &mut Peers, entity: u32) {
+        for (&client, player) in &mut self.0 {
+            let Some(view) = peers.get_mut(&client).map(|peer| &unlocked(peer).view) else { continue };
+            let Some((index, after)) = view.slot_index(entity).zip(player.reviewed_tick) else { continue };
+            let slot = &view.slots[index as usize];
+            if let Some(Some(Recorded { life, look: Some(shown), .. })) = player.slots.get_mut(index as usize)
+                && life.generation == generation_of(slot.serial)
+            {
+                let now = Look { audience: view.interest.audience(world, entity), ..look_of(world, view, slot) };
+                let least = least_of(*shown, now);
+                if std::mem::replace(shown, least) != least {
+                    recorder.add_sighting(client, Sighting { after, life: *life, kind: SightingKind::Seen(least) });
+                }
+            }
         }
     }
 

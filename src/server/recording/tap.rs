@@ -132,7 +132,8 @@ impl Tap {
     }
 
     /// Call it just before the world forgets an entity.
-    pub fn note_despawn(&mut self, world: &World, entity: u32, cause: Departure) {
+    pub fn note_despawn(&mut self, world: &World, peers: &mut Peers, entity: u32, cause: Departure) {
+        self.sights.note_despawn(&mut self.recorder, world, peers, entity);
         let (place, slot) = (self.take_place(world), entity as usize);
         let state = state_of(world, entity, &mut self.lanes);
         // No client sees a life that a change of level ends in its first tick.
