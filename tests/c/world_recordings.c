@@ -218,6 +218,35 @@ static void a_change_of_level_holds_the_recording_until_the_game_is_ready(void) 
     CHECK_EQ(show_count(NR_EVENT_SPAWNED), 1);
 }
 
+static void a_levels_first_messages_and_every_snapshot_follow_its_load(void) {
+    nr_client_config config = game_setup().client;
+    config.loads_levels = 1;
+    for (int phase = 0; phase < 3; phase++) {
+        begin_match(0, 1);
+        record_until(150 + phase);
+        game.on_tick = NULL;
+        OK(nr_server_begin_level(SERVER, 8));
+        spawn(2, NR_NO_CLIENT, unit_at(2));
+        OK(nr_server_send_to_entity(SERVER, 2, 0, 1, NR_DELIVERY_RELIABLE, NULL, 0));
+        record_until(180);
+        play_match(&config);
+        show_forget();
+        for (int rounds = 0; !show_stats().ended; rounds++) {
+            CHECK(rounds < 30 && (double)show_stats().snapshot_tick >= show_stats().position);
+            show_step((double)show_stats().snapshot_tick - show_stats().position);
+            show_step(1);
+            if (show.heard_count != 2) continue;
+            nr_event event;
+            CHECK_EQ(show.heard[1].event.kind, NR_EVENT_LEVEL);
+            OK(nr_client_mark_ready(VIEWER));
+            OK(nr_client_next_event(VIEWER, &event, sizeof event, bytes, sizeof bytes));
+            CHECK_EQ(event.kind, NR_EVENT_SPAWNED);
+            show_settle();
+        }
+        CHECK(show.heard_count == 3 && show.heard[2].event.has_entity);
+    }
+}
+
 static void markers_are_listed_and_bounded(void) {
     char text[257] = {0};
     nr_marker marker;
@@ -379,6 +408,7 @@ int main(void) {
     RUN(changes_of_field_and_owner_are_events);
     RUN(an_entity_that_rests_for_chunks_and_then_jumps_never_slides);
     RUN(a_change_of_level_holds_the_recording_until_the_game_is_ready);
+    RUN(a_levels_first_messages_and_every_snapshot_follow_its_load);
     RUN(markers_are_listed_and_bounded);
     RUN(chunks_that_the_game_leaves_waiting_are_dropped_and_played_over);
     RUN(an_abandoned_recording_leaves_nothing_for_the_next);

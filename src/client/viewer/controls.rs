@@ -151,10 +151,9 @@ impl Client {
         let Some(viewer) = &self.viewer else { bail!(InvalidState, "the client plays no recording") };
         let Viewer { speed, followed, target, .. } = **viewer;
         let is_waiting = viewer.must_seek || viewer.position < target;
-        let coming = viewer.reel.as_ref().and_then(|reel| reel.coming_snapshots.front());
         Ok(ViewerStats {
             position: viewer.destination(),
-            snapshot_tick: coming.copied().unwrap_or(viewer.progress().0),
+            snapshot_tick: viewer.snapshot_tick(),
             speed,
             followed,
             is_waiting,
@@ -163,6 +162,8 @@ impl Client {
     }
 
     pub(in crate::client) fn mark_viewer_ready(&mut self) -> Option<Result<Outcome>> {
-        self.viewer.as_mut().map(|viewer| viewer.herald.mark_ready())
+        let outcome = self.viewer.as_mut()?.herald.mark_ready();
+        // The level's first spawns must be here before its first messages are taken.
+        Some(outcome.and_then(|outcome| self.control(|_| Ok(())).map(|()| outcome)))
     }
 }

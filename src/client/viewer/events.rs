@@ -165,7 +165,8 @@ impl Client {
             let (tick, reached) = (next.map(|message| agenda.due_tick(&message)), reel.view.playback + ROUNDING_TICKS);
             let is_stuck = tick.is_some_and(|tick| {
                 let is_ahead = reach == Reach::ToCome || reel.newest_snapshot < tick;
-                may_wait && is_ahead && (tick as f64..(tick + patience) as f64).contains(&reached)
+                (may_wait && is_ahead && (tick as f64..(tick + patience) as f64).contains(&reached))
+                    || (is_held && reach == Reach::ToCome && agenda.first_ready().is_some())
             });
             let is_due = early.is_some() || (!is_stuck && tick.is_some_and(|tick| tick as f64 <= reached));
             let event = if early.is_none() && agenda.first_urgent().is_some() {

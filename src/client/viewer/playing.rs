@@ -101,13 +101,13 @@ impl Client {
         self.replicas.clear();
         viewer.position = target - preroll;
         self.enter(viewer, &mut reel)?;
-        // What follows a change of level is read only in the step after that has been passed.
-        let mut was_at_change = false;
-        while viewer.position < target || was_at_change {
+        let entered_at = reel.view.playback;
+        while viewer.position < target || viewer.has_held_batches(&reel) {
             self.play_one_step(viewer, &mut reel, target)?;
-            let change = reel.next_change.filter(|_| viewer.herald.loads_levels);
+            if let Some(change) = viewer.due_change(&reel).filter(|change| change.tick as f64 > entered_at) {
+                self.clear_level(change, &reel);
+            }
             self.pass_over_events(viewer, &mut reel);
-            was_at_change = change.is_some() && change != reel.next_change;
         }
         self.greet(viewer);
         (viewer.reel, viewer.must_seek) = (Some(reel), false);
@@ -154,10 +154,13 @@ impl Client {
 
         let (start, limit) =
             (viewer.position, viewer.target.min(if is_followed { last_tick - reach } else { last_tick }));
+        if viewer.has_held_batches(&reel) && !viewer.herald.is_loading {
+            self.play_one_step(viewer, &mut reel, start)?;
+        }
         while viewer.position < limit && !viewer.awaits_game(&reel) {
             self.play_one_step(viewer, &mut reel, limit)?;
         }
-        if let Some(change) = reel.due_change().filter(|_| viewer.herald.loads_levels) {
+        if let Some(change) = viewer.due_change(&reel) {
             self.clear_level(change, &reel);
         }
         self.drop_excess_messages(viewer, &mut reel);
@@ -207,6 +210,7 @@ impl Client {
     fn play_one_step(&mut self, viewer: &mut Viewer, reel: &mut Reel, limit: f64) -> Result<(), Damage> {
         let (start, interval) = (viewer.position, self.manifest.send_interval as f64);
         viewer.position = reel.views.next_time(start).unwrap_or(limit).min(limit).min(start + interval);
+        reel.has_passed_change = false;
         let view = self.view_at(viewer, reel);
         // Only a client's own recording knows when a snapshot was late. Any other has each in time.
         let is_in_time = viewer.source != Source::Client || viewer.followed.is_none();

@@ -73,6 +73,8 @@ pub struct Reel {
     pub letters: VecDeque<Letter>,
     /// The place of the first change of level among them.
     pub next_change: Option<Place>,
+    /// A change has gone since the last step, which may have held back the batches after it.
+    pub has_passed_change: bool,
     /// The spawns and despawns that the player predicted, and that the drawing has yet to reach: each with its tick, and
     /// whether it is a spawn.
     pub foreseen: VecDeque<(i64, Identity, bool)>,
@@ -101,6 +103,7 @@ impl Reel {
             level: first.summary.level,
             letters: VecDeque::new(),
             next_change: None,
+            has_passed_change: false,
             foreseen: VecDeque::new(),
             early: Vec::new(),
         }
@@ -160,7 +163,7 @@ impl Reel {
     pub fn pop_letter(&mut self) -> Option<Letter> {
         self.letters.pop_front().inspect(|letter| {
             if let Subject::Level(level) = letter.note.subject {
-                self.level = Some(level);
+                (self.level, self.has_passed_change) = (Some(level), true);
                 self.find_next_change();
             }
         })
