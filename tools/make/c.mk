@@ -204,6 +204,10 @@ check-clang-c: $(C_TESTS:build/tests/%=build/clang/%) | build/scenario/clang
 
 $(foreach library,$(CPP_LIBRARIES),$(eval $(call cpp_rules,clang-$(library),$(CLANGXX) -stdlib=$(library))))
 
-$(CLANG_CPP_CHECKS): check-clang-%: $(foreach mode,$(CPP_MODES),build/clang-%/$(mode)/run) | build/scenario/clang-%
+# GCC has already built the other modes with libstdc++.
+check-clang-libstdc++: build/clang-libstdc++/throwing/run
+check-clang-libc++: $(call cpp_tests,clang-libc++)
+
+$(CLANG_CPP_CHECKS): check-clang-%: | build/scenario/clang-%
 	@$(call run_each,$^,,Clang with $*: )
 	@$(call scenario_matches,C++ with Clang and $*,build/scenario/clang-$*)
