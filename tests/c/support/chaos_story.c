@@ -214,6 +214,11 @@ static int is_on_time(uint32_t client, const Deed *done) {
 static void check_turn(uint32_t client, uint32_t number, uint32_t latest, int is_excused) {
     is_excused |= players[client].short_tick >= deed(number)->tick || paused_tick >= deed(number)->tick;
     if (is_excused) return;
+    for (uint32_t each = number; is_clear && number < latest && each <= latest; each++) {
+        const Deed *done = deed(each);
+        fprintf(stderr, "Client %u is at %.6f. Deed %u: kind %d, entity %d, tick %lld, heard by %x\n", client,
+                players[client].stats.playback_moment, each, (int)done->kind, done->index, (long long)done->tick, done->heard_by);
+    }
     if (is_clear) CHECK_AT_MOST(latest, number);
     ++*(number < latest ? &story_counts.overtaken : &story_counts.ordered);
 }
