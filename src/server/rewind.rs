@@ -237,7 +237,7 @@ fn sent_parent(pasts: &Pasts, world: &World, view: &View, parent: Reference, tic
 /// Writes the fields that everyone receives as they were drawn, over the rest as they really were. Their references are
 /// the client's. `find_parent` gives where one of those was at a tick.
 fn redraw(
-    manifest: &Manifest,
+    world: &World,
     history: &History,
     redrawer: &mut Redrawer,
     (life, drawing, sight): (&SentLife, Drawing, Sight),
@@ -246,7 +246,11 @@ fn redraw(
     state: &mut [u8],
 ) -> Option<Pose> {
     let (schema, drawn) = (history.schema(), &mut room[..state.len()]);
-    let pose = redrawer.draw(manifest, drawing, life, sight, find_parent, drawn)?;
+    let mut pose = redrawer.draw(&world.manifest, drawing, life, sight, find_parent, drawn)?;
+    // A rest may have ended with nothing sent yet.
+    let entity = world.index_of(life.id).filter(|_| is_current(world, life));
+    let woke_tick = entity.map(|entity| world.entities[entity as usize].woke_tick(Scope::Everyone));
+    pose.tick = woke_tick.filter(|&woke| woke >= pose.state_tick).map_or(pose.tick, |woke| woke.min(pose.tick));
     if !history.state_at(life.id, pose.moment, state) {
         schema.copy_fields(schema.neutral(), state);
     }
@@ -370,7 +374,7 @@ impl Rewind<'_> {
             let state = &mut state[..entity_type.schema.size()];
             // One that changes its parent is a rider, whose hits are found apart.
             let room = &mut self.rooms.states[0];
-            let pose = redraw(manifest, history, self.redrawer, (life, *drawing, sight), |_, _| None, room, state);
+            let pose = redraw(world, history, self.redrawer, (life, *drawing, sight), |_, _| None, room, state);
             let is_within = |position: &Element| position.load(state).truncate().distance(centre) <= radius;
             debug_assert!(pose.is_none() || entity_type.position.iter().all(is_within), "{} left its sphere", life.id);
             if let Some(pose) = pose.filter(|_| entity_type.schema.parent_in(state).is_none()) {
@@ -450,7 +454,7 @@ impl Rewind<'_> {
                     true_transform(pasts, world, for_server(parent, tick as i64), tick, parent_room)
                 };
                 let sent = (life, drawing, sight);
-                if let Some(pose) = redraw(&world.manifest, history()?, self.redrawer, sent, find_parent, room, state) {
+                if let Some(pose) = redraw(world, history()?, self.redrawer, sent, find_parent, room, state) {
                     let parent = for_server(declared.schema.parent_in(state), pose.tick);
                     declared.schema.translate(state, Scope::Everyone, |to| view.for_server(world, to));
                     return Ok(Some(Seen { pose, parent, is_redrawn: true }));

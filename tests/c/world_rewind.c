@@ -288,6 +288,17 @@ static void shapes_change_when_the_pose_is_drawn(void) {
     }
 }
 
+/* The client then takes the rest before the change to have lasted longer. */
+static void nor_do_they_change_before_a_lost_pose_arrives(void) {
+    Setup setup = game_setup();
+    setup.link.delay_s = 0.1;
+    start(setup, 144);
+    spawn(0, NR_NO_CLIENT, unit_at(0));
+    game_set_loss(game.match.seats[0].down, 0.3);
+    range.move = crouch_and_stand, range.on_shot = judge_by_the_drawn_pose;
+    check_shots(0, 1, 0.005);
+}
+
 static int stale_shots;
 
 /* Unit 0 respawns elsewhere every second, and its health counts its lives. */
@@ -528,6 +539,7 @@ int main(void) {
     RUN(it_is_found_from_the_first_frame_of_a_life_or_a_stay_to_the_last);
     RUN(a_dead_reckoned_stay_is_found_until_the_next_has_come);
     RUN(shapes_change_when_the_pose_is_drawn);
+    RUN(nor_do_they_change_before_a_lost_pose_arrives);
     RUN(a_hit_says_that_its_target_has_respawned_since);
     RUN(so_does_a_hit_on_a_target_that_rested_until_the_server_hitched);
     RUN(a_client_that_denies_its_records_is_believed_only_for_a_while);

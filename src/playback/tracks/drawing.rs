@@ -1,11 +1,11 @@
 //! Giving out the states to draw.
 
 use super::block::Block;
-use super::{DrawnLife, Era, Tracks, place};
+use super::{DrawnLife, Era, Marks, Tracks, place};
 use crate::playback::dispatch::dispatch;
 use crate::playback::floats::{COLUMNS, Floats, Job, columns};
 use crate::playback::kernel::{MAX_BATCH, Positions};
-use crate::playback::store::{GUESSED, NONE, RESTING};
+use crate::playback::store::{GUESSED, NONE};
 
 impl Block {
     #[inline(always)]
@@ -114,14 +114,14 @@ impl Tracks {
         })
     }
 
-    /// The tick of the sample that an id's stepped fields are drawn from, and whether that is at rest.
-    pub fn drawn_sample(&self, id: u32) -> Option<(i64, bool)> {
+    /// The tick and the marks of the sample that an id's stepped fields are drawn from.
+    pub fn drawn_sample(&self, id: u32) -> Option<(i64, Marks)> {
         let track = self.drawn_life(id)?;
         let sample = match self.current(track) {
             guess if guess.is(GUESSED) && guess.previous != NONE => self.store.sample(track, guess.previous),
             sample => sample,
         };
-        Some((sample.tick as i64, sample.is(RESTING)))
+        Some((sample.tick as i64, Marks::of(sample)))
     }
 
     /// `sample`, which also gives the era that was drawn.

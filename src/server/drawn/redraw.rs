@@ -251,7 +251,15 @@ impl Redrawer {
     ) -> Option<Pose> {
         let moment = self.play(manifest, drawing, life, sight)?;
         let tracks = self.tracks[life.entity_type].as_mut()?;
-        let (tick, is_resting) = tracks.drawn_sample(life.id)?;
+        let (mut tick, marks) = tracks.drawn_sample(life.id)?;
+        // A client that has lost the first records after a rest takes that to have lasted longer.
+        if marks.is_stand_in && marks.teleported_at.is_none() {
+            tick = had(life, sight, manifest)
+                .map(|(_, sample)| sample.tick)
+                .filter(|&real| real <= tick)
+                .max()
+                .unwrap_or(tick);
+        }
         tracks.sample(life.id, state);
         let [from, to] = self.ends.each_mut().map(|end| &mut end[..state.len()]);
         if let Some(crossing) = tracks.crossing(life.id, [from, to])
@@ -264,7 +272,7 @@ impl Redrawer {
         let rested_until = life.rest_end(tick, manifest.send_interval).map_or(snapshot, |end| end.min(snapshot));
         Some(Pose {
             moment: tracks.drawn_moment(life.id)?,
-            tick: if is_resting { tick.max(rested_until) } else { tick },
+            tick: if marks.resting { tick.max(rested_until) } else { tick },
             state_tick: tick,
         })
     }
