@@ -28,13 +28,14 @@ pub struct Loading {
     /// When the drawing reached the change.
     reached_at: Option<f64>,
     /// The tick of the last packet in which the server was waiting, and how many seconds it said that it would.
-    awaited: Option<(i64, f64)>,
+    awaited_until: i64,
+    limit_s: f64,
     has_heard: bool,
 }
 
 impl Loading {
     pub fn new(is_wanted: bool) -> Self {
-        Self { is_wanted, ..Self::default() }
+        Self { is_wanted, awaited_until: i64::MIN, ..Self::default() }
     }
 
     pub fn notice(&self) -> Option<LevelNotice> {
@@ -43,7 +44,10 @@ impl Loading {
 
     /// Takes what the server's newest packet says. If that is a new change, it gives the place of the old level's despawns.
     pub fn follow(&mut self, notice: Option<LevelNotice>, sequence: i64, tick: i64) -> Option<Place> {
-        (self.awaited, self.has_heard) = (notice.map(|notice| (tick, notice.limit_s.into())).or(self.awaited), true);
+        self.has_heard = true;
+        if let Some(notice) = notice {
+            (self.awaited_until, self.limit_s) = (tick, notice.limit_s.into());
+        }
         let known = std::mem::replace(&mut self.notice, notice).map(|known| known.change);
         let place = notice.filter(|notice| Some(notice.change) != known)?.place;
         (self.stage, self.cleared_by, self.reached_at) = (Stage::Untold, Some(sequence), None);
@@ -53,8 +57,7 @@ impl Loading {
     /// How long a load may take, if the server was waiting for this client at `tick` or later. Until its first packet it
     /// may be, but has named no time.
     pub fn limit_since(&self, tick: i64) -> Option<f64> {
-        let named = self.awaited.filter(|&(until, _)| until >= tick).map(|(_, limit_s)| limit_s);
-        named.or((self.is_wanted && !self.has_heard).then_some(0.0))
+        (self.awaited_until >= tick || (self.is_wanted && !self.has_heard)).then_some(self.limit_s)
     }
 
     /// Whether the game has been told that the old level has gone, and has nothing of the new one.
