@@ -40,6 +40,13 @@ static void await_level(uint32_t level) {
     }
 }
 
+/* The client has just heard of level 1. */
+static void start_loading(const Setup *setup) {
+    start_crowded(setup);
+    change_level(1);
+    await_level(1);
+}
+
 static void run_server_alone(double seconds) {
     for (const double end = game_now() + seconds; game_now() < end; game_server_frame()) game.frame++;
 }
@@ -155,9 +162,7 @@ static void keep_first_datagrams(int count) {
 static void a_client_that_makes_no_call_for_a_minute_then_plays_as_a_newcomer_does(void) {
     const int kept[] = {0, 20, 200, 2000};
     Setup setup = level_setup();
-    start_crowded(&setup);
-    change_level(1);
-    await_level(1);
+    start_loading(&setup);
     OK(nr_client_mark_ready(CLIENT));
     const double usual_s = seconds_until_all_are_drawn();
     for (int variant = 0; variant < 12; variant++) {
@@ -189,9 +194,7 @@ static void a_client_that_makes_no_call_for_a_minute_then_plays_as_a_newcomer_do
 
 static void a_server_may_be_blocked_by_its_own_loading(void) {
     const Setup setup = level_setup();
-    start_crowded(&setup);
-    change_level(1);
-    await_level(1);
+    start_loading(&setup);
     OK(nr_client_mark_ready(CLIENT));
     run_client_alone(60);
     CHECK_AT_MOST(seconds_until_all_are_drawn(), 1);
@@ -210,9 +213,7 @@ static void check_input_clock_runs(void) {
 static void a_player_moves_at_once_after_the_server_was_blocked(void) {
     Setup setup = level_setup();
     for (setup.server.missing_input = 0; setup.server.missing_input < 3; setup.server.missing_input++) {
-        start_crowded(&setup);
-        change_level(1);
-        await_level(1);
+        start_loading(&setup);
         OK(nr_client_mark_ready(CLIENT));
         run_client_alone(4);
         while (server_count(NR_EVENT_READY) == 0) game_frame();
@@ -222,9 +223,7 @@ static void a_player_moves_at_once_after_the_server_was_blocked(void) {
 
 static void so_does_one_who_was_ready_before_that(void) {
     const Setup setup = level_setup();
-    start_crowded(&setup);
-    change_level(1);
-    await_level(1);
+    start_loading(&setup);
     OK(nr_client_mark_ready(CLIENT));
     game_run(0.4);
     CHECK_EQ(server_count(NR_EVENT_READY), 1);
@@ -237,9 +236,7 @@ static void so_does_one_who_was_ready_before_that(void) {
 static void so_does_one_who_was_blocked_too(void) {
     const Setup setup = level_setup();
     for (int is_paused = 0; is_paused < 2; is_paused++) {
-        start_crowded(&setup);
-        change_level(1);
-        await_level(1);
+        start_loading(&setup);
         run_server_alone(0.5);
         OK(nr_server_set_time_scale(SERVER, !is_paused));
         if (is_paused) run_server_alone(4);
@@ -302,9 +299,7 @@ static void a_loading_client_gives_up_on_a_silent_server_and_a_ready_one_as_soon
     for (int is_ready = 0; is_ready < 2; is_ready++) {
         Setup setup = level_setup();
         setup.server.max_loading_s = 30;
-        start_crowded(&setup);
-        change_level(1);
-        await_level(1);
+        start_loading(&setup);
         if (is_ready) OK(nr_client_mark_ready(CLIENT));
         game_run(1.5);
         game_set_loss(game.match.seats[0].down, 1);
