@@ -11,6 +11,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 pub const SPARE_BYTES: usize = 1 << 20;
 const LARGE_BYTES: usize = 1 << 13;
+/// A buffer that is used again may be this many times too large, or of any size up to `SMALL_BYTES`.
+const MOST_SLACK: usize = 4;
+const SMALL_BYTES: usize = 512;
 /// The system is taken to have memory again if it gives this much.
 const PROBE_BYTES: usize = 4096;
 
@@ -102,6 +105,14 @@ pub trait Grow {
 fn growth<T>((len, capacity): (usize, usize), more: usize) -> usize {
     let step = if capacity * size_of::<T>() < LARGE_BYTES { capacity.max(4) } else { capacity / 8 };
     more.max(capacity + step - len)
+}
+
+/// Frees a buffer that is to hold `len` items for a new entity, if it is sized for a far larger one. Otherwise each slot
+/// would come to keep the room of the largest type that had ever passed through it.
+pub fn drop_if_oversized<T>(buffer: &mut Vec<T>, len: usize) {
+    if buffer.capacity() > MOST_SLACK * len && buffer.capacity() * size_of::<T>() > SMALL_BYTES {
+        *buffer = Vec::new();
+    }
 }
 
 macro_rules! grows {

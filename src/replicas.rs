@@ -3,6 +3,7 @@
 
 use crate::error::{Result, try_reserve};
 use crate::manifest::Manifest;
+use crate::memory::drop_if_oversized;
 use crate::playback::Marks;
 use crate::schema::Scope;
 use crate::snapshot::{Birth, Delta, Departure, FullState, Group, Identity, Layout, Place, Record};
@@ -226,7 +227,10 @@ impl Replicas {
                 self.leave(ended, (end, Departure::Unknown), false, notify);
             }
             self.by_id.insert(identity.id, slot as u32);
-            self.slots[slot].began_at = began_at;
+            let replica = &mut self.slots[slot];
+            replica.began_at = began_at;
+            drop_if_oversized(&mut replica.state, layout.schema().size());
+            drop_if_oversized(&mut replica.lanes, layout.groups());
         }
         let replica = &mut self.slots[slot];
         let teleported_at = before.filter(|before| before.teleports != identity.teleports).map(|_| full.teleport_tick);

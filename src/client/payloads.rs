@@ -1,6 +1,7 @@
 //! The bytes that go with events that are waiting. The room is used again, so a steady game allocates nothing.
 
 use crate::error::{Result, try_reserve};
+use crate::memory::drop_if_oversized;
 
 /// Names one event's bytes.
 #[derive(Clone, Copy)]
@@ -22,8 +23,9 @@ impl Payloads {
             self.buffers.push(Vec::new());
         }
         let index = self.free[self.free.len() - 1];
-        let buffer = &mut self.buffers[index as usize];
-        try_reserve(buffer, parts.iter().map(|part| part.len()).sum())?;
+        let (buffer, length) = (&mut self.buffers[index as usize], parts.iter().map(|part| part.len()).sum());
+        drop_if_oversized(buffer, length);
+        try_reserve(buffer, length)?;
         parts.iter().for_each(|part| buffer.extend_from_slice(part));
         self.free.pop();
         Ok(Payload(index))

@@ -1,5 +1,6 @@
 //! What a recording says of entities, whoever writes it or reads it.
 
+use crate::memory::drop_if_oversized;
 use crate::snapshot::{Departure, Group, Identity, Place};
 
 /// A writer ends a batch at this many groups of lanes, which bounds what a reader needs to decode one.
@@ -73,6 +74,7 @@ impl Known {
 
     /// Takes a state whose lanes fill `groups`.
     pub fn set(&mut self, tick: i64, state: State, groups: usize) {
+        drop_if_oversized(&mut self.lanes, groups);
         state.lanes[..groups].clone_into(&mut self.lanes);
         (self.is_live, self.identity, self.tick) = (true, state.identity, tick);
         (self.resting, self.teleport_tick) = (state.resting, state.teleport_tick);

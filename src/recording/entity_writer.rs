@@ -4,7 +4,7 @@
 use super::change::{Batch, BatchKind, Known, Leave, MAX_BATCH_GROUPS, State};
 use super::room::GROUP_BYTES;
 use super::tape::{MAX_NUMBER_BYTES, Tape, write_signed};
-use crate::memory::{Grow, has_room};
+use crate::memory::{Grow, drop_if_oversized, has_room};
 use crate::schema::Scope;
 use crate::snapshot::{
     Baseline, Coder, Departure, Format, FullState, Identity, Life, MAX_HEAD_BYTES, Place, RecordWriter, Workspace,
@@ -82,11 +82,13 @@ impl EntityWriter {
         self.slots.resize_with(count, Slot::default);
         let layout = self.format.layout(identity.entity_type, identity.granted);
         let Slot { known, baseline, .. } = &mut self.slots[slot];
-        if known.lanes.capacity() < layout.groups() {
+        if known.lanes.len() != layout.groups() {
             if !has_room(layout.groups() * GROUP_BYTES) {
                 return false;
             }
-            known.lanes.reserve_exact(layout.groups() - known.lanes.len());
+            known.lanes.clear();
+            drop_if_oversized(&mut known.lanes, layout.groups());
+            known.lanes.reserve_exact(layout.groups());
             baseline.reset(layout);
             baseline.reserve_for_compact();
         }

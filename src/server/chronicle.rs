@@ -5,7 +5,7 @@
 use super::slot::{Slot, SlotPhase};
 use super::world::World;
 use crate::connection::messages::{MessageCount, moved_back};
-use crate::memory::Grow;
+use crate::memory::{Grow, drop_if_oversized};
 use crate::schema::Scope;
 use crate::snapshot::waits::PARCEL_WAIT_S;
 use crate::snapshot::{Group, Life, Place, Progress};
@@ -135,6 +135,7 @@ impl Chronicle {
         let (groups, entry) =
             (slot.layout(&world.manifest).groups(), self.open_birth(index, origin.serial, origin.tick));
         entry.first_is_for = (slot.identity.epoch, slot.audience);
+        drop_if_oversized(&mut entry.first, groups);
         if let Some(lanes) = world.births.first_lanes(slot.entity, revision, groups) {
             entry.first.extend(lanes);
         }

@@ -16,7 +16,7 @@ struct Packed {
     parcel: Parcel,
 }
 
-/// A slot keeps its parcel, so that a full record after a teleport can use it again, as can the next entity its memory.
+/// A slot keeps its parcel until it is free, so that a full record after a teleport can use it again.
 #[derive(Default)]
 pub struct Parcels(FxHashMap<u32, Packed>);
 
@@ -25,6 +25,10 @@ impl Parcels {
         // After a long pause the window may have forgotten a packet, which then counts as lost.
         let arrived = |sequence: i64| window.base() - sequence < WINDOW && window.arrived(sequence as u32);
         self.0.values_mut().for_each(|packed| packed.parcel.settle(window.base(), arrived));
+    }
+
+    pub fn forget(&mut self, index: u32) {
+        self.0.remove(&index);
     }
 
     /// Writes up to about `bits` of a parcel in place of a slot's record, and gives the bits that this took. Gives `None`

@@ -4,6 +4,7 @@ use super::aliases::Aliases;
 use super::interest::Interest;
 use super::world::{World, WorldEntity};
 use crate::manifest::Manifest;
+use crate::memory::drop_if_oversized;
 use crate::schema::Scope;
 use crate::snapshot::{Baseline, Departure, Group, Identity, Layout};
 
@@ -159,11 +160,15 @@ impl Slot {
     }
 
     fn forget(&mut self, manifest: &Manifest) {
+        let layout = self.layout(manifest);
+        drop_if_oversized(&mut self.last_lanes, layout.groups());
         if let Some(translated) = &mut self.translated {
+            drop_if_oversized(&mut translated.lanes, layout.groups());
+            drop_if_oversized(&mut translated.earlier, layout.groups());
             translated.lanes.clear();
             (translated.changed_tick, translated.woke_tick) = (None, None);
         }
-        self.baseline.reset(self.layout(manifest));
+        self.baseline.reset(layout);
         (self.final_from, self.bits) = (None, 0);
     }
 

@@ -14,7 +14,7 @@
 //! | 0, 4 or 8 | Its lateness for playback; and for dead reckoning, if that is its mode |
 
 use crate::cpu::prefetch;
-use crate::memory::{ask, note_shortage};
+use crate::memory::{ask, drop_if_oversized, note_shortage};
 use crate::snapshot::{GROUP_LANES, Group, Mode};
 
 const FATE: u8 = 3;
@@ -313,6 +313,11 @@ impl Samples {
             note_shortage();
         }
         is_granted
+    }
+
+    /// Call on an empty list that is to be of this `width`, and may have been of a much wider one.
+    pub fn narrow(&mut self, width: &Width) {
+        drop_if_oversized(&mut self.bytes, width.bytes);
     }
 
     /// Gives a list that has ever been used all of its `width`.

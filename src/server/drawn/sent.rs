@@ -158,6 +158,9 @@ impl SentLives {
         (life.mode, life.bounds) = (identity.mode, None);
         let width = life.width(&mut self.widths);
         width.samples = self.retention.most_samples;
+        if life.samples.is_empty() {
+            life.samples.narrow(width);
+        }
         if !life.samples.has_any_in_flight() {
             self.unsettled.push(index);
         }

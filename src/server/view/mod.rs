@@ -243,6 +243,7 @@ impl View {
                     }
                     slot.release(&world.manifest);
                     self.chronicle.forget(index);
+                    self.parcels.forget(index);
                     self.sent.retire(index);
                     self.free.push(index);
                     continue;
@@ -467,6 +468,7 @@ impl View {
         if !slot.was_sent && !is_whole_life {
             slot.release(&world.manifest);
             self.chronicle.forget(index as u32);
+            self.parcels.forget(index as u32);
             self.free.push(index as u32);
         } else if self.revision == Revision::Second && self.chronicle.reserve(index as u32) {
             self.chronicle.note_end(world, index as u32, tick);

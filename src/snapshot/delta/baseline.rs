@@ -8,6 +8,7 @@ use super::stamp::Stamp;
 use super::trend::Trend;
 use super::vector::{Group, Vector};
 use crate::cpu::prefetch;
+use crate::memory::drop_if_oversized;
 use crate::wire::FIRST_SEQUENCE;
 use std::ops::Range;
 
@@ -51,6 +52,9 @@ impl Baseline {
     /// Starts again, as both ends do when an entity's identity changes.
     pub fn reset(&mut self, layout: &Layout) {
         let records = layout.cadence.usual_records_in_flight.next_power_of_two();
+        drop_if_oversized(&mut self.trends, layout.groups());
+        drop_if_oversized(&mut self.filters.groups, layout.groups());
+        drop_if_oversized(&mut self.ring, layout.groups() * records);
         self.trends.reserve_exact(layout.groups().saturating_sub(self.trends.len()));
         self.trends.resize(layout.groups(), Trend::default());
         // Otherwise every slot would come to keep the ring of the longest stall that it had ever met.

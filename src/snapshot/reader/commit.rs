@@ -1,6 +1,7 @@
 //! Believing the records of a packet that has been found sound.
 
 use super::{Birth, Delta, Record, RecordReader, Staged, StagedChange, whole_layout};
+use crate::schema::Scope;
 use crate::snapshot::delta::{Baseline, Coder, Draft, Group, Layout, Stamp};
 use crate::snapshot::format::{Format, LayoutIndex};
 use crate::snapshot::head::{BirthHead, FullHead, Head};
@@ -125,6 +126,10 @@ impl RecordReader {
             slot.baseline.settle(layout, self.base, |_| true);
         } else {
             slot.baseline.reset(layout);
+            // A parcel outlasts a change of audience, and the server frees a slot only once its leave has arrived.
+            if !format.layout(identity.entity_type, Scope::Owner).can_outgrow() {
+                slot.parcel = Vec::new();
+            }
         }
         (slot.identity, slot.has_left) = (Some(identity), false);
         slot.layout = LayoutIndex::of(identity.entity_type, audience);

@@ -12,7 +12,7 @@ const MAX_SPAN: u32 = 1024;
 /// What the compact coder adds to a baseline.
 #[derive(Default)]
 pub struct Filters {
-    pub(super) groups: Vec<Filter>,
+    pub(in crate::snapshot) groups: Vec<Filter>,
     /// The ticks that they count their time in, and the inverse of that. Both are zero while the motion is not known.
     span: u32,
     inverse_span: f32,
