@@ -116,12 +116,26 @@ static void inputs_that_spend_the_budget_do_not_starve_a_long_message_in_revisio
     CHECK_EQ(count_heard(game.server_heard, game.server_heard_count, NR_EVENT_MESSAGE), MESSAGES);
 }
 
+/* Playback may neither wait for the next snapshot nor guess it, so it stands still and then skips. */
+static void an_easing_ends_though_playback_only_skips(void) {
+    Setup setup = game_setup();
+    setup.manifest.send_rate = 0.5;
+    setup.client.max_delay_s = setup.client.max_extrapolation_s = 0;
+    game_start(&setup, 1);
+    spawn(1, NR_NO_CLIENT, unit_at(0));
+    game_run(10);
+    set_unit(1, unit_at(1));
+    game_run(60);
+    CHECK_NEAR(drawn_x(1), 1, 0);
+}
+
 int main(void) {
     RUN(an_empty_record_does_not_fit_a_full_packet);
     RUN(what_is_said_to_be_visible_is_what_is_sent);
     RUN(an_id_that_is_used_again_at_once_keeps_its_second_state);
     RUN(drawing_catches_up_after_refused_inputs);
     RUN(inputs_that_spend_the_budget_do_not_starve_a_long_message_in_revision_1);
+    RUN(an_easing_ends_though_playback_only_skips);
     game_stop();
     return finish("findings");
 }

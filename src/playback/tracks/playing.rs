@@ -88,7 +88,8 @@ impl Tracks {
         }
         let skipped = moment - earlier > (2.0 * elapsed_s + SKIP_S) * self.config.tick_rate;
         if self.tracked() > 0 {
-            let played_s = if skipped { 0.0 } else { (moment - earlier) / self.config.tick_rate };
+            // A skip counts as a frame, or an easing would never end where playback only moves by skipping.
+            let played_s = if skipped { elapsed_s } else { (moment - earlier) / self.config.tick_rate };
             let eased_s = if self.config.eases_by_moment { played_s } else { elapsed_s };
             dispatch(Advance { tracks: self, earlier, moment, eased_s, skipped });
         }
