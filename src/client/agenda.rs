@@ -239,10 +239,14 @@ impl Agenda {
         self.urgent.front().is_some_and(waits)
     }
 
-    pub fn first_waiting(&mut self) -> Option<Notice> {
+    fn sort_waiting(&mut self) {
         if !std::mem::replace(&mut self.is_sorted, true) {
             self.waiting.make_contiguous().sort_unstable_by_key(|&(key, _)| key);
         }
+    }
+
+    pub fn first_waiting(&mut self) -> Option<Notice> {
+        self.sort_waiting();
         self.waiting.front().map(|&(_, notice)| notice)
     }
 
@@ -252,7 +256,7 @@ impl Agenda {
         judge: impl Fn(&Notice, &[Notice]) -> Turn,
         mut release: impl FnMut(&mut Self, Notice),
     ) {
-        self.first_waiting();
+        self.sort_waiting();
         let mut passed = 0;
         while let Some(&(_, notice)) = self.waiting.get(passed) {
             match judge(&notice, &self.trailing) {

@@ -5,16 +5,14 @@ use crate::error::Outcome;
 use crate::snapshot::Place;
 use crate::snapshot::level::LevelNotice;
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 enum Stage {
     /// The game has yet to hear of the change.
-    #[default]
     Untold,
     Loading,
     Ready,
 }
 
-#[derive(Default)]
 pub struct Loading {
     /// The game has asked to be waited for.
     pub is_wanted: bool,
@@ -35,7 +33,17 @@ pub struct Loading {
 
 impl Loading {
     pub fn new(is_wanted: bool) -> Self {
-        Self { is_wanted, awaited_until: i64::MIN, ..Self::default() }
+        Self {
+            is_wanted,
+            notice: None,
+            stage: Stage::Untold,
+            told_at: None,
+            cleared_by: None,
+            reached_at: None,
+            awaited_until: i64::MIN,
+            limit_s: 0.0,
+            has_heard: false,
+        }
     }
 
     pub fn notice(&self) -> Option<LevelNotice> {

@@ -147,7 +147,7 @@ impl Client {
             return give(&mut herald.greetings, buffer);
         }
         // The player's messages waited for the packets with the spawns before them.
-        let is_held = herald.loads_levels && reel.due_change().is_some();
+        let is_held = reel.due_change().is_some();
         let may_wait = viewer.source == Source::Client && viewer.position < viewer.span.1 && !is_held;
         let wait_s = if self.manifest.format.has_parcels() { PARCEL_WAIT_S } else { EVENT_WAIT_S };
         let patience = self.manifest.ticks(wait_s + ROUND_TRIP_S);

@@ -9,7 +9,6 @@ mod reel;
 
 use super::scene::SceneSettings;
 use crate::recording::{Description, Matching, Recording, Source};
-use crate::snapshot::Place;
 use herald::Herald;
 use reel::{Reel, Shelf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -65,22 +64,13 @@ impl Viewer {
 
     /// Whether the drawing is held at a change of level, until the game has heard of that and has loaded.
     fn awaits_game(&self, reel: &Reel) -> bool {
-        self.herald.is_loading || self.due_change(reel).is_some()
-    }
-
-    fn due_change(&self, reel: &Reel) -> Option<Place> {
-        reel.due_change().filter(|_| self.herald.loads_levels)
-    }
-
-    fn has_held_batches(&self, reel: &Reel) -> bool {
-        self.herald.loads_levels && reel.has_passed_change
+        self.herald.is_loading || reel.due_change().is_some()
     }
 
     /// The first snapshot at or after the position. Those beyond a change of level are not read yet, so its tick stands for them.
     fn snapshot_tick(&self) -> i64 {
         let Some(reel) = &self.reel else { return 0 };
-        let change = reel.next_change.filter(|_| self.herald.loads_levels).map(|change| change.tick);
-        let held = if self.has_held_batches(reel) { Some(i64::MIN) } else { change };
+        let held = if reel.has_passed_change { Some(i64::MIN) } else { reel.next_change.map(|change| change.tick) };
         let held = held.filter(|_| self.followed.is_none()).map(|tick| tick.max(self.position.ceil() as i64));
         reel.coming_snapshots.front().copied().or(held).unwrap_or(reel.newest_snapshot)
     }

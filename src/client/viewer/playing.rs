@@ -91,7 +91,7 @@ impl Client {
         let Some(chunks) = needed.map(|index| viewer.shelf.get(index).cloned()).collect::<Option<Vec<_>>>() else {
             return Ok(false);
         };
-        let mut reel = Reel::new(&viewer.description, viewer.followed, &chunks[0]);
+        let mut reel = Reel::new(&viewer.description, viewer.followed, viewer.herald.loads_levels, &chunks[0]);
         chunks.iter().try_for_each(|chunk| reel.append(chunk, &viewer.description, &viewer.matching))?;
         let scene = Scene::for_viewer(&self.manifest, viewer.scene_settings, viewer.followed.is_some())?;
 
@@ -102,9 +102,9 @@ impl Client {
         viewer.position = target - preroll;
         self.enter(viewer, &mut reel)?;
         let entered_at = reel.view.playback;
-        while viewer.position < target || viewer.has_held_batches(&reel) {
+        while viewer.position < target || reel.has_passed_change {
             self.play_one_step(viewer, &mut reel, target)?;
-            if let Some(change) = viewer.due_change(&reel).filter(|change| change.tick as f64 > entered_at) {
+            if let Some(change) = reel.due_change().filter(|change| change.tick as f64 > entered_at) {
                 self.clear_level(change, &reel);
             }
             self.pass_over_events(viewer, &mut reel);
@@ -154,13 +154,13 @@ impl Client {
 
         let (start, limit) =
             (viewer.position, viewer.target.min(if is_followed { last_tick - reach } else { last_tick }));
-        if viewer.has_held_batches(&reel) && !viewer.herald.is_loading {
+        if reel.has_passed_change && !viewer.herald.is_loading {
             self.play_one_step(viewer, &mut reel, start)?;
         }
         while viewer.position < limit && !viewer.awaits_game(&reel) {
             self.play_one_step(viewer, &mut reel, limit)?;
         }
-        if let Some(change) = viewer.due_change(&reel) {
+        if let Some(change) = reel.due_change() {
             self.clear_level(change, &reel);
         }
         self.drop_excess_messages(viewer, &mut reel);
@@ -215,7 +215,7 @@ impl Client {
         // Only a client's own recording knows when a snapshot was late. Any other has each in time.
         let is_in_time = viewer.source != Source::Client || viewer.followed.is_none();
         // A game that loads levels has nothing of the next one until it has loaded that.
-        let end = reel.next_change.filter(|_| viewer.herald.loads_levels).map_or(i64::MAX, |change| change.tick);
+        let end = reel.next_change.map_or(i64::MAX, |change| change.tick);
         let is_due = |batch: &Batch, newest: i64| {
             batch.tick < end
                 && (batch.tick <= view.arrived.max(newest) || (is_in_time && (newest as f64) < view.playback))

@@ -55,6 +55,7 @@ impl Letter {
 /// Chunks that follow each other, as they are being played.
 pub struct Reel {
     followed: Option<u32>,
+    loads_levels: bool,
     /// The tick of the first states, and the index of the last chunk that has been appended.
     pub origin_tick: i64,
     pub last_chunk: usize,
@@ -71,7 +72,7 @@ pub struct Reel {
     /// The level as of the letters that have gone.
     pub level: Option<u32>,
     pub letters: VecDeque<Letter>,
-    /// The place of the first change of level among them.
+    /// The place of the first change of level among them. It and the next are unset unless the game loads levels.
     pub next_change: Option<Place>,
     /// A change has gone since the last step, which may have held back the batches after it.
     pub has_passed_change: bool,
@@ -83,7 +84,7 @@ pub struct Reel {
 }
 
 impl Reel {
-    pub fn new(description: &Description, followed: Option<u32>, first: &Chunk) -> Self {
+    pub fn new(description: &Description, followed: Option<u32>, loads_levels: bool, first: &Chunk) -> Self {
         let lens = followed.filter(|_| first.summary.source == Source::Server).map(|player| Lens {
             player,
             shows_unseen: false,
@@ -91,6 +92,7 @@ impl Reel {
         });
         Self {
             followed,
+            loads_levels,
             origin_tick: first.summary.origin_tick,
             last_chunk: first.location.index,
             world: Cursor::new(description, Stream::World, lens),
@@ -152,7 +154,8 @@ impl Reel {
 
     fn find_next_change(&mut self) {
         let note = self.letters.iter().map(|letter| letter.note).find(|note| matches!(note.subject, Subject::Level(_)));
-        self.next_change = note.map(|note| Place { messages: note.index, ..Place::at(note.tick) });
+        self.next_change =
+            note.filter(|_| self.loads_levels).map(|note| Place { messages: note.index, ..Place::at(note.tick) });
     }
 
     /// The next change of level, if the drawing has come to it.
@@ -163,7 +166,7 @@ impl Reel {
     pub fn pop_letter(&mut self) -> Option<Letter> {
         self.letters.pop_front().inspect(|letter| {
             if let Subject::Level(level) = letter.note.subject {
-                (self.level, self.has_passed_change) = (Some(level), true);
+                (self.level, self.has_passed_change) = (Some(level), self.loads_levels);
                 self.find_next_change();
             }
         })
