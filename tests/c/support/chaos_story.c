@@ -271,6 +271,17 @@ static void check_caught_up(uint32_t client, const Deed *message) {
     story_counts.caught_up++;
 }
 
+/* Whether a message has been behind one whose entity left the view before any snapshot had it. */
+static int follows_stray(uint32_t client, uint32_t number) {
+    const double patience = (PATIENCE_S + players[client].stats.round_trip_s) * TICK_RATE;
+    for (uint32_t each = number - 1; deed(each) && (double)(deed(number)->tick - deed(each)->tick) <= patience; each--) {
+        const Deed *done = deed(each);
+        const int is_unheard = (done->sent_to & ~done->heard_by) >> client & 1;
+        if (is_unheard && !story_is_announced(client, done->index)) return 1;
+    }
+    return 0;
+}
+
 void story_hear_message(uint32_t client, uint32_t number) {
     const Deed *done = deed(number);
     CHECK(done && done->kind == MESSAGE);
@@ -278,7 +289,7 @@ void story_hear_message(uint32_t client, uint32_t number) {
     players[client].last_on_channel[done->channel] = number;
     /* Spawns pass the messages that wait for an entity to come into view. */
     const Deed *life = deed(players[client].last_life);
-    const int has_waited = life && life->kind == SPAWN && life->tick <= players[client].awaited_tick;
+    const int has_waited = life && life->kind == SPAWN && (life->tick <= players[client].awaited_tick || follows_stray(client, number));
     check_turn(client, number, players[client].last_life, done->is_slow || (has_waited && number < players[client].last_life));
     if (is_on_time(client, done)) players[client].last_message = later_of(players[client].last_message, number);
     /* A client that leaves still gives the messages that it has, when the server no longer has its view. */
