@@ -16,6 +16,8 @@ static struct {
     uint32_t first_target, targets;
     void (*move)(void);
     void (*on_shot)(const Controls *shot);
+    /* That of the shot that is being judged. */
+    double view_moment;
     int shots, misses, has_host;
     nr_client host;
     Controls next;
@@ -48,7 +50,7 @@ static void take_shots(void) {
     }
     while (nr_server_take_shot(SERVER, 0, &controls, sizeof controls, &info, sizeof info) == NR_OK) {
         if (info.view_clamped) continue;
-        range.shots++;
+        range.shots++, range.view_moment = info.view_moment;
         range.on_shot(&controls);
     }
 }
@@ -299,6 +301,31 @@ static void nor_do_they_change_before_a_lost_pose_arrives(void) {
     check_shots(0, 1, 0.005);
 }
 
+enum { CYCLE = 100, WALKS_UNTIL = 20, GROWS_AT = 44 };
+
+/* In each cycle Unit 0 walks, stops, and later grows with no change of state. */
+static void walk_stop_and_grow(void) {
+    const nr_shape shape = {sizeof shape, NR_SHAPE_SPHERE, .radius = game.tick % CYCLE < GROWS_AT ? 0.1f : 1};
+    Unit unit = unit_at(0);
+    unit.position[2] = (float)(game.tick % CYCLE) / 100;
+    if (game.tick % CYCLE < WALKS_UNTIL) set_unit(0, unit);
+    OK(nr_server_set_shapes(SERVER, 0, &shape, 1));
+}
+
+static void judge_once_grown(const Controls *shot) {
+    nr_hit hit;
+    (void)shot;
+    if (fmod(range.view_moment, CYCLE) > GROWS_AT + 3) range.misses += !MORE(shoot_at((float[]){0, 0.5f}, &hit));
+}
+
+static void a_lost_repeat_of_a_rest_does_not_hold_back_new_shapes(void) {
+    start(game_setup(), 144);
+    spawn(0, NR_NO_CLIENT, unit_at(0));
+    game_set_loss(game.match.seats[0].down, 0.15);
+    range.move = walk_stop_and_grow, range.on_shot = judge_once_grown;
+    check_shots(0, 1, 0);
+}
+
 static int stale_shots;
 
 /* Unit 0 respawns elsewhere every second, and its health counts its lives. */
@@ -540,6 +567,7 @@ int main(void) {
     RUN(a_dead_reckoned_stay_is_found_until_the_next_has_come);
     RUN(shapes_change_when_the_pose_is_drawn);
     RUN(nor_do_they_change_before_a_lost_pose_arrives);
+    RUN(a_lost_repeat_of_a_rest_does_not_hold_back_new_shapes);
     RUN(a_hit_says_that_its_target_has_respawned_since);
     RUN(so_does_a_hit_on_a_target_that_rested_until_the_server_hitched);
     RUN(a_client_that_denies_its_records_is_believed_only_for_a_while);

@@ -275,6 +275,13 @@ impl Samples {
         self.each_change(entry, |lane, change| lanes[lane] = lanes[lane].wrapping_add(change));
     }
 
+    /// Whether an entry only says again that the entity rests where the one before had it.
+    pub fn repeats_rest(&self, entry: &Entry) -> bool {
+        let mut is_repeat = entry.flags & RESTING != 0;
+        self.each_change(entry, |_, _| is_repeat = false);
+        is_repeat
+    }
+
     /// Gives `add` each lane that an entry has changed, and by how much.
     #[inline]
     fn each_change(&self, entry: &Entry, mut add: impl FnMut(usize, i32)) {

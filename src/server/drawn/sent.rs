@@ -80,10 +80,11 @@ impl SentLife {
         self.samples.entries().filter(|entry| entry.tick == tick).last().map(|entry| entry.fate())
     }
 
-    /// The last snapshot of a rest that had begun by `tick`, if anything has been sent since. A change that has waited for
-    /// bytes may be at rest again by then.
+    /// The last snapshot of a rest that had begun by `tick`, if its end has been sent. A change that has waited for bytes
+    /// may be at rest again by then.
     pub fn rest_end(&self, tick: i64, send_interval: i64) -> Option<i64> {
-        let woken = self.samples.iter().find(|sample| sample.tick > tick)?;
+        let woken = self.samples.entries().find(|entry| entry.tick > tick && !self.samples.repeats_rest(entry))?;
+        let woken = self.samples.sample(&woken);
         let intervals = if let SentKind::Delta { woke_intervals } = woken.kind { woke_intervals.into() } else { 1 };
         Some(woken.tick - intervals * send_interval)
     }
