@@ -157,6 +157,24 @@ static void a_life_between_two_snapshots_is_recorded_with_its_message(void) {
     CHECK(message.has_entity && message.entity == 2 && message.channel == 3 && message.message_type == 9);
 }
 
+static void spawn_with_message(void) {
+    const uint32_t id = (uint32_t)game.tick;
+    spawn(id, NR_NO_CLIENT, unit_at(0));
+    OK(nr_server_send_to_entity(SERVER, id, 0, 1, NR_DELIVERY_RELIABLE, NULL, 0));
+}
+
+static void a_message_follows_its_spawn_though_steps_end_a_rounding_short_of_their_tick(void) {
+    begin_match(0, 2);
+    record_until(120);
+    game.on_tick = spawn_with_message;
+    record_until(180);
+    game.on_tick = NULL;
+    record_until(190);
+    play_match(NULL);
+    while (!show_stats().ended) show_step(0.1);
+    CHECK_EQ(show_count(NR_EVENT_MESSAGE), 60);
+}
+
 static void changes_of_field_and_owner_are_events(void) {
     Unit hurt = unit_at(2);
     begin_match(0, 1);
@@ -405,6 +423,7 @@ int main(void) {
     RUN(a_seek_gives_the_right_entities_and_no_skipped_message);
     RUN(seeks_with_no_events_taken_between_tell_only_of_the_last);
     RUN(a_life_between_two_snapshots_is_recorded_with_its_message);
+    RUN(a_message_follows_its_spawn_though_steps_end_a_rounding_short_of_their_tick);
     RUN(changes_of_field_and_owner_are_events);
     RUN(an_entity_that_rests_for_chunks_and_then_jumps_never_slides);
     RUN(a_change_of_level_holds_the_recording_until_the_game_is_ready);

@@ -7,7 +7,7 @@ use super::reel::Reel;
 use crate::client::agenda::Addressed;
 use crate::client::{Client, Space};
 use crate::connection::messages::Message;
-use crate::event::{Event, EventKind, ROUNDING_TICKS};
+use crate::event::{Event, EventKind};
 use crate::recording::{Source, Subject};
 use crate::snapshot::waits::{EVENT_WAIT_S, PARCEL_WAIT_S};
 use crate::snapshot::{Departure, NO_CLIENT};
@@ -162,7 +162,7 @@ impl Client {
             let next = next.filter(|message| agenda.first_ready().is_none_or(|notice| !notice.precedes(message)));
             // The despawn passed a message whose entity had yet to come.
             let early = early.filter(|_| !(may_wait && next.is_some() && reach == Reach::ToCome));
-            let (tick, reached) = (next.map(|message| agenda.due_tick(&message)), reel.view.playback + ROUNDING_TICKS);
+            let (tick, reached) = (next.map(|message| agenda.due_tick(&message)), reel.view.playback);
             let is_stuck = tick.is_some_and(|tick| {
                 let is_ahead = reach == Reach::ToCome || reel.newest_snapshot < tick;
                 (may_wait && is_ahead && (tick as f64..(tick + patience) as f64).contains(&reached))

@@ -10,6 +10,7 @@ use crate::client::riders::Riders;
 use crate::client::scene::Scene;
 use crate::connection::messages::Message;
 use crate::error::Result;
+use crate::event::ROUNDING_TICKS;
 use crate::manifest::Manifest;
 use crate::playback::Marks;
 use crate::recording::{Batch, BatchKind, Change, Damage, Leave, Matching, PREROLL_S, Source, State, View};
@@ -196,9 +197,11 @@ impl Client {
         let (view, origin) = (reel.views.move_to(viewer.position), reel.origin_tick as f64);
         let is_looking_ahead = viewer.followed.is_none() && viewer.source == Source::Client;
         let lookahead = if is_looking_ahead { self.manifest.ticks(LOOKAHEAD_S) } else { 0 };
+        // A sum of frames may fall a rounding short of a tick, and all of that tick's events are to be due together.
+        let playback = view.playback.max((view.playback + ROUNDING_TICKS).floor());
         reel.view = View {
             time: view.time,
-            playback: view.playback.max(reel.view.playback).max(origin),
+            playback: playback.max(reel.view.playback).max(origin),
             predicted: view.predicted.max(reel.view.predicted).max(origin),
             present: view.present.max(reel.view.present).max(origin),
             arrived: view.arrived.max(reel.origin_tick) + lookahead,

@@ -1,7 +1,6 @@
 //! The chunks that a viewer has at hand, and its place in each of their streams.
 
 use crate::connection::messages::{Addressee, Message, Postmark};
-use crate::event::ROUNDING_TICKS;
 use crate::recording::{
     Addressing, Chunk, Cursor, Damage, Description, Lens, Matching, Note, Recording, Reveal, Source, Stream, Subject,
     Ticket, View, Views, read_notes,
@@ -160,7 +159,7 @@ impl Reel {
 
     /// The next change of level, if the drawing has come to it.
     pub fn due_change(&self) -> Option<Place> {
-        self.next_change.filter(|change| change.tick as f64 <= self.view.playback + ROUNDING_TICKS)
+        self.next_change.filter(|change| change.tick as f64 <= self.view.playback)
     }
 
     pub fn pop_letter(&mut self) -> Option<Letter> {

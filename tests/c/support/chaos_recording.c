@@ -17,6 +17,8 @@ static uint8_t announced[CHAOS_IDS];
 static int announced_lives[CHAOS_IDS];
 /* The short messages that client 0 took while it recorded, those of them that came in time, and those that the viewer has given. */
 static uint64_t live_messages, prompt_messages, played_messages;
+/* That of the viewer's events so far, in their order. */
+static uint64_t events_hash;
 
 static uint32_t below(uint32_t bound) { return random_bits(&seed) % bound; }
 
@@ -71,6 +73,8 @@ void recording_note_event(const nr_event *event) {
 static void check_events(void) {
     for (int i = 0; i < show.heard_count; i++) {
         const nr_event *event = &show.heard[i].event;
+        const uint32_t told[] = {event->kind, event->entity, event->message_type};
+        events_hash = mix(events_hash, told, sizeof told);
         played_messages += is_short_message(event);
         const int is_life = event->kind == NR_EVENT_SPAWNED || event->kind == NR_EVENT_DESPAWNED;
         if (!is_life || event->entity_type > MARKER) continue;
@@ -99,6 +103,7 @@ static void begin_show(const Tape *tape) {
     show_start(tape, game.match.manifest, NULL);
     for (uint32_t type = UNIT; type <= MARKER; type++) OK(nr_client_watch_lifecycle(VIEWER, type));
     memset(announced, 0, sizeof announced);
+    events_hash = 0;
     show_settle();
     check_events();
 }
@@ -166,6 +171,13 @@ static void check_every_snapshot(void) {
         show_step(1);
     }
     CHECK(count > tick_count / 5);
+    play_to_end(1);
+    /* The events are the same if every step ends a rounding short of its tick. */
+    const uint64_t by_whole_ticks = events_hash;
+    begin_show(&of_server);
+    show_step(1 - 5e-7);
+    play_to_end(1);
+    CHECK(events_hash == by_whole_ticks);
     for (uint32_t left = count, seeks = 0; left > 0 && seeks < (brief() ? 10u : 150u); seeks++) {
         const uint32_t chosen = below(left);
         show_seek((double)ticks[chosen]);
