@@ -115,6 +115,15 @@ class Connections(Table):
         with self.assertRaisesRegex(RuntimeError, "greet is async"):
             self.play()
 
+    def test_a_handler_that_must_run_at_once_cannot_be_async(self):
+        async def late(first, second):
+            pass
+
+        server, client = self.serve(), self.join()
+        for decorator in server.on_input, server.on_leave, client.on_step:
+            with self.assertRaisesRegex(TypeError, f"{decorator.__name__} handler late cannot be async"):
+                decorator(late)
+
     def test_a_host_plays_beside_its_guests(self):
         host = self.keep(self.game.host(0, nr.OPEN, address=LOOPBACK))
         host.server.on_join(lambda peer: host.server.add(Player(), owner=peer))
@@ -246,6 +255,20 @@ class Carriers(Table):
 
 
 class EventLoop(unittest.IsolatedAsyncioTestCase):
+    async def test_a_plain_handler_hands_a_leavers_objects_to_a_task(self):
+        game, saved = declare(), asyncio.Queue()
+        with game.serve(0, nr.OPEN, address=LOOPBACK) as server:
+            server.on_join(lambda peer: server.add(Player(health=9), owner=peer))
+            server.on_leave(lambda peer, _: saved.put(peer.owned(Player)))
+            serving = asyncio.create_task(server.run_async())
+            with game.join(LOOPBACK, server.port, nr.OPEN) as client:
+                while not client.mine(Player):
+                    await client.wait_async()
+                    client.update(Controls())
+            self.assertEqual([player.health for player in await asyncio.wait_for(saved.get(), 60)], [9])
+            serving.cancel()
+            await asyncio.wait([serving])
+
     async def test_a_server_a_client_and_a_slow_handler_share_one_loop(self):
         game = declare()
         server = game.serve(0, nr.OPEN, address=LOOPBACK)

@@ -1,5 +1,6 @@
 """The game layer's objects: syncing, predicting, drawing in place, and the handlers for their lives."""
 
+import asyncio
 import itertools
 import random
 from dataclasses import dataclass
@@ -199,6 +200,8 @@ class Objects(Table):
         self.game.add_type(Player)
         server, client = self.serve(), self.join()
         server.on_shot(lambda peer, trigger: shots.append((peer.id, trigger)))
+        with self.assertRaisesRegex(TypeError, "on_shot handler sleep cannot be async"):
+            server.on_shot(asyncio.sleep)
         for fire, frames in ((False, 60), (True, 1), (False, 60)):
             self.controls[client] = Trigger(fire)
             self.play(frames)

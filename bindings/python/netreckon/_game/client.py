@@ -143,7 +143,7 @@ class GameClient(End, Generic[Input]):
 
     def on_step(self, handler: _TakesTwo) -> _TakesTwo:
         """`handler(input, step)` after each predicted tick. Play sounds only if `step.replay` is false."""
-        return self._handlers.add("step", handler, "input, step")
+        return self._handlers.add_immediate("step", handler, "input, step")
 
     def on_spawn(self, entity_type: type) -> Callable[[_TakesTwo], _TakesTwo]:
         """`handler(entity, spawned)` when one has spawned or come into view. Play no effect if it is `repeated`."""

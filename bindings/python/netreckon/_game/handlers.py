@@ -47,6 +47,15 @@ class Handlers:
         self._lists[key] = (*self._lists.get(key, ()), handler)
         return handler
 
+    def add_immediate(self, key: Hashable, handler: Handler, parameters: str) -> Handler:
+        """As `add`, for a handler whose view of the world has gone by the time that a task would start."""
+        if inspect.iscoroutinefunction(handler):
+            raise TypeError(
+                f"the on_{key} handler {_name(handler)} cannot be async, since it would start after the update; "
+                "read what it needs in a plain function, and return the coroutine from that"
+            )
+        return self.add(key, handler, parameters)
+
     def call(self, key: Hashable, *arguments: object) -> None:
         for handler in self._lists.get(key, ()):
             result = handler(*arguments)

@@ -28,7 +28,8 @@ _OnPeerWith = TypeVar("_OnPeerWith", bound=Callable[[Peer[Any], Any], object])
 class GameServer(End, Generic[Input]):
     """Keeps the game's objects in step with every client. `Game.serve` makes one.
 
-    Each `on_` method is a decorator. In an event loop, a handler may be a coroutine function, and then runs as a task.
+    Each `on_` method is a decorator. In an event loop, a coroutine that a handler gives runs as a task, after the
+    update. So the handlers of inputs, shots and leaves cannot be async themselves.
     """
 
     def __init__(
@@ -132,17 +133,17 @@ class GameServer(End, Generic[Input]):
 
     def on_leave(self, handler: _OnPeerWith) -> _OnPeerWith:
         """`handler(peer, disconnected)`. What the peer still owns after it is removed."""
-        return self._handlers.add("leave", handler, "peer, disconnected")
+        return self._handlers.add_immediate("leave", handler, "peer, disconnected")
 
     def on_input(self, handler: _OnPeerWith) -> _OnPeerWith:
         """`handler(peer, input)`, after the peer's objects have been stepped. Queries see the world as it did."""
-        return self._handlers.add("input", handler, "peer, input")
+        return self._handlers.add_immediate("input", handler, "peer, input")
 
     def on_shot(self, handler: _OnPeerWith) -> _OnPeerWith:
         """`handler(peer, input)` for each shot. Queries see the world as that shot did."""
         if not any(member.options.input_role == InputRole.SHOT for member in self.core._inputs.members):
             raise InvalidStateError("no field of the input has InputRole.SHOT")
-        return self._handlers.add("shot", handler, "peer, input")
+        return self._handlers.add_immediate("shot", handler, "peer, input")
 
     def on_tick(self, handler: _OnTick) -> _OnTick:
         """`handler()`, after the steps and before the objects are synced."""
