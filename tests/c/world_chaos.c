@@ -45,6 +45,8 @@ static void players_see_events_in_order_and_are_judged_by_what_they_drew(void) {
     CHECK(rewinds->reckoned > 0 && rewinds->despawned > 0 && rewinds->usual.compared > rewinds->left_out / 2);
     CHECK_AT_MOST(story->overtaken, story->ordered / 200);
     CHECK_AT_MOST(percent_missed(rewinds->usual), 0.25);
+    CHECK(rewinds->shapes.compared > 0);
+    CHECK_AT_MOST(percent_missed(rewinds->shapes), 0.25);
     CHECK_AT_MOST(percent_missed(rewinds->short_of_bytes), 5);
     CHECK_AT_MOST(percent_missed(rewinds->delayed), 5);
 }
@@ -68,6 +70,7 @@ static void print_counts(void) {
     printf("rewinds that differ: %.2f%% of %.0f; %.2f%% of %.0f while bytes were short; %.2f%% of %.0f with extrapolation off\n",
            percent_missed(rewinds->usual), (double)rewinds->usual.compared, percent_missed(rewinds->short_of_bytes),
            (double)rewinds->short_of_bytes.compared, percent_missed(rewinds->delayed), (double)rewinds->delayed.compared);
+    printf("hit shapes that differ: %.2f%% of %.0f\n", percent_missed(rewinds->shapes), (double)rewinds->shapes.compared);
     printf("rewinds of the crew that differ: %.2f%% of %.0f; %.2f%% of %.0f while bytes were short or with extrapolation off; %.0f had parents\n",
            percent_missed(rewinds->crew), (double)rewinds->crew.compared, percent_missed(rewinds->strained_crew),
            (double)rewinds->strained_crew.compared, (double)rewinds->riding);

@@ -300,6 +300,7 @@ static void server_frame(void) {
         bags_tick(is_wild);
         floods_tick();
         crew_tick(is_wild);
+        rewinds_set_shapes();
         note_watched_states();
         recording_note_tick();
         story_set_tick(game.tick + 1);

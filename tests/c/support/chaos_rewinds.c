@@ -6,6 +6,8 @@
 
 /* No view that is believed is as old as the frames that are kept. One entity in `STRIDE` is compared for each input. */
 enum { FRAMES = 256, STRIDE = 5, TICK_RATE = 60 };
+/* One Unit in `SHAPED_STRIDE` has its own shapes. Their layers are 1, then the low bit of its health, then the tick's. */
+enum { SHAPED_STRIDE = 4, TICK_MASK = 0xffff };
 /* The default `max_rewind_s` and a quarter of a second, in ticks. */
 static const double LONGEST_SILENCE = 1.25 * TICK_RATE;
 /* The ticks that a change of mode, a silence or a shortage goes on showing for. */
@@ -101,14 +103,36 @@ void rewinds_draw(uint32_t client, const nr_client_stats *stats) {
     }
 }
 
-/* A query must not pass over an entity where it was seen. With invariants checked, it is also run on every entity. */
-static void check_is_hit(uint32_t client, uint32_t id, const Unit *seen) {
+void rewinds_set_shapes(void) {
+    for (int index = 0; index < CHAOS_IDS; index += SHAPED_STRIDE) {
+        nr_replica_info info;
+        if (nr_server_get_replica_info(SERVER, NR_NO_CLIENT, chaos_id(index), &info, sizeof info) != NR_OK || info.entity_type != UNIT) continue;
+        const uint32_t layers = 1 | (uint32_t)(server_unit(chaos_id(index)).health & 1) << 1 | (uint32_t)(game.tick & TICK_MASK) << 2;
+        OK(nr_server_set_shapes(SERVER, chaos_id(index), &(nr_shape){sizeof(nr_shape), NR_SHAPE_SPHERE, layers, .radius = 0.1}, 1));
+    }
+}
+
+/* A query must not pass over an entity where it was seen. With invariants checked, it is also run on every entity. Gives
+ * the layers that were hit. */
+static uint32_t check_is_hit(uint32_t client, uint32_t id, const Unit *seen) {
     const nr_shape probe = {sizeof probe, NR_SHAPE_SPHERE, .center = {seen->position[0], seen->position[1], seen->position[2]}};
     nr_hit hits[4 * CHAOS_IDS];
-    size_t count, found = 0;
+    size_t count;
+    uint32_t layers = 0;
     OK(nr_server_overlap(SERVER, client, &probe, NULL, hits, sizeof *hits, COUNT(hits), &count));
-    for (size_t i = 0; i < count; i++) found += hits[i].entity == id;
-    CHECK(found > 0);
+    for (size_t i = 0; i < count; i++) layers = hits[i].entity == id ? hits[i].layers : layers;
+    CHECK(layers != 0);
+    return layers;
+}
+
+/* Shapes go with the drawn pose. One that has not changed since stands for every snapshot up to the drawn moment. */
+static void compare_shapes(uint32_t client, uint32_t id, const Unit *seen, double moment) {
+    const uint32_t layers = check_is_hit(client, id, seen), age = (uint32_t)((int64_t)floor(moment) - (layers >> 2)) & TICK_MASK;
+    const Unit latest = server_unit(id);
+    const int is_unchanged = !memcmp(seen->position, latest.position, sizeof latest.position) && seen->health == latest.health;
+    const int is_stale = is_unchanged && age > TICK_RATE / connection_stats(client).send_rate;
+    rewind_counts.shapes.compared++;
+    rewind_counts.shapes.missed += is_stale || (int32_t)(layers >> 1 & 1) != (seen->health & 1);
 }
 
 static void compare(uint32_t client, const Frame *frame, int index) {
@@ -131,6 +155,9 @@ static void compare(uint32_t client, const Frame *frame, int index) {
     const int is_match = error <= NEAR + (is_delayed ? DELAYED_TICKS : TICKS) * figure->speed / TICK_RATE;
     RewindTally *tally = is_delayed ? &rewind_counts.delayed : is_short ? &rewind_counts.short_of_bytes : &rewind_counts.usual;
     if (story_is_clear() && tally == &rewind_counts.usual) CHECK(is_match);
+    if (is_match && tally == &rewind_counts.usual && index % SHAPED_STRIDE == 0 && story_is_alive(index)) {
+        compare_shapes(client, chaos_id(index), &seen, rewind_info.moment);
+    }
     tally->compared++;
     tally->missed += !is_match;
     rewind_counts.reckoned += figure->mode == NR_MODE_RECKONED;
