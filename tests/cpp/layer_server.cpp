@@ -375,6 +375,34 @@ void a_handler_that_throws_leaves_the_server_sound() {
     rig.play();
     CHECK(caught == 7 && rig.server.all<Hero>().count() == 1 && rig.bob.all<Hero>().count() == 1);
 }
+
+void handlers_that_throw_in_every_frame_cut_no_connection() {
+    Rig rig;
+    rig.start();
+    rig.server.add(Crate{});
+    rig.play();
+    int heard = 0, caught = 0;
+    rig.ann.on_message<Say>([&](const Say &) { heard++; });
+    rig.ann.on_step([](const Controls &, const Step &) { throw 7; });
+    rig.server.on_tick([&] {
+        rig.server.broadcast(Say{});
+        throw 7;
+    });
+    for (int frame = 0; frame < 20 * 60; frame++) {
+        rig.now += 1.0 / 60;
+        try {
+            rig.server.update(rig.now);
+        } catch (int) {
+            caught++;
+        }
+        try {
+            rig.ann.update({}, rig.now);
+        } catch (int) {
+            caught++;
+        }
+    }
+    CHECK(caught > 30 * 60 && heard > 19 * 60 && rig.peer(0).is_connected() && rig.ann.is_connected());
+}
 #endif
 
 }
@@ -404,5 +432,6 @@ void run_layer_server_tests() {
     RUN(a_level_clears_the_objects);
 #if NETRECKON_HAS_EXCEPTIONS
     RUN(a_handler_that_throws_leaves_the_server_sound);
+    RUN(handlers_that_throw_in_every_frame_cut_no_connection);
 #endif
 }

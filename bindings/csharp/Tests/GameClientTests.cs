@@ -275,6 +275,37 @@ namespace Netreckon.Tests
             Throws<ObjectDisposedException>(() => client.Update(), "GameClient");
         }
 
+        public static void HandlersThatThrowInEveryFrameCutNoConnection()
+        {
+            using Party party = Party.Joined();
+            int heard = 0, caught = 0;
+            party.Client.OnMessage((Word _) => heard++);
+            party.Client.OnStep((_, _) => throw new FormatException());
+            party.Server.OnTick(() =>
+            {
+                party.Server.Broadcast(default(Word));
+                throw new FormatException();
+            });
+            void Attempt(Action update)
+            {
+                try
+                {
+                    update();
+                }
+                catch (FormatException)
+                {
+                    caught++;
+                }
+            }
+            for (int frame = 0; frame < 20 * 60; frame++)
+            {
+                party.Board.Now += 1.0 / 60;
+                Attempt(() => party.Server.Update(party.Board.Now));
+                Attempt(() => party.Client.Update(default, party.Board.Now));
+            }
+            True(caught > 30 * 60 && heard > 19 * 60 && party.Peer.IsConnected && party.Client.IsConnected);
+        }
+
         public static void AGameMayHaveNoInput()
         {
             using var board = new Switchboard(0);

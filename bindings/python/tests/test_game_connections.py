@@ -1,6 +1,7 @@
 """The game layer's messages, and its ways of serving, hosting and joining."""
 
 import asyncio
+import contextlib
 import io
 import unittest
 from unittest import mock
@@ -189,6 +190,28 @@ class Connections(Table):
         server.add(Crate(3))
         self.play()
         self.assertEqual(client.all(Crate), [Crate(3)])
+
+    def test_handlers_that_raise_in_every_frame_cut_no_connection(self):
+        host, heard = self.game.host(0, nr.OPEN, address=LOOPBACK), []
+        self.server = self.keep(host).server
+        guest = self.join()
+
+        def play(frames):
+            for _ in range(frames):
+                self.now += 1 / 60
+                for end in host, guest:
+                    with contextlib.suppress(ZeroDivisionError):
+                        end.update(Controls(), self.now)
+
+        play(60)
+        self.server.on_tick(lambda: self.server.broadcast(Say("")))
+        self.server.on_tick(lambda: 1 / 0)
+        for end in host, guest:
+            end.on_step(lambda *_: 1 / 0)
+            end.on_message(Say)(heard.append)
+        play(20 * 60)
+        self.assertEqual(len(self.server.peers), 2)
+        self.assertGreater(len(heard), 2 * 19 * 60)
 
 
 class Carriers(Table):

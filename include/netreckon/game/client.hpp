@@ -244,11 +244,10 @@ public:
         return run_frame(now, [&] {
             scene_.sweep();
             Result<> done = route_->receive(now);
-            if (done) done = predict(controls, now);
-            if (done) done = route_->send(now);
-            if (done.code() == Code::empty) close();
-            if (done) done = take_events();
-            if (done && *this) done = scene_.draw();
+            const auto exchange = [&] {
+                return whatever_fails([&] { return predict(controls, now); }, [&] { return send_frame(now); });
+            };
+            if (done) done = whatever_fails(exchange, [&] { return show_frame(); });
             if (!done || !*this || end_cause_.empty()) return done;
             return on_disconnect_.empty() ? detail::fail_with(Code::disconnected, end_cause_.c_str(), "")
                                           : Result<>(Code::empty);
@@ -324,6 +323,17 @@ private:
             if (const Result<> stored = batch.store(); stored.failed()) return stored;
         }
         return Result<>(Code::ok);
+    }
+
+    /// A host's route gives `Code::empty` once its server is closed.
+    Result<> send_frame(double now) {
+        const Result<> sent = route_->send(now);
+        if (sent.code() == Code::empty) close();
+        return sent;
+    }
+
+    Result<> show_frame() {
+        return whatever_fails([&] { return take_events(); }, [&] { return *this ? scene_.draw() : Result<>(Code::ok); });
     }
 
     Result<> take_events() {

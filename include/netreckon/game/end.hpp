@@ -98,6 +98,26 @@ protected:
         return is_closed_ && !played.failed() ? Result<>(Code::empty) : played;
     }
 
+    /// Runs `rest()` even if `part()` throws or fails, so that a slip which comes in every frame cuts no connection.
+    template <class Part, class Rest>
+    Result<> whatever_fails(Part part, Rest rest) {
+        Result<> done(Code::ok);
+#if NETRECKON_HAS_EXCEPTIONS
+        try {
+            done = part();
+        } catch (...) {
+            rest();
+            throw;
+        }
+#else
+        done = part();
+#endif
+        if (!done.failed()) return rest();
+        failure_ = done.message();
+        const Result<> later = rest();
+        return later.failed() ? later : Result<>(done.code(), failure_.c_str());
+    }
+
     Result<> unusable() const {
         return is_closed_ ? Result<>(Code::empty) : detail::fail(Code::invalid_state, "this end could not be started");
     }
@@ -122,6 +142,8 @@ private:
     detail::ChunkFile recording_;
     detail::Handlers<const std::string &> on_recording_failed_;
     std::optional<Moment> updated_at_;
+    /// The message of a part that failed, which later calls would overwrite.
+    std::string failure_;
     bool is_updating_ = false, is_closed_ = false;
 };
 

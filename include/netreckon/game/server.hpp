@@ -173,9 +173,8 @@ public:
         return run_frame(now, [&] {
             world_.sweep();
             for (const Peer &peer : peers_) peer.record_->sweep();
-            Result<> done = route_->receive(now);
-            if (done) done = run_ticks(now);
-            return done ? route_->send(now) : done;
+            const Result<> done = route_->receive(now);
+            return done ? whatever_fails([&] { return run_ticks(now); }, [&] { return route_->send(now); }) : done;
         });
     }
 

@@ -84,12 +84,15 @@ namespace Netreckon
             BeginUpdate(time);
             try
             {
-                Exchange(input, time);
-                while (Core.TryNextEvent(out NetEvent netEvent, out ReadOnlySpan<byte> bytes))
+                // Each part runs whatever the one before throws, so that a slip which comes in every frame cuts no connection.
+                try
                 {
-                    Take(netEvent, bytes);
+                    Exchange(input, time);
                 }
-                tables.All.ForEach(table => table.Draw());
+                finally
+                {
+                    Show();
+                }
                 WriteRecording();
                 if (unheardEnd is not null && !IsClosed)
                 {
@@ -106,8 +109,14 @@ namespace Netreckon
         private protected virtual void Exchange(in TInput input, double now)
         {
             Network.Receive(now);
-            Predict(input, now);
-            Network.Send(now);
+            try
+            {
+                Predict(input, now);
+            }
+            finally
+            {
+                Network.Send(now);
+            }
         }
 
         private protected virtual void Leave() => Network.Dispose();
@@ -156,6 +165,21 @@ namespace Netreckon
             {
                 isStepping = false;
                 tables.All.ForEach(table => table.EndStep());
+            }
+        }
+
+        private void Show()
+        {
+            try
+            {
+                while (Core.TryNextEvent(out NetEvent netEvent, out ReadOnlySpan<byte> bytes))
+                {
+                    Take(netEvent, bytes);
+                }
+            }
+            finally
+            {
+                tables.All.ForEach(table => table.Draw());
             }
         }
 

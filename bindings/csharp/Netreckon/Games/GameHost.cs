@@ -18,11 +18,14 @@ namespace Netreckon
             try
             {
                 Network.Receive(now);
-                Predict(input, now);
-                Core.Exchange(now, Server.Core, HostId);
-                Server.RunTicks(now);
-                Core.Exchange(now, Server.Core, HostId);
-                Network.Send(now);
+                try
+                {
+                    Predict(input, now);
+                }
+                finally
+                {
+                    Serve(now);
+                }
                 Server.WriteRecording();
             }
             finally
@@ -32,5 +35,19 @@ namespace Netreckon
         }
 
         private protected override void Leave() => Server.Close();
+
+        private void Serve(double now)
+        {
+            Core.Exchange(now, Server.Core, HostId);
+            try
+            {
+                Server.RunTicks(now);
+            }
+            finally
+            {
+                Core.Exchange(now, Server.Core, HostId);
+                Network.Send(now);
+            }
+        }
     }
 }

@@ -94,8 +94,14 @@ namespace Netreckon
             try
             {
                 Network.Receive(time);
-                RunTicks(time);
-                Network.Send(time);
+                try
+                {
+                    RunTicks(time);
+                }
+                finally
+                {
+                    Network.Send(time);
+                }
                 WriteRecording();
             }
             finally

@@ -186,19 +186,29 @@ class GameClient(End, Generic[Input]):
         """Plays one frame with the controls as they are now, and leaves every object ready to draw."""
         now = time.monotonic() if now is None else now
         with self._updating(now):
-            self._exchange(input, now)
-            for event in self.core.events():
-                self._take(event)
-            for layer in self._layers.values():
-                layer.draw(self.core)
+            # Each part runs whatever the one before raises, so that a slip in every frame cuts no connection.
+            try:
+                self._exchange(input, now)
+            finally:
+                self._show()
             if self._unheard_end and not self.closed:
                 cause = self._unheard_end.text or _CAUSES.get(self._unheard_end.reason)
                 raise DisconnectedError(cause or "the server closed the connection")
 
     def _exchange(self, input: Input, now: float) -> None:
         self._network.receive(now)
-        self._predict(input, now)
-        self._network.send(now)
+        try:
+            self._predict(input, now)
+        finally:
+            self._network.send(now)
+
+    def _show(self) -> None:
+        try:
+            for event in self.core.events():
+                self._take(event)
+        finally:
+            for layer in self._layers.values():
+                layer.draw(self.core)
 
     def _predict(self, input: Input, now: float) -> None:
         self.core.advance(now, input)

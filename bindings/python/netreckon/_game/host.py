@@ -38,9 +38,16 @@ class GameHost(GameClient[Input]):
     def _exchange(self, input: Input, now: float) -> None:
         with self.server._updating(now):
             self._network.receive(now)
-            self._predict(input, now)
-            self.core.exchange(now, self.server.core, _HOST_ID)
+            try:
+                self._predict(input, now)
+            finally:
+                self._serve(now)
+
+    def _serve(self, now: float) -> None:
+        self.core.exchange(now, self.server.core, _HOST_ID)
+        try:
             self.server._run_ticks(now)
+        finally:
             self.core.exchange(now, self.server.core, _HOST_ID)
             self._network.send(now)
 

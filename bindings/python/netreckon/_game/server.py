@@ -161,8 +161,10 @@ class GameServer(End, Generic[Input]):
         now = time.monotonic() if now is None else now
         with self._updating(now):
             self._network.receive(now)
-            self._run_ticks(now)
-            self._network.send(now)
+            try:
+                self._run_ticks(now)
+            finally:
+                self._network.send(now)
 
     def run(self) -> None:
         """Updates and sleeps until `close` is called. An exception closes it too."""
