@@ -303,12 +303,13 @@ static void nor_do_they_change_before_a_lost_pose_arrives(void) {
 
 enum { CYCLE = 100, WALKS_UNTIL = 20, GROWS_AT = 44 };
 
-/* In each cycle Unit 0 walks, stops, and later grows with no change of state. */
+/* In each cycle Unit 0 walks, stops, and later grows. Meanwhile only its secret changes. */
 static void walk_stop_and_grow(void) {
     const nr_shape shape = {sizeof shape, NR_SHAPE_SPHERE, .radius = game.tick % CYCLE < GROWS_AT ? 0.1f : 1};
     Unit unit = unit_at(0);
-    unit.position[2] = (float)(game.tick % CYCLE) / 100;
-    if (game.tick % CYCLE < WALKS_UNTIL) set_unit(0, unit);
+    unit.position[2] = fminf((float)(game.tick % CYCLE), WALKS_UNTIL) / 100;
+    unit.secret = (int32_t)game.tick;
+    set_unit(0, unit);
     OK(nr_server_set_shapes(SERVER, 0, &shape, 1));
 }
 

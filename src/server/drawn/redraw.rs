@@ -269,7 +269,7 @@ impl Redrawer {
         }
         let snapshot = moment.floor() as i64 - (moment.floor() as i64 - drawing.phase).rem_euclid(drawing.interval);
         // A resting state also stands for each later snapshot, until the entity woke.
-        let rested_until = life.rest_end(tick, manifest.send_interval).map_or(snapshot, |end| end.min(snapshot));
+        let rested_until = life.rest_end(tick, manifest).map_or(snapshot, |end| end.min(snapshot));
         Some(Pose {
             moment: tracks.drawn_moment(life.id)?,
             tick: if marks.resting { tick.max(rested_until) } else { tick },

@@ -275,10 +275,11 @@ impl Samples {
         self.each_change(entry, |lane, change| lanes[lane] = lanes[lane].wrapping_add(change));
     }
 
-    /// Whether an entry only says again that the entity rests where the one before had it.
-    pub fn repeats_rest(&self, entry: &Entry) -> bool {
+    /// Whether an entry only says again that the entity rests where the one before had it. The last group may be
+    /// filled up with private lanes, so only the first `public_lanes` count.
+    pub fn repeats_rest(&self, entry: &Entry, public_lanes: usize) -> bool {
         let mut is_repeat = entry.flags & RESTING != 0;
-        self.each_change(entry, |_, _| is_repeat = false);
+        self.each_change(entry, |lane, _| is_repeat &= lane >= public_lanes);
         is_repeat
     }
 

@@ -82,11 +82,13 @@ impl SentLife {
 
     /// The last snapshot of a rest that had begun by `tick`, if its end has been sent. A change that has waited for bytes
     /// may be at rest again by then.
-    pub fn rest_end(&self, tick: i64, send_interval: i64) -> Option<i64> {
-        let woken = self.samples.entries().find(|entry| entry.tick > tick && !self.samples.repeats_rest(entry))?;
+    pub fn rest_end(&self, tick: i64, manifest: &Manifest) -> Option<i64> {
+        let lanes = manifest.format.layout(self.entity_type, Scope::Everyone).lane_count();
+        let woken =
+            self.samples.entries().find(|entry| entry.tick > tick && !self.samples.repeats_rest(entry, lanes))?;
         let woken = self.samples.sample(&woken);
         let intervals = if let SentKind::Delta { woke_intervals } = woken.kind { woke_intervals.into() } else { 1 };
-        Some(woken.tick - intervals * send_interval)
+        Some(woken.tick - intervals * manifest.send_interval)
     }
 
     fn width<'a>(&self, widths: &'a mut [[Width; 2]]) -> &'a mut Width {
