@@ -97,6 +97,22 @@ static void a_narrow_downlink_keeps_a_short_queue_and_its_rate_comes_back(void) 
     }
 }
 
+/* The few snapshots that get through raise the delay that is aimed at, which must not put off the jump. */
+static void playback_is_back_to_normal_five_seconds_after_a_stall(void) {
+    Setup setup = game_setup();
+    setup.link.bottleneck_queue_bytes = DEEP_QUEUE_BYTES, setup.link.overhead_bytes = UDP_AND_IP_BYTES;
+    for (int tenths = 26; tenths <= 34; tenths++) {
+        game_start(&setup, 1);
+        spawn_restless(11);
+        game_run(4);
+        const double usual_s = playback_lag_s(CLIENT);
+        narrow_link(DOWN, 1000, tenths / 10.0);
+        narrow_link(UP, 500, tenths / 10.0);
+        game_run(tenths / 10.0 + 5);
+        CHECK_AT_MOST(playback_lag_s(CLIENT), usual_s + 0.1);
+    }
+}
+
 /* The link is fast and the budget ample, but the queue holds only the first datagram or two of each burst. */
 static void a_queue_that_always_drops_a_snapshots_tail_freezes_nobody(void) {
     Setup setup = game_setup();
@@ -247,6 +263,7 @@ static void inputs_are_on_time_again_after_the_uplink_is_slow_for_a_while(void) 
 int main(void) {
     RUN(inputs_are_on_time_again_after_the_uplink_dips);
     RUN(a_narrow_downlink_keeps_a_short_queue_and_its_rate_comes_back);
+    RUN(playback_is_back_to_normal_five_seconds_after_a_stall);
     RUN(a_queue_that_always_drops_a_snapshots_tail_freezes_nobody);
     RUN(random_loss_does_not_lower_the_rate);
     RUN(stalls_do_not_lower_the_rate);

@@ -327,7 +327,7 @@ impl Run {
     fn play(&mut self, at: f64, config: &TimelineConfig, stats: &mut TimelineStats) {
         let (elapsed_s, newest_s) = (at - self.frame_at, self.newest_s(config));
         self.follow_present(elapsed_s);
-        stats.rebases += u64::from(self.approach_target(at, elapsed_s, newest_s));
+        stats.rebases += u64::from(self.approach_target(at, elapsed_s, newest_s, config.min_delay_s));
         if at - self.age_s - newest_s > 0.0 {
             stats.extrapolated_frames += 1;
             stats.stalled_frames += u64::from(self.hold_back(at, elapsed_s, newest_s, config.max_extrapolation_s));
@@ -344,13 +344,16 @@ impl Run {
     }
 
     /// Steers the age towards its target, and says whether playback was so far behind that it jumped.
-    fn approach_target(&mut self, at: f64, elapsed_s: f64, newest_s: f64) -> bool {
+    fn approach_target(&mut self, at: f64, elapsed_s: f64, newest_s: f64, min_delay_s: f64) -> bool {
         // A stretch in which nothing moved can be skipped unseen.
         self.age_s = self.age_s.min(self.target_age_s.max(at - self.still_until_s));
         // There is no point in hurrying past the newest snapshot.
         let behind_s = self.age_s - self.target_age_s.max(at - newest_s);
         let error_s = self.age_s - self.target_age_s;
-        if behind_s > MAX_CATCH_UP_S {
+        // A stall's stragglers raise the target for a while. What it then holds back must be caught up on as well.
+        let surplus_s = newest_s - (at - self.target_age_s) - self.summary.interval_s - min_delay_s;
+        let jumps = behind_s + surplus_s.clamp(0.0, JUMP_S) > MAX_CATCH_UP_S;
+        if jumps {
             self.age_s -= behind_s;
         } else if self.played_s == 0.0 && at - self.target_age_s <= elapsed_s {
             // Nothing has moved yet, so the delay can be set outright.
@@ -362,7 +365,7 @@ impl Run {
         } else {
             self.age_s -= steer(error_s, elapsed_s, MOST_SLOWING).min(behind_s.max(0.0));
         }
-        behind_s > MAX_CATCH_UP_S
+        jumps
     }
 
     /// Slows a frame that runs past the newest snapshot: more the further past it is, down to `STARVED_PACE`. At
