@@ -127,7 +127,7 @@ impl Claims {
             self.refused += u64::from(!is_taken);
             if has_jumped && is_taken {
                 // Told of its own teleport, the owner would take it for the server's, and be overruled.
-                view.hide_teleport(entity);
+                view.slot_of_mut(entity).into_iter().for_each(Slot::hide_teleport);
                 feed.teleports = world.entities[entity as usize].teleports;
                 feed.jumps.discard_through(from_tick);
             }

@@ -3,6 +3,7 @@
 use super::Server;
 use super::peer::{Peer, find, unlocked};
 use super::rewind::{Rewind, Sighting};
+use super::slot::Slot;
 use crate::error::Result;
 use crate::manifest::ALL_CLIENTS;
 use crate::rewind::history::query::{Hit, Search};
@@ -153,6 +154,7 @@ impl Server {
     fn pass_authority(&mut self, entity: u32, former: Option<u32>) {
         let heir = self.authority_over(entity).filter(|&client| Some(client) != former);
         if let Some(peer) = heir.and_then(|client| self.peers.get_mut(&client)).map(unlocked) {
+            peer.view.slot_of_mut(entity).into_iter().for_each(Slot::grant_authority);
             peer.claims.expect(&self.world, entity, peer.view.slot_of(entity));
         }
     }

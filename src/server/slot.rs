@@ -6,7 +6,7 @@ use super::world::{World, WorldEntity};
 use crate::manifest::Manifest;
 use crate::memory::drop_if_oversized;
 use crate::schema::Scope;
-use crate::snapshot::{Baseline, Departure, Group, Identity, Layout};
+use crate::snapshot::{Baseline, Departure, Group, Identity, Layout, Mode};
 
 /// The weight of a resting entity whose last state is already on its way.
 const REPEAT_WEIGHT: f32 = 0.25;
@@ -103,6 +103,8 @@ pub struct Slot {
     pub was_addressed: bool,
     /// The entity's count of teleports when it came into view. What it did while hidden is not the client's to know.
     unseen_teleports: u8,
+    /// The client had authority in an earlier epoch, and was not known to have heard otherwise when this one began.
+    had_authority: bool,
     /// The tick of the snapshot before it came into view.
     pub entered_after: i64,
     pub weight: f32,
@@ -119,8 +121,20 @@ impl Slot {
         entity.teleports.wrapping_sub(self.unseen_teleports)
     }
 
+    /// Keeps its entity's latest teleport out of the count that the client is sent.
     pub fn hide_teleport(&mut self) {
         self.unseen_teleports = self.unseen_teleports.wrapping_add(1);
+    }
+
+    /// Whether the client has authority as far as it may have heard.
+    fn may_claim(&self) -> bool {
+        self.identity.mode == Mode::Authoritative || (self.had_authority && !self.baseline.is_set())
+    }
+
+    /// Prepares for the client's being given authority. One that may have missed losing it would go on from its own
+    /// state, and undo what the game did in between, so it is told of a teleport.
+    pub fn grant_authority(&mut self) {
+        self.unseen_teleports = self.unseen_teleports.wrapping_sub(self.may_claim().into());
     }
 
     #[inline]
@@ -215,6 +229,7 @@ impl Slot {
             generation: self.identity.generation,
         };
         if is_new || identity != self.identity {
+            self.had_authority = !is_new && self.may_claim();
             self.identity = Identity { epoch: identity.epoch.wrapping_add(1), ..identity };
             (self.first_group, self.audience) = (entity.first_group, identity.audience(interest.client));
             self.forget(&world.manifest);

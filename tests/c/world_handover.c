@@ -260,6 +260,64 @@ static void a_body_at_rest_stays_so_whatever_its_rate_says(void) {
     }
 }
 
+/* No step here changes the health or the secret. */
+static void start_parked(uint32_t owner, uint32_t owner_mode, uint32_t other_mode) {
+    Setup setup = game_setup();
+    Unit car = unit_at(5);
+    setup.unit.owner_mode = owner_mode, setup.unit.other_mode = other_mode;
+    game_start(&setup, 2);
+    game.on_step = step_all_units;
+    car.health = 100, car.secret = 30;
+    spawn(CAR, owner, car);
+    game_run(2);
+}
+
+static void damage_car(void) {
+    Unit car = server_unit(CAR);
+    car.health = 50, set_unit(CAR, car);
+}
+
+static void check_damage_is_kept(void) {
+    Unit stepped = unit_at(0);
+    game_set_loss(game.match.seats[0].down, 0);
+    game_run(2);
+    OK(nr_client_get_predicted(CLIENT, CAR, &stepped, sizeof stepped));
+    CHECK(server_unit(CAR).health == 50 && server_unit(CAR).secret == 30);
+    CHECK(stepped.health == 50 && stepped.secret == 30);
+}
+
+static void a_new_owner_starts_from_the_servers_state_whatever_it_had(void) {
+    for (size_t i = 0; i < COUNT(modes) - 1; i++) {
+        start_parked(1, NR_MODE_AUTHORITATIVE, modes[i]);
+        damage_car();
+        OK(nr_server_set_owner(SERVER, CAR, 0));
+        check_damage_is_kept();
+    }
+}
+
+static void so_does_an_owner_that_was_predicting(void) {
+    for (int lost_ticks = 0; lost_ticks < 10; lost_ticks += 3) {
+        start_parked(0, NR_MODE_PREDICTED, NR_MODE_INTERPOLATED);
+        game_set_loss(game.match.seats[0].down, 1);
+        damage_car();
+        game_run(lost_ticks / 60.0);
+        OK(nr_server_set_mode(SERVER, 0, CAR, NR_MODE_AUTHORITATIVE));
+        check_damage_is_kept();
+    }
+}
+
+static void and_one_that_never_heard_of_losing_authority(void) {
+    for (int lost_ticks = 0; lost_ticks < 13; lost_ticks++) {
+        start_parked(0, NR_MODE_AUTHORITATIVE, NR_MODE_INTERPOLATED);
+        game_set_loss(game.match.seats[0].down, 1);
+        OK(nr_server_set_owner(SERVER, CAR, NR_NO_CLIENT));
+        damage_car();
+        game_run(lost_ticks / 60.0);
+        OK(nr_server_set_owner(SERVER, CAR, 0));
+        check_damage_is_kept();
+    }
+}
+
 static void a_transition_ends_on_the_new_modes_own_drawing(void) {
     start_with(game_setup(), 0.06, 0.8, UNIT);
     set_mode(0, NR_MODE_INTERPOLATED);
@@ -309,6 +367,9 @@ int main(void) {
     RUN(the_server_guesses_only_motion_and_only_for_a_while);
     RUN(the_games_own_state_ends_the_guess);
     RUN(a_body_at_rest_stays_so_whatever_its_rate_says);
+    RUN(a_new_owner_starts_from_the_servers_state_whatever_it_had);
+    RUN(so_does_an_owner_that_was_predicting);
+    RUN(and_one_that_never_heard_of_losing_authority);
     RUN(a_transition_ends_on_the_new_modes_own_drawing);
     RUN(a_teleport_in_a_transition_is_one_jump);
     RUN(with_easing_off_a_change_of_mode_is_drawn_at_once);

@@ -30,6 +30,8 @@ use std::sync::Arc;
 struct Simulated {
     /// Set if the client has authority over it.
     claim: Option<Claim>,
+    /// The server's states correct it. So does the one that comes with authority, which its claims must start from.
+    follows_server: bool,
     audience: Scope,
     is_owned: bool,
     /// It has lost some fields since it was last reconciled, so they are to go back to neutral.
@@ -107,6 +109,7 @@ impl Simulated {
     fn new(schema: &Schema, state: &[u8]) -> Self {
         Self {
             claim: None,
+            follows_server: false,
             audience: Scope::Everyone,
             is_owned: false,
             is_disowned: false,
@@ -125,8 +128,8 @@ impl Simulated {
         }
     }
 
-    /// How to reconcile it, if at all. Only a jump overrules a client that has authority. A state from outside the
-    /// `usable` ticks cannot be compared, though a jump must still be made. The last is that of the `newest` snapshot.
+    /// How to reconcile it, if at all. Only a jump overrules a client that has had authority. A state from outside the
+    /// `usable` ticks cannot be compared, though a jump or a handover must still be made. The last is that of the `newest` snapshot.
     fn take_confirmation(&mut self, usable: RangeInclusive<i64>, newest: Report) -> Option<Confirmation> {
         self.is_placed_afresh = false;
         let report = self.unreconciled.take()?;
@@ -135,7 +138,8 @@ impl Simulated {
         let has_jumped = std::mem::take(&mut self.has_jumped);
         self.teleports = self.heard_teleports;
         self.is_placed_afresh = std::mem::take(&mut self.is_new) || (has_jumped && self.claim.is_some());
-        (has_jumped || (tick.is_some() && self.claim.is_none())).then(|| Confirmation {
+        let is_heir = self.claim.is_some() && std::mem::take(&mut self.follows_server);
+        (has_jumped || is_heir || (tick.is_some() && self.claim.is_none())).then(|| Confirmation {
             tick: tick.unwrap_or(*usable.end()),
             had_input: report.real,
             audience: if std::mem::take(&mut self.is_disowned) { Scope::Owner } else { self.audience },
@@ -305,6 +309,7 @@ impl Prediction {
         let teleports = entity.claim.filter(|claim| claim.epoch == identity.epoch).map_or(0, |claim| claim.teleports);
         let claim = Claim { slot, epoch: identity.epoch, entity_type: identity.entity_type, teleports };
         entity.claim = (identity.mode == Mode::Authoritative).then_some(claim);
+        entity.follows_server |= entity.claim.is_none();
         entity.is_disowned |= replica.audience < entity.audience;
         entity.is_owned = replica.audience == Scope::Owner && identity.granted != Scope::Owner;
         (entity.audience, entity.heard_at, entity.heard_teleports) =
@@ -313,7 +318,7 @@ impl Prediction {
         // `note_packet` follows, with the report that this state belongs to.
         entity.unreconciled = None;
         let was_resting = std::mem::replace(&mut entity.is_resting, replica.resting);
-        if entity.claim.is_none() || entity.has_jumped {
+        if entity.follows_server || entity.has_jumped {
             self.has_news = true;
             self.has_surprises |= entity.is_new || was_resting;
         }
@@ -492,7 +497,8 @@ impl Prediction {
     /// The newest states of the entities that the client has authority over.
     pub fn claims(&self) -> impl Iterator<Item = (Claim, &[u8])> {
         let (tick, newest) = (self.engine.tick(), self.engine.newest_tick());
-        let ready = self.engine.bodies().values().filter(move |body| !body.extra.has_jumped && tick == newest);
+        let is_reconciled = |entity: &Simulated| !entity.has_jumped && !entity.follows_server;
+        let ready = self.engine.bodies().values().filter(move |body| is_reconciled(&body.extra) && tick == newest);
         ready.filter_map(move |body| Some((body.extra.claim?, body.history().get(newest)?)))
     }
 }

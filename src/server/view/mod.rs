@@ -158,6 +158,10 @@ impl View {
         self.by_entity.get(&entity).map(|&slot| &self.slots[slot as usize])
     }
 
+    pub fn slot_of_mut(&mut self, entity: u32) -> Option<&mut Slot> {
+        self.by_entity.get(&entity).map(|&slot| &mut self.slots[slot as usize])
+    }
+
     /// Whether the entity would be in the client's next snapshot's view.
     pub fn sees(&self, world: &World, entity: u32) -> bool {
         self.interest
@@ -183,13 +187,6 @@ impl View {
         (self.surveyed, self.entitled_from) = (None, world.tick);
         self.slots.iter_mut().for_each(Slot::doubt_identity);
         self.awake.fill(self.slots.len());
-    }
-
-    /// Keeps an entity's latest teleport out of the count that this client is sent.
-    pub fn hide_teleport(&mut self, entity: u32) {
-        if let Some(&index) = self.by_entity.get(&entity) {
-            self.slots[index as usize].hide_teleport();
-        }
     }
 
     /// Takes in what has been acknowledged, for a round with no snapshot. The window does not remember it for long.

@@ -36,6 +36,8 @@ static nr_client_config client_config;
 static uint32_t stepping_client;
 static struct {
     int is_alive, is_moving, life;
+    /* Its secret was last changed under a client's authority, so that client may put it back. */
+    int is_contested;
     uint32_t type;
     Unit unit;
 } entities[IDS];
@@ -58,6 +60,19 @@ static Unit any_unit(int life) {
     return unit;
 }
 
+static int a_client_has_authority(uint32_t id) {
+    nr_replica_info info;
+    OK(nr_server_get_replica_info(SERVER, NR_NO_CLIENT, id, &info, sizeof info));
+    return info.owner != NR_NO_CLIENT && nr_server_get_replica_info(SERVER, info.owner, id, &info, sizeof info) == NR_OK &&
+        info.mode == NR_MODE_AUTHORITATIVE;
+}
+
+static void change_secret(int index) {
+    entities[index].unit.secret++;
+    set_unit(chaos_id(index), entities[index].unit);
+    entities[index].is_contested = a_client_has_authority(chaos_id(index));
+}
+
 static void disturb_entity(int index, uint32_t client) {
     const uint32_t id = chaos_id(index), owner = any_owner();
     Unit *unit = &entities[index].unit;
@@ -65,6 +80,7 @@ static void disturb_entity(int index, uint32_t client) {
     case 0:
         if (entities[index].is_alive) OK(nr_server_despawn(SERVER, id)), story_note_despawn(index);
         entities[index].life = (entities[index].life + 1) % 100;
+        entities[index].is_contested = 0;
         entities[index].is_alive = 1, entities[index].type = below(2), *unit = any_unit(entities[index].life);
         OK(nr_server_spawn(SERVER, entities[index].type, id, owner, unit, sizeof *unit));
         teams_note_owner(index, owner, 1);
@@ -75,15 +91,19 @@ static void disturb_entity(int index, uint32_t client) {
         OK(nr_server_despawn(SERVER, id));
         story_note_despawn(index);
         break;
-    case 2: *unit = any_unit(entities[index].life), OK(nr_server_teleport(SERVER, id, unit, sizeof *unit)); break;
+    case 2:
+        *unit = any_unit(entities[index].life), entities[index].is_contested = 0;
+        OK(nr_server_teleport(SERVER, id, unit, sizeof *unit));
+        break;
     case 3: OK(nr_server_set_owner(SERVER, id, owner)), teams_note_owner(index, owner, 0); break;
     case 4: OK(nr_server_set_visibility(SERVER, client, id, below(4))); break;
     case 5: {
+        change_secret(index);
         const int32_t status = nr_server_set_mode(SERVER, client, id, below(5));
         CHECK(status == NR_OK || status == NR_ERROR_INVALID_STATE);
         break;
     }
-    case 6: unit->secret++, unit->health ^= (int32_t)below(2), set_unit(id, *unit); break;
+    case 6: unit->health ^= (int32_t)below(2), change_secret(index); break;
     default: entities[index].is_moving ^= 1;
     }
     story_note_change(index);
@@ -164,7 +184,16 @@ static void check_watched_states(nr_client handle) {
     }
 }
 
+/* No step changes a secret, so a client that is given authority must send back the one that it was given. */
+static void check_secrets_are_kept(void) {
+    for (int index = (int)((uint64_t)game.tick % WATCH_STEP); index < IDS; index += WATCH_STEP) {
+        if (!entities[index].is_alive || entities[index].type != UNIT || entities[index].is_contested) continue;
+        CHECK_EQ(server_unit(chaos_id(index)).secret, entities[index].unit.secret);
+    }
+}
+
 static void tick_world(void) {
+    check_secrets_are_kept();
     for (int index = 0; index < IDS && is_wild; index++) {
         Unit *unit = &entities[index].unit;
         if (!entities[index].is_alive || !entities[index].is_moving) continue;
