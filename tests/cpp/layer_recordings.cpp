@@ -185,6 +185,25 @@ void a_full_disk_stops_the_recording_and_not_the_match() {
     }
 }
 
+#if NETRECKON_HAS_EXCEPTIONS
+void an_update_that_throws_still_writes_the_recording() {
+    const ScratchFile file;
+    Rig rig;
+    rig.start();
+    rig.server.start_recording(file.path, short_chunks());
+    rig.server.on_tick([] { throw 7; });
+    int caught = 0;
+    for (int frame = 0; frame < 100; frame++) {
+        try {
+            rig.server.update(rig.now += 1.0 / 30);
+        } catch (int) {
+            caught++;
+        }
+    }
+    CHECK(caught == 100 && file.size() > 0);
+}
+#endif
+
 }
 }
 
@@ -193,4 +212,7 @@ void run_layer_recording_tests() {
     RUN(layer::what_is_mine_is_the_followed_players);
     RUN(layer::a_clip_plays_while_the_match_goes_on);
     RUN(layer::a_full_disk_stops_the_recording_and_not_the_match);
+#if NETRECKON_HAS_EXCEPTIONS
+    RUN(layer::an_update_that_throws_still_writes_the_recording);
+#endif
 }

@@ -13,6 +13,20 @@ namespace Netreckon.Tests
 
         private static RecorderConfig ShortChunks => new() { ChunkSeconds = 1 };
 
+        public static void AnUpdateThatThrowsStillWritesTheRecording()
+        {
+            using ScratchFile match = new();
+            using var party = Party.Joined();
+            party.Server.StartRecording(match.Path, ShortChunks);
+            party.Server.OnTick(() => throw new FormatException("slip"));
+            for (int frame = 0; frame < 100; frame++)
+            {
+                party.Board.Now += 1.0 / 30;
+                Throws<FormatException>(() => party.Server.Update(party.Board.Now), "slip");
+            }
+            True(match.Size > 0);
+        }
+
         public static void ARecordingRunsTheSameHandlersAcrossSeeks()
         {
             using ScratchFile match = new(), view = new();

@@ -93,8 +93,9 @@ protected:
             is_updating_ = false;
             if (is_closed_) release();
         });
-        Result<> played = frame();
-        if (played) played = write_recording();
+        Result<> played(Code::ok);
+        const Result<> written = whatever_fails([&] { return played = frame(); }, [&] { return write_recording(); });
+        if (written.failed()) played = written;
         return is_closed_ && !played.failed() ? Result<>(Code::empty) : played;
     }
 

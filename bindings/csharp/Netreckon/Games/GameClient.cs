@@ -93,7 +93,6 @@ namespace Netreckon
                 {
                     Show();
                 }
-                WriteRecording();
                 if (unheardEnd is not null && !IsClosed)
                 {
                     throw new NetreckonException(ErrorCode.Disconnected, unheardEnd);

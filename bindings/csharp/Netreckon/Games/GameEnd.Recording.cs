@@ -37,7 +37,7 @@ namespace Netreckon
         /// <summary>Sets a handler for when a chunk could not be written, which stops the recording. With none, the call that wrote it throws.</summary>
         public IDisposable OnRecordingFailed(Action<IOException> handler) => recordingFailureHandlers.Subscribe(handler);
 
-        internal void WriteRecording(bool isLast = false)
+        private void WriteRecording(bool isLast = false)
         {
             try
             {

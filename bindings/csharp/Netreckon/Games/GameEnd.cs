@@ -102,10 +102,17 @@ namespace Netreckon
 
         internal void EndUpdate()
         {
-            isUpdating = false;
-            if (IsClosed)
+            try
             {
-                Close();
+                WriteRecording();
+            }
+            finally
+            {
+                isUpdating = false;
+                if (IsClosed)
+                {
+                    Close();
+                }
             }
         }
 

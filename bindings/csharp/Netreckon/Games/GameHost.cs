@@ -26,7 +26,6 @@ namespace Netreckon
                 {
                     Serve(now);
                 }
-                Server.WriteRecording();
             }
             finally
             {

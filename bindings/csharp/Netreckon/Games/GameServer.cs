@@ -102,7 +102,6 @@ namespace Netreckon
                 {
                     Network.Send(time);
                 }
-                WriteRecording();
             }
             finally
             {
