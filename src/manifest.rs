@@ -146,6 +146,14 @@ impl EntityType {
         self.schema.name()
     }
 
+    /// The position, and each field that has a rate or is one. In a handover no other is guessed at, since the game acts
+    /// on that state.
+    pub fn motion(&self) -> impl Iterator<Item = &Element> {
+        let elements = self.schema.elements();
+        let pairs = elements.iter().filter_map(|element| Some([element, &elements[element.rate?.element]]));
+        pairs.flatten().chain(&self.position)
+    }
+
     /// Something of this type's that revision 1 of the protocol cannot carry.
     fn revision_2_feature(&self) -> Option<String> {
         let features = [

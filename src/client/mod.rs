@@ -423,7 +423,8 @@ impl Client {
     pub fn next_step(&mut self, input: &mut [u8]) -> Option<StepRequest> {
         let target = self.predicted_clock().filter(|_| self.is_connected())?.tick;
         self.are_switched_drawn = false;
-        let step = self.prediction.next_step(self.frame_time.latest().unwrap_or_default(), target, &mut self.rivals);
+        let now = self.frame_time.latest().unwrap_or_default();
+        let step = self.prediction.next_step(now, target, &self.manifest.types, &mut self.rivals);
         if step.is_none() && self.manifest.predicts_spawns {
             self.show_predicted_lives();
         }

@@ -153,6 +153,11 @@ impl<T> Body<T> {
         self.states.get_mut(CONFIRMED).copy_from_slice(state);
     }
 
+    /// Lets `amend` change that state, in the light of the history.
+    pub fn amend_confirmed(&mut self, amend: impl FnOnce(&TickRing, &mut [u8])) {
+        amend(&self.history, self.states.get_mut(CONFIRMED));
+    }
+
     /// Compares the server's state with what was predicted for `tick`. If `blends`, a tick that lies within a step
     /// counts as predicted too.
     pub(super) fn compare(&mut self, tick: i64, audience: Scope, blends: bool) -> Comparison {

@@ -4,10 +4,9 @@
 use super::slot::Slot;
 use super::world::World;
 use crate::error::{Result, try_vec};
-use crate::manifest::EntityType;
 use crate::playback::easing::{DEFAULT_EASE_S, Easing};
 use crate::playback::{CARRY_S, RecentSamples};
-use crate::schema::{Element, Scope};
+use crate::schema::Scope;
 use crate::time::tick_ring::TickRing;
 
 /// The samples that a guess is made from.
@@ -37,13 +36,6 @@ pub struct Coast {
     stored: Vec<u8>,
     guess: Vec<u8>,
     easing: Easing,
-}
-
-/// The fields that make up an entity's motion. No other is guessed at, since the game acts on this state.
-fn motion(entity_type: &EntityType) -> impl Iterator<Item = &Element> {
-    let elements = entity_type.schema.elements();
-    let pairs = elements.iter().filter_map(|element| Some([element, &elements[element.rate?.element]]));
-    pairs.flatten().chain(&entity_type.position)
 }
 
 impl Coast {
@@ -78,7 +70,7 @@ impl Coast {
     pub fn guess(&mut self, world: &World, entity: u32, tick: i64, state: &mut [u8]) -> bool {
         let Some(ahead_s) = self.project(world, entity, tick) else { return false };
         state.copy_from_slice(&self.stored);
-        motion(world.type_of(entity)).for_each(|element| element.copy(&self.guess, state));
+        world.type_of(entity).motion().for_each(|element| element.copy(&self.guess, state));
         ahead_s <= CARRY_S
     }
 
@@ -98,7 +90,7 @@ impl Coast {
                 return false;
             };
             self.stored.copy_from_slice(state);
-            motion(entity_type).for_each(|element| element.copy(&self.guess, &mut self.stored));
+            entity_type.motion().for_each(|element| element.copy(&self.guess, &mut self.stored));
             self.easing.absorb(&entity_type.schema, &self.stored, state);
             self.phase = Phase::Easing { ease_s: (EASE_PER_GUESS * ahead_s).max(DEFAULT_EASE_S) };
         }
@@ -129,7 +121,7 @@ impl Coast {
             self.samples.discard_after(handed_at);
             self.samples.record(handed_at, &self.stored);
             (self.phase, self.teleports) = (Phase::Guessing, known.teleports);
-        } else if motion(entity_type).any(|element| element.differs_at_all(&self.stored, &self.left)) {
+        } else if entity_type.motion().any(|element| element.differs_at_all(&self.stored, &self.left)) {
             return None;
         }
         let (tick_s, held) = (world.manifest.tick_s(), self.samples.len());

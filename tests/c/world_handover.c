@@ -318,6 +318,95 @@ static void and_one_that_never_heard_of_losing_authority(void) {
     }
 }
 
+static void a_parked_car_may_be_moved_as_it_is_handed_over(void) {
+    start_parked(0, NR_MODE_PREDICTED, NR_MODE_INTERPOLATED);
+    Unit car = server_unit(CAR);
+    car.position[1] = 4, set_unit(CAR, car);
+    game_run(1.0 / 60);
+    OK(nr_server_set_mode(SERVER, 0, CAR, NR_MODE_AUTHORITATIVE));
+    game_run(2);
+    CHECK(server_unit(CAR).position[1] >= 4);
+}
+
+enum { WALL = 10 };
+static int ticks_before_wall;
+
+/* The health counts the steps. */
+static void run_at_wall(Unit *car, const Order *order) {
+    const int is_before = car->position[0] <= WALL;
+    unit_step(car, order);
+    if (is_before && car->position[0] > WALL) car->position[0] = WALL, car->velocity[0] = 0;
+    car->health += order->fire;
+}
+
+static void step_at_wall(nr_client client, const Order *order, const nr_client_step *step) {
+    Unit car = unit_at(0);
+    (void)step;
+    if (!MORE(nr_client_get_predicted(client, CAR, &car, sizeof car))) return;
+    run_at_wall(&car, order);
+    OK(nr_client_commit_predicted(client, CAR, &car, sizeof car));
+}
+
+static void hand_over_near_wall(void) {
+    Order order;
+    while (MORE(nr_server_take_input(SERVER, 0, &order, sizeof order, NULL, 0)) && !a_client_has_authority()) {
+        Unit car = server_unit(CAR);
+        run_at_wall(&car, &order);
+        OK(nr_server_commit_state(SERVER, CAR, &car, sizeof car));
+        if (car.position[0] < WALL - 0.05 - 0.1 * ticks_before_wall) continue;
+        OK(nr_server_set_mode(SERVER, 0, CAR, NR_MODE_AUTHORITATIVE));
+        game_set_loss(game.match.seats[0].down, 1);
+    }
+}
+
+static void an_owner_that_was_predicting_takes_no_guess_and_loses_no_step(void) {
+    for (ticks_before_wall = 0; ticks_before_wall < 6; ticks_before_wall++) {
+        Setup setup = game_setup();
+        game_start(&setup, 1);
+        game.on_step = step_at_wall, game.on_tick = hand_over_near_wall;
+        spawn(CAR, 0, unit_at(0));
+        game_run(1);
+        game.order.push = 6, game.order.fire = 1;
+        game_run(2);
+        game_set_loss(game.match.seats[0].down, 0);
+        game_run(1);
+        game.order.fire = 0;
+        game_run(1);
+        CHECK(a_client_has_authority());
+        CHECK_NEAR(server_unit(CAR).position[0], WALL, 0.01);
+        CHECK_EQ(server_unit(CAR).health, 3 * 60);
+    }
+}
+
+static void step_and_fire(nr_client client, const Order *order, const nr_client_step *step) {
+    const Unit car = unit_at(5);
+    uint32_t id;
+    step_all_units(client, order, step);
+    if (order->fire) CHECK(nr_client_spawn(client, UNIT, &car, sizeof car, &id) >= 0);
+}
+
+static void spawn_when_fired(void) {
+    Order order;
+    Unit car = unit_at(9);
+    car.health = 50, car.secret = 30;
+    while (MORE(nr_server_take_input(SERVER, 0, &order, sizeof order, NULL, 0))) {
+        if (order.fire) spawn(CAR, 0, car);
+    }
+}
+
+static void a_predicted_spawn_takes_what_the_server_chose_for_it(void) {
+    Setup setup = game_setup();
+    setup.unit.predict_spawns = 1, setup.unit.owner_mode = NR_MODE_AUTHORITATIVE;
+    game_start(&setup, 1);
+    game.on_step = step_and_fire, game.on_tick = spawn_when_fired;
+    game.order.fire = 1;
+    game_frame();
+    game.order.fire = 0;
+    check_damage_is_kept();
+    CHECK_EQ(server_unit(CAR).position[0], 9);
+    CHECK_EQ(count_heard(game.client_heard, game.client_heard_count, NR_EVENT_SPAWN_CONFIRMED), 1);
+}
+
 static void a_transition_ends_on_the_new_modes_own_drawing(void) {
     start_with(game_setup(), 0.06, 0.8, UNIT);
     set_mode(0, NR_MODE_INTERPOLATED);
@@ -370,6 +459,9 @@ int main(void) {
     RUN(a_new_owner_starts_from_the_servers_state_whatever_it_had);
     RUN(so_does_an_owner_that_was_predicting);
     RUN(and_one_that_never_heard_of_losing_authority);
+    RUN(a_parked_car_may_be_moved_as_it_is_handed_over);
+    RUN(an_owner_that_was_predicting_takes_no_guess_and_loses_no_step);
+    RUN(a_predicted_spawn_takes_what_the_server_chose_for_it);
     RUN(a_transition_ends_on_the_new_modes_own_drawing);
     RUN(a_teleport_in_a_transition_is_one_jump);
     RUN(with_easing_off_a_change_of_mode_is_drawn_at_once);

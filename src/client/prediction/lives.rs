@@ -1,5 +1,6 @@
 //! Bodies that the game's steps spawn and despawn, and what the server's word does to them.
 
+use super::handover::Agreement;
 use super::spawns::{Ending, PROVISIONAL_GENERATION, Spawn, Stage};
 use super::{Prediction, Simulated};
 use crate::error::{Outcome, Result};
@@ -188,6 +189,7 @@ impl Prediction {
 impl Simulated {
     fn provisional(entity_type: &EntityType, state: &[u8]) -> Self {
         Self {
+            agreement: Some(Agreement::NONE_YET),
             audience: Scope::Owner,
             is_owned: true,
             is_provisional: true,

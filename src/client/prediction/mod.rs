@@ -1,6 +1,7 @@
 //! The entities that the client's game steps: it hands out the rollback engine's steps, and draws the results.
-//! `lives` has the spawns and despawns that those steps make.
+//! `lives` has the spawns and despawns that those steps make, and `handover` the step from prediction to authority.
 
+mod handover;
 mod lives;
 mod spawns;
 
@@ -10,6 +11,7 @@ use super::arrival::{Arrival, Coverage, SnapshotPacket};
 use super::rivals::Rivals;
 use crate::error::Result;
 use crate::input::coder::Report;
+use crate::manifest::EntityType;
 use crate::playback::easing::Easing;
 use crate::replicas::Replica;
 use crate::rollback::correction::{Correction, CorrectionLog};
@@ -21,6 +23,7 @@ use crate::snapshot::claim::{self, Claim};
 use crate::snapshot::{Format, Mode};
 use crate::time::TickTime;
 use crate::time::tick_ring::TickRing;
+use handover::Agreement;
 use spawns::Spawns;
 use std::collections::btree_map::Entry;
 use std::ops::RangeInclusive;
@@ -30,8 +33,8 @@ use std::sync::Arc;
 struct Simulated {
     /// Set if the client has authority over it.
     claim: Option<Claim>,
-    /// The server's states correct it. So does the one that comes with authority, which its claims must start from.
-    follows_server: bool,
+    /// Set while the server's states correct it. The last to do so is the one that comes with authority.
+    agreement: Option<Agreement>,
     audience: Scope,
     is_owned: bool,
     /// It has lost some fields since it was last reconciled, so they are to go back to neutral.
@@ -109,7 +112,7 @@ impl Simulated {
     fn new(schema: &Schema, state: &[u8]) -> Self {
         Self {
             claim: None,
-            follows_server: false,
+            agreement: None,
             audience: Scope::Everyone,
             is_owned: false,
             is_disowned: false,
@@ -128,17 +131,27 @@ impl Simulated {
         }
     }
 
+    /// The tick of the state that waits to be reconciled, if that is among the `usable` ones. The last of those is that of
+    /// the `newest` snapshot.
+    fn unreconciled_tick(&self, usable: &RangeInclusive<i64>, newest: Report) -> Option<i64> {
+        let report = self.unreconciled?;
+        let tick = if report.server_tick == newest.server_tick { *usable.end() } else { report.predicted_tick() };
+        usable.contains(&tick).then_some(tick)
+    }
+
     /// How to reconcile it, if at all. Only a jump overrules a client that has had authority. A state from outside the
-    /// `usable` ticks cannot be compared, though a jump or a handover must still be made. The last is that of the `newest` snapshot.
+    /// `usable` ticks cannot be compared, though a jump or a handover must still be made.
     fn take_confirmation(&mut self, usable: RangeInclusive<i64>, newest: Report) -> Option<Confirmation> {
         self.is_placed_afresh = false;
+        let tick = self.unreconciled_tick(&usable, newest);
         let report = self.unreconciled.take()?;
-        let tick = if report.server_tick == newest.server_tick { *usable.end() } else { report.predicted_tick() };
-        let tick = usable.contains(&tick).then_some(tick);
         let has_jumped = std::mem::take(&mut self.has_jumped);
         self.teleports = self.heard_teleports;
         self.is_placed_afresh = std::mem::take(&mut self.is_new) || (has_jumped && self.claim.is_some());
-        let is_heir = self.claim.is_some() && std::mem::take(&mut self.follows_server);
+        let is_heir = self.claim.is_some() && self.agreement.take().is_some();
+        if let (None, Some(tick)) = (self.claim, tick) {
+            self.agreement = Some(Agreement { tick, is_moving: !self.is_resting });
+        }
         (has_jumped || is_heir || (tick.is_some() && self.claim.is_none())).then(|| Confirmation {
             tick: tick.unwrap_or(*usable.end()),
             had_input: report.real,
@@ -309,7 +322,9 @@ impl Prediction {
         let teleports = entity.claim.filter(|claim| claim.epoch == identity.epoch).map_or(0, |claim| claim.teleports);
         let claim = Claim { slot, epoch: identity.epoch, entity_type: identity.entity_type, teleports };
         entity.claim = (identity.mode == Mode::Authoritative).then_some(claim);
-        entity.follows_server |= entity.claim.is_none();
+        if entity.claim.is_none() {
+            entity.agreement.get_or_insert(Agreement::NONE_YET);
+        }
         entity.is_disowned |= replica.audience < entity.audience;
         entity.is_owned = replica.audience == Scope::Owner && identity.granted != Scope::Owner;
         (entity.audience, entity.heard_at, entity.heard_teleports) =
@@ -318,7 +333,7 @@ impl Prediction {
         // `note_packet` follows, with the report that this state belongs to.
         entity.unreconciled = None;
         let was_resting = std::mem::replace(&mut entity.is_resting, replica.resting);
-        if entity.follows_server || entity.has_jumped {
+        if entity.agreement.is_some() || entity.has_jumped {
             self.has_news = true;
             self.has_surprises |= entity.is_new || was_resting;
         }
@@ -360,7 +375,13 @@ impl Prediction {
     }
 
     /// Ends the step that the game was given last, and gives the next on the way to `target`.
-    pub fn next_step(&mut self, now: f64, target: i64, rivals: &mut Rivals) -> Option<StepRequest> {
+    pub fn next_step(
+        &mut self,
+        now: f64,
+        target: i64,
+        types: &[EntityType],
+        rivals: &mut Rivals,
+    ) -> Option<StepRequest> {
         if self.engine.is_stepping() {
             match self.engine.end_step() {
                 Reached::NewTick => {
@@ -372,7 +393,7 @@ impl Prediction {
             }
         }
         if let Some(report) = self.report.filter(|_| self.engine.is_up_to_date() && self.arrival.is_due(now)) {
-            self.reconcile(report, rivals);
+            self.reconcile(report, types, rivals);
         }
         if self.engine.tick() < target - self.kept_ticks {
             // No input is kept for the ticks in between.
@@ -408,13 +429,23 @@ impl Prediction {
 
     /// Compares every state that has come since the last time, each at its own tick, and rolls back once for all. That
     /// also takes in any step that was given a wrong guess at another player's input.
-    fn reconcile(&mut self, report: Report, rivals: &mut Rivals) {
+    fn reconcile(&mut self, report: Report, types: &[EntityType], rivals: &mut Rivals) {
         let newest = self.engine.newest_tick();
         // The game may have dropped what is older, so this holds even against a server whose reports go back.
         let oldest = (newest - self.kept_ticks).max(self.oldest_tick);
         let tick = report.predicted_tick().max(oldest);
         // A replay cannot reach a state that is ahead of the prediction, so everything moves there at once.
         let first = if tick > newest { tick } else { oldest };
+        for body in
+            self.engine.bodies_mut().values_mut().filter(|body| body.extra.claim.is_some() && !body.extra.has_jumped)
+        {
+            if let (Some(agreement), Some(at)) =
+                (body.extra.agreement, body.extra.unreconciled_tick(&(first..=tick), report))
+            {
+                let entity_type = &types[body.entity_type()];
+                body.amend_confirmed(|history, granted| agreement.keep_foreseen(entity_type, history, at, granted));
+            }
+        }
         let findings = self.engine.compare(tick, |entity| entity.take_confirmation(first..=tick, report));
         self.corrections += u64::from(findings.mispredicted);
         let before_wrong_guess = rivals.first_wrong_guess(tick + 1..=newest).map(|tick| tick - 1);
@@ -497,7 +528,7 @@ impl Prediction {
     /// The newest states of the entities that the client has authority over.
     pub fn claims(&self) -> impl Iterator<Item = (Claim, &[u8])> {
         let (tick, newest) = (self.engine.tick(), self.engine.newest_tick());
-        let is_reconciled = |entity: &Simulated| !entity.has_jumped && !entity.follows_server;
+        let is_reconciled = |entity: &Simulated| !entity.has_jumped && entity.agreement.is_none();
         let ready = self.engine.bodies().values().filter(move |body| is_reconciled(&body.extra) && tick == newest);
         ready.filter_map(move |body| Some((body.extra.claim?, body.history().get(newest)?)))
     }
