@@ -164,6 +164,11 @@ impl Replicas {
                 let is_news = replica.is_live && place.tick > replica.tick;
                 let last = last.filter(|(layout, _)| is_news && layout.entity_type == replica.identity.entity_type);
                 if let Some((layout, lanes)) = last {
+                    if layout.audience < replica.audience {
+                        // As in `restate`, the fields that are no longer sent must not linger.
+                        layout.schema().neutral().clone_into(&mut replica.state);
+                        replica.audience = layout.audience;
+                    }
                     replica.set_state(layout, lanes);
                 }
                 self.leave(slot, (place, cause), last.is_some(), notify);

@@ -82,7 +82,8 @@ impl Tap {
             (Update::RestedUntil(tick), _) => return self.rested_until = Some(tick),
             (Update::Left { place, has_last, cause }, _) => {
                 let last = if let Some(Record::Leave { last, .. }) = record { last } else { None };
-                let last = last.filter(|(layout, _)| has_last && layout.audience == replica.audience);
+                let recorded = self.recorder.world.known(slot).map(|known| known.identity.granted);
+                let last = last.filter(|(layout, _)| has_last && Some(layout.audience) == recorded);
                 return self.recorder.world.leave(
                     self.tick,
                     slot,

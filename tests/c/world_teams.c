@@ -225,6 +225,22 @@ static void a_life_may_change_sides_and_end_while_its_spawn_is_unacknowledged(vo
     }
 }
 
+static void a_last_state_keeps_no_field_that_the_client_had_just_lost(void) {
+    start(NR_MODE_DEFAULT, 0);
+    OK(nr_client_watch_lifecycle(CLIENT, SOLDIER));
+    add(SOLDIER, 1, ALICE, 0);
+    game_run(1);
+    OK(nr_server_set_owner(SERVER, 1, EVE));
+    set_unit(1, soldier_at(2));
+    OK(nr_server_despawn(SERVER, 1));
+    game_run(1);
+    const Heard *heard = &game.client_heard[game.client_heard_count - 1];
+    Unit last;
+    memcpy(&last, heard->bytes, sizeof last);
+    CHECK(heard->event.kind == NR_EVENT_DESPAWNED && last.position[0] == 2);
+    CHECK(last.health == 0 && last.secret == 0);
+}
+
 static void a_packet_can_be_written_for_a_team(void) {
     const nr_field fields[] = {
         {NR_FIELD(Unit, secret, NR_KIND_I32), .scope = NR_SCOPE_OWNER},
@@ -262,6 +278,7 @@ int main(void) {
     RUN(a_spectator_whose_player_leaves_is_not_shown_the_world);
     RUN(a_client_sees_what_is_in_any_of_its_views);
     RUN(a_life_may_change_sides_and_end_while_its_spawn_is_unacknowledged);
+    RUN(a_last_state_keeps_no_field_that_the_client_had_just_lost);
     RUN(a_packet_can_be_written_for_a_team);
     RUN(bad_arguments_are_refused);
     game_stop();
