@@ -147,6 +147,23 @@ static void it_goes_on_after_an_outage_either_way(void) {
     }
 }
 
+/* Without early copies of the resends, one in five would. */
+static void its_end_seldom_waits_for_two_resends(void) {
+    Setup setup = post_setup(MIB);
+    int slow = 0;
+    setup.link.delay_s = 0.25, setup.link.loss = 0.2;
+    post_start(&setup);
+    post_run(5);
+    for (int i = 0; i < 100; i++) {
+        const double sent_at = game_now();
+        post_forget();
+        OK(post_send(DOWN, 3, 7, 4000));
+        slow += post_await(DOWN, NR_EVENT_MESSAGE, 1, 10)->at - sent_at > 1.3;
+        post_run(2);
+    }
+    CHECK_AT_MOST(slow, 10);
+}
+
 static void cancelling_stops_the_bytes_and_frees_the_channel(void) {
     EACH_WAY(way) {
         for (int frames = 0; frames <= 60; frames += 20) {
@@ -305,6 +322,7 @@ int main(void) {
     RUN(every_channel_carries_one_at_once_both_ways);
     RUN(a_path_that_drops_large_datagrams_still_carries_it);
     RUN(it_goes_on_after_an_outage_either_way);
+    RUN(its_end_seldom_waits_for_two_resends);
     RUN(cancelling_stops_the_bytes_and_frees_the_channel);
     RUN(cancelling_takes_only_large_messages_of_its_type_and_channel);
     RUN(the_status_of_a_cancel_says_whether_the_message_arrives);

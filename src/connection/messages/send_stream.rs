@@ -59,6 +59,9 @@ pub struct SendStream {
     lost: Ranges,
     /// What this round may still repeat.
     repeatable: Range<i64>,
+    /// The furthest that a large message has been resent to, and the rounds that have begun since the last such resend.
+    resent_end: i64,
+    rounds_since_resend: usize,
 }
 
 impl SendStream {
@@ -77,6 +80,8 @@ impl SendStream {
             unarrived: Ranges::new(),
             lost: Ranges::new(),
             repeatable: 0..0,
+            resent_end: FIRST_OFFSET,
+            rounds_since_resend: 0,
         }
     }
 
@@ -219,13 +224,18 @@ impl SendStream {
         Some(Transfer { message_type: message.message_type, length: message.length, done })
     }
 
-    /// What was first sent in the last `repeats` rounds may go again in this one.
+    /// What was first sent in the last `repeats` rounds may go again in this one. A large message gets no such copies,
+    /// but for the resends at its end: there each further loss would cost a round trip, with nothing else to send.
     pub fn begin_round(&mut self, repeats: usize) {
         self.round_starts.rotate_right(1);
         self.round_starts[0] = self.next;
         let end = self.next.min(self.bulk_from());
         let is_small = self.unarrived.bytes_within(self.consumed..end) <= REDUNDANT_BYTES as i64;
         self.repeatable = if is_small { self.consumed } else { self.round_starts[repeats] }..end;
+        self.rounds_since_resend = self.rounds_since_resend.saturating_add(1);
+        if self.rounds_since_resend <= repeats && self.resent_end > end && self.demand().bulk == 0 {
+            self.repeatable = self.consumed..self.resent_end;
+        }
     }
 
     pub fn demand(&self) -> Allowance {
@@ -249,6 +259,9 @@ impl SendStream {
             _ => self.lost.within(self.consumed..limit).next(),
         };
         if let Some(segment) = again.map(cut) {
+            if class == Class::Bulk {
+                (self.resent_end, self.rounds_since_resend) = (self.resent_end.max(segment.end), 0);
+            }
             self.lost.remove(segment.clone());
             self.repeatable.start = self.repeatable.start.max(segment.end);
             return Some(segment);
