@@ -38,6 +38,8 @@ pub struct EntityWriter {
     by_id: FxHashMap<u32, usize>,
     batch: Option<Batch>,
     sequence: i64,
+    /// What that was as the chunk began.
+    restarted_at: i64,
     pending: Vec<(u32, Pending)>,
     pending_groups: usize,
     /// The tick of the last batch on the tape, which the next is counted from.
@@ -56,6 +58,7 @@ impl EntityWriter {
             by_id: FxHashMap::default(),
             batch: None,
             sequence: 0,
+            restarted_at: 0,
             pending: Vec::new(),
             pending_groups: 0,
             written_tick: 0,
@@ -203,6 +206,10 @@ impl EntityWriter {
         self.flush();
         self.tape.clear();
         self.written_tick = tick;
+        // Otherwise every slot that a crowd has ever filled would keep its buffers.
+        let earlier = std::mem::replace(&mut self.restarted_at, self.sequence);
+        let idle = self.slots.iter_mut().filter(|slot| !slot.known.is_live && slot.named_in <= earlier);
+        idle.for_each(|slot| *slot = Slot::default());
         // A state at rest is that of any later tick too. Each of the others keeps its own.
         let tick_of = |known: &Known| if known.resting { known.tick.max(tick) } else { known.tick };
         let live = self.slots.iter().enumerate().filter(|(_, slot)| slot.known.is_live);
@@ -263,5 +270,19 @@ mod tests {
         assert_eq!(ids_after(2, 1, 7), [None, Some(7)]);
         assert_eq!(ids_after(3, 1, 8), [None, Some(8)]);
         assert_eq!(ids_after(4, 0, 7), [Some(7), Some(8)]);
+    }
+
+    #[test]
+    fn a_slot_that_is_free_for_a_whole_chunk_gives_its_memory_back() {
+        let mut writer = EntityWriter::new(format_of(&crate::testing::manifest(10), 10));
+        let (identity, lanes) = (Identity { generation: 1, ..Identity::default() }, &[[0; 8]]);
+        let state = State { identity, lanes, resting: false, birth: None, rested_until: None, teleport_tick: 0 };
+        writer.write(Batch { tick: 1, kind: BatchKind::Snapshot }, 0, state);
+        writer.leave(2, 0, Leave { place: Place::at(2), cause: Departure::Unknown, last: None });
+        let has_room_after = |tick| {
+            writer.restart(tick);
+            writer.slots[0].known.lanes.capacity() > 0
+        };
+        assert_eq!([10, 20].map(has_room_after), [true, false]);
     }
 }
