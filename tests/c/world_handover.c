@@ -328,6 +328,50 @@ static void a_parked_car_may_be_moved_as_it_is_handed_over(void) {
     CHECK(server_unit(CAR).position[1] >= 4);
 }
 
+static void a_stop_that_the_new_owner_had_missed_is_kept(void) {
+    start_with(game_setup(), 0.05, 0, UNIT);
+    set_mode(0, NR_MODE_PREDICTED);
+    game_run(2);
+    game.on_tick = NULL, game.on_step = step_all_units, game.order.push = 5;
+    game_set_loss(game.match.seats[0].down, 1);
+    Unit car = server_unit(CAR);
+    car.velocity[0] = 0, set_unit(CAR, car);
+    game_run(0.5);
+    game.order.push = 0, car.position[1] = 4, set_unit(CAR, car);
+    set_mode(0, NR_MODE_AUTHORITATIVE);
+    game_set_loss(game.match.seats[0].down, 0);
+    game_run(2);
+    CHECK_NEAR(server_unit(CAR).position[0], car.position[0], 1);
+    CHECK_EQ(server_unit(CAR).position[1], 4);
+}
+
+/* The position and the velocity are the owner's alone, so a bystander has predicted them as 0. */
+static void a_rate_that_the_new_owner_never_had_comes_from_the_server(void) {
+    const nr_field fields[] = {
+        {NR_FIELD(Unit, health, NR_KIND_I32)},
+        {NR_FIELD(Unit, position, NR_KIND_VEC3), .scope = NR_SCOPE_OWNER},
+        {NR_FIELD(Unit, velocity, NR_KIND_VEC3), .scope = NR_SCOPE_OWNER, .rate_of = "position"},
+    };
+    Setup setup = game_setup();
+    nr_schema schema, order = game_order_schema();
+    nr_manifest manifest;
+    setup.unit.owner_mode = NR_MODE_AUTHORITATIVE, setup.unit.other_mode = NR_MODE_PREDICTED;
+    OK(nr_schema_create("Tank", sizeof(Unit), fields, COUNT(fields), &schema));
+    OK(nr_manifest_create(order, NULL, &manifest));
+    OK(nr_manifest_add_type(manifest, schema, &setup.unit, NULL, 0, NULL));
+    OK(nr_schema_destroy(schema));
+    OK(nr_schema_destroy(order));
+    game_start_with(manifest, &setup, 1);
+    Unit car = unit_at(78);
+    car.velocity[0] = -1;
+    spawn(CAR, NR_NO_CLIENT, car);
+    for (; car.health < 60; car.health++) set_unit(CAR, car), game_frame();
+    OK(nr_server_set_owner(SERVER, CAR, 0));
+    game_run(2);
+    CHECK_NEAR(server_unit(CAR).position[0], 78, 1);
+    CHECK_NEAR(server_unit(CAR).velocity[0], -1, 0.01);
+}
+
 enum { WALL = 10 };
 static int ticks_before_wall;
 
@@ -460,6 +504,8 @@ int main(void) {
     RUN(so_does_an_owner_that_was_predicting);
     RUN(and_one_that_never_heard_of_losing_authority);
     RUN(a_parked_car_may_be_moved_as_it_is_handed_over);
+    RUN(a_stop_that_the_new_owner_had_missed_is_kept);
+    RUN(a_rate_that_the_new_owner_never_had_comes_from_the_server);
     RUN(an_owner_that_was_predicting_takes_no_guess_and_loses_no_step);
     RUN(a_predicted_spawn_takes_what_the_server_chose_for_it);
     RUN(a_transition_ends_on_the_new_modes_own_drawing);

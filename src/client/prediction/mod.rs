@@ -150,7 +150,7 @@ impl Simulated {
         self.is_placed_afresh = std::mem::take(&mut self.is_new) || (has_jumped && self.claim.is_some());
         let is_heir = self.claim.is_some() && self.agreement.take().is_some();
         if let (None, Some(tick)) = (self.claim, tick) {
-            self.agreement = Some(Agreement { tick, is_moving: !self.is_resting });
+            self.agreement = Some(Agreement { tick, audience: self.audience, is_resting: self.is_resting });
         }
         (has_jumped || is_heir || (tick.is_some() && self.claim.is_none())).then(|| Confirmation {
             tick: tick.unwrap_or(*usable.end()),
@@ -323,7 +323,7 @@ impl Prediction {
         let claim = Claim { slot, epoch: identity.epoch, entity_type: identity.entity_type, teleports };
         entity.claim = (identity.mode == Mode::Authoritative).then_some(claim);
         if entity.claim.is_none() {
-            entity.agreement.get_or_insert(Agreement::NONE_YET);
+            entity.agreement.get_or_insert(Agreement { audience: replica.audience, ..Agreement::NONE_YET });
         }
         entity.is_disowned |= replica.audience < entity.audience;
         entity.is_owned = replica.audience == Scope::Owner && identity.granted != Scope::Owner;
@@ -443,6 +443,8 @@ impl Prediction {
                 (body.extra.agreement, body.extra.unreconciled_tick(&(first..=tick), report))
             {
                 let entity_type = &types[body.entity_type()];
+                // There is no guess for an entity that has come to rest since.
+                let agreement = Agreement { is_resting: agreement.is_resting || body.extra.is_resting, ..agreement };
                 body.amend_confirmed(|history, granted| agreement.keep_foreseen(entity_type, history, at, granted));
             }
         }
