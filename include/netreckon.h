@@ -2491,6 +2491,16 @@ int32_t nr_server_send_to_entity(nr_server server,
                                  const void *bytes,
                                  size_t length);
 
+/** As `nr_server_send_to_entity`, to one client alone. Nothing is sent if that client does not see the entity. */
+int32_t nr_server_send_to_replica(nr_server server,
+                                  uint32_t client,
+                                  uint32_t id,
+                                  uint32_t channel,
+                                  uint32_t message_type,
+                                  uint32_t delivery,
+                                  const void *bytes,
+                                  size_t length);
+
 /**
  * Gives the progress of the large message that a channel is carrying, or `NR_EMPTY` if there is none. `direction` is
  * an `NR_DIRECTION_` constant.

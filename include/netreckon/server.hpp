@@ -127,7 +127,14 @@ public:
             nr_server_send_to_entity(handle(), id, channel, message_type, delivery, bytes.data(), bytes.size()));
     }
 
-    /// The same three, for a declared message.
+    /// As `send_to_entity`, to one client alone.
+    Result<> send_to_replica(uint32_t client, uint32_t id, uint32_t channel, uint32_t message_type,
+                             Delivery::Value delivery, Bytes bytes = {}) {
+        return detail::outcome(nr_server_send_to_replica(handle(), client, id, channel, message_type, delivery,
+                                                         bytes.data(), bytes.size()));
+    }
+
+    /// The same four, for a declared message.
     template <class Message>
     Result<> send_message(uint32_t client, MessageType<Message> type, Delivery::Value delivery,
                           const detail::Given<Message> &message) {
@@ -147,6 +154,14 @@ public:
                             const detail::Given<Message> &message) {
         return detail::send_declared(
             type, message, [&](Bytes whole) { return send_to_entity(id, channel, type.number, delivery, whole); });
+    }
+
+    template <class Message>
+    Result<> send_to_replica(uint32_t client, uint32_t id, uint32_t channel, MessageType<Message> type,
+                             Delivery::Value delivery, const detail::Given<Message> &message) {
+        return detail::send_declared(type, message, [&](Bytes whole) {
+            return send_to_replica(client, id, channel, type.number, delivery, whole);
+        });
     }
 
     /// `nr_server_get_transfer`, for the large message that is going to a client.

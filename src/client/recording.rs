@@ -187,7 +187,7 @@ impl Client {
             }
             EventKind::Message(message) if !message.is_cancelled => {
                 let (message_type, channel, postmark) = (message.message_type, message.channel, message.postmark);
-                let to = postmark.entity.map_or(Addressing::Everyone, |entity| Addressing::Entity(entity.id));
+                let to = Addressing { client: None, entity: postmark.entity.map(|entity| entity.id) };
                 let note = Note {
                     tick: message.tick,
                     index: postmark.index,

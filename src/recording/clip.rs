@@ -157,17 +157,15 @@ impl Censor<'_> {
     }
 
     fn admits(&self, note: Note) -> bool {
-        let Subject::Message { to, .. } = note.subject else { return false };
-        match to {
-            Addressing::Everyone => true,
-            Addressing::Client(client) => {
-                client == self.request.lens.player && matches!(self.request.lens.reveal, Reveal::UpTo(Scope::Owner))
-            }
-            Addressing::Entity(id) => {
-                (self.request.lens.shows_unseen || (self.request.was_sent)(note))
-                    && self.stays.get(&id).into_iter().flatten().any(|stay| stay.contains(&(note.tick, note.index)))
-            }
-        }
+        let Subject::Message { to: Addressing { client, entity }, .. } = note.subject else { return false };
+        let lens = &self.request.lens;
+        let may_know = match client {
+            Some(client) => client == lens.player && matches!(lens.reveal, Reveal::UpTo(Scope::Owner)),
+            None => entity.is_none() || lens.shows_unseen || (self.request.was_sent)(note),
+        };
+        let is_there =
+            |id| self.stays.get(&id).into_iter().flatten().any(|stay| stay.contains(&(note.tick, note.index)));
+        may_know && entity.is_none_or(is_there)
     }
 }
 

@@ -7,12 +7,11 @@ use crate::connection::messages::{CHANNELS, MAX_MESSAGE_BYTES};
 use crate::error::Result;
 use crate::wire::bits::BitReader;
 
+/// With no client, a message is for everyone who sees its entity, or for everyone if it has none.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Addressing {
-    Everyone,
-    Client(u32),
-    /// Everyone who sees it.
-    Entity(u32),
+pub struct Addressing {
+    pub client: Option<u32>,
+    pub entity: Option<u32>,
 }
 
 #[derive(Clone, Copy)]
@@ -44,17 +43,23 @@ impl NoteWriter {
     /// A declared message's `bytes` are packed.
     pub fn write(&mut self, Note { tick, index, subject }: Note, bytes: &[u8]) {
         let ticks = tick - std::mem::replace(&mut self.tick, tick);
-        self.tape.write_item(7 * MAX_NUMBER_BYTES + bytes.len(), |writer| {
+        self.tape.write_item(8 * MAX_NUMBER_BYTES + bytes.len(), |writer| {
             write_signed(writer, ticks);
             writer.gamma(index.into());
-            let (kind, number) = match subject {
-                Subject::Message { to: Addressing::Everyone, .. } => (0, None),
-                Subject::Message { to: Addressing::Entity(id), .. } => (1, Some(id)),
-                Subject::Message { to: Addressing::Client(id), .. } => (2, Some(id)),
-                Subject::Level(level) => (3, Some(level)),
+            let (kind, numbers) = match subject {
+                Subject::Message { to: Addressing { client, entity }, .. } => {
+                    let kind = match (client, entity) {
+                        (None, None) => 0,
+                        (None, Some(_)) => 1,
+                        (Some(_), None) => 2,
+                        (Some(_), Some(_)) => 4,
+                    };
+                    (kind, [client, entity])
+                }
+                Subject::Level(level) => (3, [Some(level), None]),
             };
             writer.gamma(kind);
-            number.into_iter().for_each(|number| writer.gamma(number.into()));
+            numbers.into_iter().flatten().for_each(|number| writer.gamma(number.into()));
             if let Subject::Message { message_type, channel, .. } = subject {
                 writer.gamma(message_type.into());
                 writer.gamma(channel.into());
@@ -76,16 +81,15 @@ pub fn read_notes(
         tick = read_tick(reader, tick)?;
         let index = read_number(reader, "a message's index", u16::MAX.into())? as u16;
         budget.spend(8 * size_of::<Note>(), "its messages")?;
-        let to = match read_number(reader, "a note's kind", 3)? {
-            0 => Addressing::Everyone,
-            1 => Addressing::Entity(read_u32(reader, "an entity")?),
-            2 => Addressing::Client(read_u32(reader, "a client")?),
-            _ => {
-                let subject = Subject::Level(read_u32(reader, "a level")?);
-                take(Note { tick, index, subject }, Vec::new(), &mut budget)?;
-                continue;
-            }
-        };
+        let kind = read_number(reader, "a note's kind", 4)?;
+        if kind == 3 {
+            let subject = Subject::Level(read_u32(reader, "a level")?);
+            take(Note { tick, index, subject }, Vec::new(), &mut budget)?;
+            continue;
+        }
+        let client = matches!(kind, 2 | 4).then(|| read_u32(reader, "a client")).transpose()?;
+        let entity = matches!(kind, 1 | 4).then(|| read_u32(reader, "an entity")).transpose()?;
+        let to = Addressing { client, entity };
         let message_type = read_u32(reader, "a message's type")?;
         let channel = read_number(reader, "a channel", CHANNELS as u64 - 1)? as u8;
         let bytes = read_bytes(reader, "a message's length", MAX_MESSAGE_BYTES)?;

@@ -16,36 +16,43 @@ impl Server {
     }
 
     pub fn send_message(&mut self, client: u32, envelope: Envelope, bytes: &[u8]) -> Result {
-        self.post_message(client, envelope, bytes)?;
-        self.record_message(client, envelope, bytes)
+        if self.post_message(client, envelope, bytes)? { self.record_message(client, envelope, bytes) } else { Ok(()) }
     }
 
     /// A message for everyone never fails for one client's sake: a client with a full backlog is dropped instead,
-    /// at the next tick, since the game may be in a loop over its clients. One to an entity is for everyone who sees it.
-    pub(super) fn post_message(&mut self, client: u32, envelope: Envelope, bytes: &[u8]) -> Result {
+    /// at the next tick, since the game may be in a loop over its clients. One to an entity is only for those who see it.
+    /// Gives false if it is for one client, who does not.
+    pub(super) fn post_message(&mut self, client: u32, envelope: Envelope, bytes: &[u8]) -> Result<bool> {
         let (world, coder, message) = (&self.world, &mut self.message_coder, (envelope.message_type, bytes));
         let (manifest, most) = (&*world.manifest, world.manifest.datagram_message_bytes());
-        if client != ALL_CLIENTS {
-            let Peer { connection, view, .. } = find(&mut self.peers, client)?;
-            let bytes = coder.pack(manifest, message, |reference| view.for_client(world, reference))?;
-            connection.messages_mut().send(envelope, world.tick, bytes)?;
-            view.note_message(world, connection.messages().count());
-            return Ok(());
+        if client == ALL_CLIENTS || envelope.entity.is_some() {
+            // No client's version of it is longer.
+            let longest = |reference| Some(Reference { generation: u16::MAX.into(), ..reference });
+            let length = coder.pack(manifest, message, longest)?.len();
+            let kind = if client == ALL_CLIENTS { "for several clients" } else { "to an entity" };
+            ensure!(
+                length <= most,
+                Limit,
+                "the message has {length} bytes, and one {kind} may have {most} at this mtu"
+            );
         }
-        // No client's version of it is longer.
-        let longest = |reference| Some(Reference { generation: u16::MAX.into(), ..reference });
-        let length = coder.pack(manifest, message, longest)?.len();
-        ensure!(
-            length <= most,
-            Limit,
-            "the message has {length} bytes, and one for several clients may have {most} at this mtu"
-        );
         let entity = envelope.entity.map(|addressee| world.find(addressee.id)).transpose()?;
         ensure!(
             entity.is_none() || envelope.delivery != Delivery::CaughtUp,
             InvalidArgument,
             "delivery is NR_DELIVERY_CAUGHT_UP, which a message to an entity cannot be"
         );
+        if client != ALL_CLIENTS {
+            let Peer { connection, view, .. } = find(&mut self.peers, client)?;
+            if entity.is_some_and(|entity| !view.sees(world, entity)) {
+                return Ok(false);
+            }
+            let envelope = Envelope { entity: entity.map(|entity| view.address(world, entity)), ..envelope };
+            let bytes = coder.pack(manifest, message, |reference| view.for_client(world, reference))?;
+            connection.messages_mut().send(envelope, world.tick, bytes)?;
+            view.note_message(world, connection.messages().count());
+            return Ok(true);
+        }
         for peer in self.peers.values_mut().map(unlocked) {
             if entity.is_some_and(|entity| !peer.view.sees(world, entity)) {
                 continue;
@@ -60,7 +67,7 @@ impl Server {
             peer.missed_a_message |= is_refused && envelope.delivery != Delivery::Unreliable;
             peer.view.note_message(world, peer.connection.messages().count());
         }
-        Ok(())
+        Ok(true)
     }
 
     /// The next event that is due. `buffer` fits a datagram.

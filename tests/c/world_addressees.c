@@ -324,6 +324,61 @@ static void a_parcel_that_is_given_up_holds_no_message_back(void) {
     CHECK_EQ(client_stats().dropped_events, MAPS);
 }
 
+static int messages_played(const Tape *tape, uint32_t followed) {
+    show_start(tape, game.match.manifest, NULL);
+    show_follow(followed);
+    while (!show_stats().ended) show_step(1);
+    for (const Heard *each = show.heard; each < show.heard + show.heard_count; each++) {
+        CHECK(each->event.kind != NR_EVENT_MESSAGE || (each->event.has_entity && each->event.entity == 1));
+    }
+    return show_count(NR_EVENT_MESSAGE);
+}
+
+static void a_message_to_a_replica_is_for_one_client_who_sees_it(void) {
+    Setup setup = game_setup();
+    setup.link.loss = 0.2;
+    show_stop();
+    tape_free(&servers);
+    game_start(&setup, 2);
+    OK(nr_server_keep_clips(SERVER, 10));
+    OK(nr_server_start_recording(SERVER, NULL));
+    game_run(1);
+    for (uint32_t id = 1; id <= 2; id++) spawn(id, NR_NO_CLIENT, unit_at(0));
+    OK(nr_server_set_visibility(SERVER, 0, 2, NR_VISIBILITY_NEVER));
+    const uint32_t sent[][2] = {{0, 1}, {0, 2}, {1, 1}, {1, 1}};
+    for (size_t i = 0; i < COUNT(sent); i++) OK(nr_server_send_to_replica(SERVER, sent[i][0], sent[i][1], 0, 5, NR_DELIVERY_RELIABLE, NULL, 0));
+    game_run(2);
+    CHECK_EQ(messages_heard(), 1);
+    const nr_event *event = &game.client_heard[game.client_heard_count - 1].event;
+    CHECK(event->kind == NR_EVENT_MESSAGE && event->has_entity && event->entity == 1);
+
+    nr_clip_config config = clip_config();
+    config.length_s = 3;
+    tape_cut_clip(&clip, 0, &config);
+    CHECK_EQ(messages_played(&clip, 0), 0);
+    show_stop();
+    config.reveal = NR_REVEAL_OWNER;
+    tape_cut_clip(&clip, 0, &config);
+    CHECK_EQ(messages_played(&clip, 0), 1);
+    OK(nr_server_stop_recording(SERVER));
+    tape_take_server(&servers, SERVER);
+    CHECK(messages_played(&servers, 0) == 1 && messages_played(&servers, 1) == 2 && messages_played(&servers, NR_NO_CLIENT) == 0);
+}
+
+static void it_is_refused_as_one_to_an_entity_is(void) {
+    static const uint8_t large[MATCH_MTU];
+    Setup setup = game_setup();
+    setup.client.max_message_bytes = 2 * sizeof large;
+    game_start(&setup, 1);
+    spawn(1, NR_NO_CLIENT, unit_at(0));
+    CHECK_STATUS(nr_server_send_to_replica(SERVER, 9, 1, 0, 5, NR_DELIVERY_RELIABLE, NULL, 0), NR_ERROR_NOT_FOUND);
+    CHECK_STATUS(nr_server_send_to_replica(SERVER, 0, 9, 0, 5, NR_DELIVERY_RELIABLE, NULL, 0), NR_ERROR_NOT_FOUND);
+    CHECK_STATUS(nr_server_send_to_replica(SERVER, 0, 1, 0, 5, NR_DELIVERY_CAUGHT_UP, NULL, 0), NR_ERROR_INVALID_ARGUMENT);
+    CHECK_STATUS(nr_server_send_to_replica(SERVER, 0, 1, 0, 5, NR_DELIVERY_RELIABLE, large, sizeof large), NR_ERROR_LIMIT);
+    game_run(1);
+    CHECK_EQ(messages_heard(), 0);
+}
+
 int main(void) {
     RUN(ids_may_be_reused_in_any_mode);
     RUN(a_lost_packet_costs_no_message);
@@ -337,6 +392,8 @@ int main(void) {
     RUN(so_does_one_from_before_a_clients_first_snapshot);
     RUN(another_entitys_parcel_costs_a_reused_id_no_message);
     RUN(a_parcel_that_is_given_up_holds_no_message_back);
+    RUN(a_message_to_a_replica_is_for_one_client_who_sees_it);
+    RUN(it_is_refused_as_one_to_an_entity_is);
     show_stop();
     tape_free(&servers), tape_free(&clients), tape_free(&clip);
     game_stop();

@@ -54,6 +54,10 @@ void a_message_names_its_entity_and_follows_its_spawn() {
     const auto noted = range.play(60);
     CHECK(noted.size() == 2 && noted[0].kind == nr::EventKind::spawned && !noted[0].message_entity);
     CHECK(noted[1].message_entity == 0u && noted[1].channel == 2 && noted[1].bytes == ouch);
+    range.server.send_to_replica(me, 0, 1, 6, nr::Delivery::reliable, ouch);
+    const auto told = range.play(60);
+    CHECK(told.size() == 1 && told[0].message_entity == 0u && told[0].channel == 1 && told[0].bytes == ouch);
+    CHECK_FAILS(range.server.send_to_replica(me + 1, 0, 0, 5, nr::Delivery::reliable), not_found, "");
     CHECK_FAILS(range.server.send_to_entity(1, 0, 5, nr::Delivery::reliable), not_found, "");
     CHECK_FAILS(range.server.send_to_entity(0, 0, 5, nr::Delivery::caught_up), invalid_argument, "");
 }

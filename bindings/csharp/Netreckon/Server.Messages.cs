@@ -22,6 +22,10 @@ namespace Netreckon
         public void SendToEntity(uint id, uint channel, uint messageType, ReadOnlySpan<byte> bytes, Delivery delivery = Delivery.Reliable) =>
             Native.ServerSendToEntity(this, id, channel, messageType, (uint)delivery, bytes);
 
+        /// <summary>As <see cref="SendToEntity(uint, uint, uint, ReadOnlySpan{byte}, Delivery)"/>, to one client alone.</summary>
+        public void SendToReplica(uint client, uint id, uint channel, uint messageType, ReadOnlySpan<byte> bytes, Delivery delivery = Delivery.Reliable) =>
+            Native.ServerSendToReplica(this, client, id, channel, messageType, (uint)delivery, bytes);
+
         /// <summary>Sends a declared message to a client or to <see cref="ClientId.All"/>.</summary>
         public void SendMessage<TMessage>(uint client, MessageType<TMessage> type, TMessage message, Delivery delivery = Delivery.Reliable)
             where TMessage : unmanaged => SendMessage(client, structs.NumberOf(type), Bytes.Of(ref message), delivery);
@@ -33,6 +37,10 @@ namespace Netreckon
         /// <summary>Sends a declared message to every client that sees an entity.</summary>
         public void SendToEntity<TMessage>(uint id, uint channel, MessageType<TMessage> type, TMessage message, Delivery delivery = Delivery.Reliable)
             where TMessage : unmanaged => SendToEntity(id, channel, structs.NumberOf(type), Bytes.Of(ref message), delivery);
+
+        /// <summary>Sends a declared message to one client, if that sees an entity.</summary>
+        public void SendToReplica<TMessage>(uint client, uint id, uint channel, MessageType<TMessage> type, TMessage message, Delivery delivery = Delivery.Reliable)
+            where TMessage : unmanaged => SendToReplica(client, id, channel, structs.NumberOf(type), Bytes.Of(ref message), delivery);
 
         /// <summary>Gives the progress of the large message that is going to a client on a channel, if there is one.</summary>
         public bool TryGetOutgoingTransfer(uint client, uint channel, out Transfer transfer) =>

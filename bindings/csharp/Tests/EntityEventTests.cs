@@ -24,6 +24,16 @@ namespace Netreckon.Tests
             Refused(ErrorCode.InvalidArgument, () => range.Server.SendToEntity(0, 0, 5, default, Delivery.CaughtUp));
         }
 
+        public static void AMessageToAReplicaNamesItsEntity()
+        {
+            using var range = new ShootingRange();
+            range.Spawn(0, 0);
+            range.Server.SendToReplica(Me, 0, 2, 5, new byte[] { 42 });
+            var (message, bytes) = range.Play(60)[1];
+            Equal(((uint?)0, 2u, 5u, (byte)42), (message.GetMessageEntity(), message.Channel, message.MessageType, bytes[0]));
+            Refused(ErrorCode.NotFound, () => range.Server.SendToReplica(Me + 1, 0, 0, 5, default));
+        }
+
         public static void ACaughtUpMessageFollowsTheWholeViewAndNamesNoEntity()
         {
             using var range = new ShootingRange();

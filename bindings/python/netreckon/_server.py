@@ -183,6 +183,20 @@ class Server(Recordable[c.nr_server], Generic[Input]):
         payload = self._types.pack_message(message_type, data)
         c.nr_server_send_to_entity(self._handle, id, channel, message_type, delivery, payload, len(payload))
 
+    def send_to_replica(
+        self,
+        client: int,
+        id: int,
+        message_type: int,
+        data: Payload = b"",
+        delivery: Delivery = Delivery.RELIABLE,
+        *,
+        channel: int = 0,
+    ) -> None:
+        """As `send_to_entity`, to one client alone."""
+        payload = self._types.pack_message(message_type, data)
+        c.nr_server_send_to_replica(self._handle, client, id, channel, message_type, delivery, payload, len(payload))
+
     def _send(self, client: int, channel: int, message_type: int, data: Payload, delivery: Delivery) -> None:
         payload = self._types.pack_message(message_type, data)
         c.nr_server_send_on_channel(self._handle, client, channel, message_type, delivery, payload, len(payload))

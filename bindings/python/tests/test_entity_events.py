@@ -24,6 +24,13 @@ class EntityMessages(unittest.TestCase):
         self.assertEqual((type(spawned), type(despawned)), (nr.Spawned, nr.Despawned))
         self.assertEqual(message, nr.Message(5, b"ouch", None, message.tick, 2, entity=0))
 
+    def test_a_message_to_a_replica_names_its_entity(self) -> None:
+        self.server.spawn(0, Body())
+        self.server.send_to_replica(ME, 0, 5, b"psst", channel=2)
+        _, message = self.pair.play().client_events
+        self.assertEqual(message, nr.Message(5, b"psst", None, message.tick, 2, entity=0))
+        self.assertRaises(nr.NotFoundError, self.server.send_to_replica, ME + 1, 0, 5)
+
     def test_a_client_that_does_not_see_the_entity_gets_nothing(self) -> None:
         self.server.spawn(3, Body())
         self.server.set_visibility(ME, 3, nr.Visibility.NEVER)

@@ -2,8 +2,8 @@
 
 use crate::connection::messages::{Addressee, Message, Postmark};
 use crate::recording::{
-    Addressing, Chunk, Cursor, Damage, Description, Lens, Matching, Note, Recording, Reveal, Source, Stream, Subject,
-    Ticket, View, Views, read_notes,
+    Chunk, Cursor, Damage, Description, Lens, Matching, Note, Recording, Reveal, Source, Stream, Subject, Ticket, View,
+    Views, read_notes,
 };
 use crate::schema::Scope;
 use crate::snapshot::{Identity, Place};
@@ -46,7 +46,7 @@ impl Letter {
             ..Message::default()
         };
         let Subject::Message { message_type, channel, to } = subject else { return plain };
-        let entity = if let Addressing::Entity(id) = to { Some(Addressee { id, age: None }) } else { None };
+        let entity = to.entity.map(|id| Addressee { id, age: None });
         Message { message_type, channel, postmark: Postmark { entity, ..plain.postmark }, ..plain }
     }
 }
@@ -134,7 +134,7 @@ impl Reel {
                 return Ok(());
             };
             let is_for_another = chunk.summary.source == Source::Server
-                && (matches!(to, Addressing::Client(client) if Some(client) != self.followed)
+                && (to.client.is_some_and(|client| Some(client) != self.followed)
                     || self.followed.is_some_and(|player| !is_there(player, note.tick)));
             if let Some((message_type, bytes)) = matching.message(message_type, bytes)?.filter(|_| !is_for_another) {
                 budget.spend(bytes.len(), "its messages")?;

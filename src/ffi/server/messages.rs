@@ -59,12 +59,28 @@ pub unsafe extern "C" fn nr_server_send_to_entity(
     bytes: *const c_void,
     length: usize,
 ) -> i32 {
+    // SAFETY: the caller's contract.
+    unsafe { nr_server_send_to_replica(server, ALL_CLIENTS, id, channel, message_type, delivery, bytes, length) }
+}
+
+/// As `nr_server_send_to_entity`, to one client alone. Nothing is sent if that client does not see the entity.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nr_server_send_to_replica(
+    server: nr_server,
+    client: u32,
+    id: u32,
+    channel: u32,
+    message_type: u32,
+    delivery: u32,
+    bytes: *const c_void,
+    length: usize,
+) -> i32 {
     guard(|| {
         // SAFETY: the caller's contract.
         let bytes = unsafe { args::bytes("bytes", bytes, length) }?;
         let envelope =
             Envelope { entity: Some(Addressee { id, age: None }), ..event::envelope(channel, message_type, delivery)? };
-        server.lock()?.send_message(ALL_CLIENTS, envelope, bytes)
+        server.lock()?.send_message(client, envelope, bytes)
     })
 }
 

@@ -75,17 +75,14 @@ impl Server {
     }
 
     pub(in crate::server) fn record_message(&mut self, client: u32, envelope: Envelope, bytes: &[u8]) -> Result {
-        let to = match envelope.entity {
-            Some(addressee) => Addressing::Entity(addressee.id),
-            None if client == ALL_CLIENTS => Addressing::Everyone,
-            None => Addressing::Client(client),
-        };
+        let client = (client != ALL_CLIENTS).then_some(client);
+        let to = Addressing { client, entity: envelope.entity.map(|addressee| addressee.id) };
         let (world, Envelope { message_type, channel, .. }) = (&self.world, envelope);
         if self.recordings.is_on() {
             let bytes =
                 self.message_coder.pack(&world.manifest, (message_type, bytes), |to| tap::recorded(world, to))?;
-            if let (Some(kept), Some(addressee)) = (&mut self.recordings.kept, envelope.entity) {
-                kept.note_receivers(world, &mut self.peers, world.find(addressee.id)?);
+            if let (Some(kept), None, Some(id)) = (&mut self.recordings.kept, to.client, to.entity) {
+                kept.note_receivers(world, &mut self.peers, world.find(id)?);
             }
             self.recordings.feed(|tap| tap.add_note(world, Subject::Message { message_type, channel, to }, bytes));
         }

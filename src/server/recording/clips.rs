@@ -82,6 +82,6 @@ impl Server {
             "message {number} is declared as a struct, so it cannot carry a clip"
         );
         let clip = self.cut_clip(Some(client), player, settings)?;
-        self.post_message(client, envelope, &clip)
+        self.post_message(client, envelope, &clip).map(drop)
     }
 }

@@ -16,7 +16,7 @@ typedef struct {
     int64_t tick;
     /* For a spawn or a despawn, the one before it of the same id. For a message to an entity, its spawn. */
     uint32_t earlier;
-    uint32_t channel, delivery, sent_to, heard_by;
+    uint32_t channel, delivery, sent_to, kept_from, heard_by;
     int index, is_slow;
     /* It was done between two ticks that a pause parts, so a snapshot of the first may tell of it. */
     int is_in_pause;
@@ -174,10 +174,14 @@ int story_was_sent_to(uint32_t number, uint32_t client) { return deed(number) &&
 
 void story_send_to_entity(int index, uint32_t channel, uint32_t delivery) {
     const uint32_t number = story_note_message(channel, delivery, 0);
-    deed(number)->index = index, deed(number)->earlier = lives[index].spawn, deed(number)->sent_to = story_seen_by(index);
+    /* One in three is for one client alone. */
+    const uint32_t to = number % 3 ? NR_ALL_CLIENTS : number / 3 % game.match.seat_count;
+    deed(number)->index = index, deed(number)->earlier = lives[index].spawn, deed(number)->kept_from = to == NR_ALL_CLIENTS ? 0 : ~(1u << to);
+    deed(number)->sent_to = story_seen_by(index) & ~deed(number)->kept_from;
     for (uint32_t client = 0; client < game.match.seat_count; client++) deed(number)->is_slow |= mail_is_held_up(client, channel);
     if (is_clear && delivery == NR_DELIVERY_RELIABLE && !deed(number)->is_slow) deed(number)->owed_to = deed(number)->sent_to;
-    OK(nr_server_send_to_entity(SERVER, chaos_id(index), channel, number, delivery, &number, sizeof number));
+    if (to == NR_ALL_CLIENTS) OK(nr_server_send_to_entity(SERVER, chaos_id(index), channel, number, delivery, &number, sizeof number));
+    else if (deed(number)->sent_to) OK(nr_server_send_to_replica(SERVER, to, chaos_id(index), channel, number, delivery, &number, sizeof number));
 }
 
 /* The messages to an entity are dropped if it leaves the view before a snapshot has had it, or its spawn finds no bytes. */
@@ -301,6 +305,7 @@ void story_hear_entity_message(uint32_t client, const nr_event *event, const uin
     Deed *done = deed(number);
     CHECK(done && done->earlier && event->entity == chaos_id(done->index) && event->channel == done->channel);
     CHECK(event->length == sizeof number && !memcmp(bytes, &number, sizeof number) && !(done->heard_by >> client & 1));
+    CHECK(!(done->kept_from >> client & 1));
     done->heard_by |= 1u << client;
     /* The life that the game knows began no sooner than the addressed one, and before the next of its id. */
     const Role *role = &players[client].roles[done->index];

@@ -1317,6 +1317,15 @@ namespace Netreckon.Interop
             }
         }
 
+        internal static Outcome ServerSendToReplica(NativeObject? server, uint client, uint id, uint channel, uint messageType, uint delivery, ReadOnlySpan<byte> bytes)
+        {
+            using var serverLease = new Lease(server);
+            fixed (byte* bytesPinned = bytes)
+            {
+                return Status.Check(Raw.nr_server_send_to_replica(serverLease.Id, client, id, channel, messageType, delivery, bytesPinned, (nuint)bytes.Length));
+            }
+        }
+
         internal static Outcome ServerGetTransfer(NativeObject? server, uint client, uint channel, uint direction, out Transfer transfer)
         {
             using var serverLease = new Lease(server);

@@ -1489,6 +1489,9 @@ namespace Netreckon.Interop
         internal static extern int nr_server_send_to_entity(ulong server, uint id, uint channel, uint message_type, uint delivery, void* bytes, nuint length);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int nr_server_send_to_replica(ulong server, uint client, uint id, uint channel, uint message_type, uint delivery, void* bytes, nuint length);
+
+        [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int nr_server_get_transfer(ulong server, uint client, uint channel, uint direction, nr_transfer* transfer, nuint transfer_size);
 
         [DllImport(Library.FileName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]

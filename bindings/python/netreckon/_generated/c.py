@@ -1229,6 +1229,7 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "nr_server_send_message": (ctypes.c_int32, [nr_server, ctypes.c_uint32, ctypes.c_uint32, ctypes.c_uint32, ctypes.c_void_p, ctypes.c_size_t]),
     "nr_server_send_on_channel": (ctypes.c_int32, [nr_server, ctypes.c_uint32, ctypes.c_uint32, ctypes.c_uint32, ctypes.c_uint32, ctypes.c_void_p, ctypes.c_size_t]),
     "nr_server_send_to_entity": (ctypes.c_int32, [nr_server, ctypes.c_uint32, ctypes.c_uint32, ctypes.c_uint32, ctypes.c_uint32, ctypes.c_void_p, ctypes.c_size_t]),
+    "nr_server_send_to_replica": (ctypes.c_int32, [nr_server, ctypes.c_uint32, ctypes.c_uint32, ctypes.c_uint32, ctypes.c_uint32, ctypes.c_uint32, ctypes.c_void_p, ctypes.c_size_t]),
     "nr_server_get_transfer": (ctypes.c_int32, [nr_server, ctypes.c_uint32, ctypes.c_uint32, ctypes.c_uint32, ctypes.POINTER(nr_transfer), ctypes.c_size_t]),
     "nr_server_cancel_transfer": (ctypes.c_int32, [nr_server, ctypes.c_uint32, ctypes.c_uint32, ctypes.c_uint32]),
     "nr_server_next_event": (ctypes.c_int32, [nr_server, ctypes.POINTER(nr_event), ctypes.c_size_t, ctypes.c_void_p, ctypes.c_size_t]),
@@ -2080,6 +2081,10 @@ def nr_server_send_on_channel(server: nr_server, client: int, channel: int, mess
 
 def nr_server_send_to_entity(server: nr_server, id: int, channel: int, message_type: int, delivery: int, bytes: object, length: int) -> int:
     return checked(library.nr_server_send_to_entity(server, integer("id", id, ctypes.c_uint32), integer("channel", channel, ctypes.c_uint32), integer("message_type", message_type, ctypes.c_uint32), integer("delivery", delivery, ctypes.c_uint32), bytes, integer("length", length, ctypes.c_size_t)))
+
+
+def nr_server_send_to_replica(server: nr_server, client: int, id: int, channel: int, message_type: int, delivery: int, bytes: object, length: int) -> int:
+    return checked(library.nr_server_send_to_replica(server, integer("client", client, ctypes.c_uint32), integer("id", id, ctypes.c_uint32), integer("channel", channel, ctypes.c_uint32), integer("message_type", message_type, ctypes.c_uint32), integer("delivery", delivery, ctypes.c_uint32), bytes, integer("length", length, ctypes.c_size_t)))
 
 
 def nr_server_get_transfer(server: nr_server, client: int, channel: int, direction: int, transfer: object, transfer_size: int) -> int:

@@ -109,8 +109,9 @@ impl World {
             }
             6 | 7 => {
                 let (entity, length) = (self.entity(dice), dice.setting(5, &[0, 100, most - 1, most, most + 1]));
+                let only = dice.one_in(3).then_some(id);
                 for _ in 0..dice.setting(1, &[3, 12]) {
-                    self.send_to_entity(entity, channel, dice.below(TYPE_CYCLE as usize) as u32, length);
+                    self.send_to_entity(only, entity, channel, dice.below(TYPE_CYCLE as usize) as u32, length);
                 }
                 if dice.one_in(2) {
                     self.change_an_entity(dice, entity);
@@ -152,18 +153,26 @@ impl World {
         }
     }
 
-    fn send_to_entity(&mut self, entity: u32, channel: u32, type_in_cycle: u32, length: usize) {
+    fn send_to_entity(&mut self, only: Option<usize>, entity: u32, channel: u32, type_in_cycle: u32, length: usize) {
         let message_type = FIRST_ADDRESSED_TYPE + TYPE_CYCLE * self.addressees.len() as u32 + type_in_cycle;
         let (server, bytes, how) = (self.server.handle, message(message_type, length), delivery(message_type));
-        let status =
-            call!(nr_server_send_to_entity(server, entity, channel, message_type, how, source(&bytes), length));
+        let bytes = source(&bytes);
+        let status = match only.map(|id| id as u32) {
+            Some(id) => call!(nr_server_send_to_replica(server, id, entity, channel, message_type, how, bytes, length)),
+            None => call!(nr_server_send_to_entity(server, entity, channel, message_type, how, bytes, length)),
+        };
         let is_allowed =
             self.things.contains_key(&entity) && length <= self.longest_small() && channel < NR_CHANNEL_COUNT;
-        assert_eq!(status == NR_OK, is_allowed && how != NR_DELIVERY_CAUGHT_UP, "a message to an entity gave {status}");
+        let is_allowed = is_allowed && how != NR_DELIVERY_CAUGHT_UP;
+        // One client may have gone, or have a full backlog.
+        assert!(
+            (status == NR_OK) == is_allowed || (is_allowed && only.is_some()),
+            "a message to an entity gave {status}"
+        );
         self.addressees.push(entity);
-        for seat in self.seats.iter_mut().filter(|_| status == NR_OK && how == NR_DELIVERY_RELIABLE) {
+        for (id, seat) in self.seats.iter_mut().enumerate().filter(|_| status == NR_OK && how == NR_DELIVERY_RELIABLE) {
             let letter = Letter { message_type, length, is_cancelled: false, may_be_lost: true };
-            seat.letters(false, channel).push_back(letter);
+            seat.letters(false, channel).extend(only.is_none_or(|only| only == id).then_some(letter));
         }
     }
 
