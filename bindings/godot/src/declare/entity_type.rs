@@ -56,6 +56,8 @@ pub struct EntityType {
     pub contacts: Option<ContactFields>,
     /// From the root to each hit shape.
     pub shapes: Vec<NodePath>,
+    /// Those shapes, as the node that declared the type had them.
+    pub usual_shapes: Vec<c::Shape>,
     pub owner_mode: Mode,
     pub other_mode: Mode,
     pub riding: Riding,
@@ -97,6 +99,7 @@ impl EntityType {
             parent: None,
             contacts: None,
             shapes: Vec::new(),
+            usual_shapes: Vec::new(),
             owner_mode: if is_unstepped { Mode::Interpolated } else { synchronizer.owner_mode },
             other_mode: synchronizer.other_mode,
             riding: synchronizer.riding,
@@ -110,9 +113,9 @@ impl EntityType {
         };
         this.check(&synchronizer)?;
         this.complete(&mut layout)?;
-        let shapes = this.read_shapes(&root, node, &synchronizer.hit_shapes)?;
+        this.usual_shapes = this.read_shapes(&root, node, &synchronizer.hit_shapes)?;
         let schema = layout.schema(&this.name)?;
-        this.number = this.declare(schema.get(), &shapes, &synchronizer, manifest)?;
+        this.number = this.declare(schema.get(), &this.usual_shapes, &synchronizer, manifest)?;
         this.schema = this.members.iter().any(|member| member.rounds_to_nearest).then_some(schema);
         Ok(this)
     }

@@ -21,7 +21,7 @@ pub struct MessageType {
     pub channel: u32,
     pub layout: Layout,
     pub arguments: Vec<Field>,
-    /// Names the entity, where the library's own addressing cannot: from a client, or to just one.
+    /// Names the entity, where the library's own addressing cannot: from a client.
     pub addressee: Option<Field>,
 }
 
@@ -48,8 +48,9 @@ pub fn messages_of(holder: &Gd<Node>, root: &Gd<Node>, entity_type: Option<u32>)
             let arguments = arguments_of(&emitter, signal, messenger.max_length, &mut layout);
             let arguments = arguments.map_err(|error| error.within(format_args!("signal '{signal}'")))?;
             let reference = Format::of(VariantType::OBJECT, 1)?;
+            let addressee = entity_type.filter(|_| is_to_server).map(|_| layout.add("(node)", reference, |_| {}));
             // The handshake compares a message's name only if it has a field.
-            if arguments.is_empty() && entity_type.is_none() {
+            if arguments.is_empty() && addressee.is_none() {
                 layout.add("(nothing)", Format::of(VariantType::BOOL, 1)?, |_| {});
             }
             messages.push(MessageType {
@@ -64,7 +65,7 @@ pub fn messages_of(holder: &Gd<Node>, root: &Gd<Node>, entity_type: Option<u32>)
                     c::DELIVERY_UNRELIABLE
                 },
                 channel: messenger.channel,
-                addressee: entity_type.map(|_| layout.add("(node)", reference, |_| {})),
+                addressee,
                 layout,
                 arguments,
             });

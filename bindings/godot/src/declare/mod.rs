@@ -12,6 +12,7 @@ mod value;
 pub use accessor::Accessor;
 pub use entity_type::{EntityType, SHOT, STEP};
 pub use messages::MessageType;
+pub use shapes::{is_alike, shape_at, transform_of};
 pub use value::{Plain, References};
 
 use crate::error::Result;

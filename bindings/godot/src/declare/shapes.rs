@@ -39,15 +39,23 @@ pub fn shape_at(root: &Gd<Node>, node: &Gd<Node>) -> Result<c::Shape> {
     Ok(shape)
 }
 
+/// A turned root's scale is worked out from its basis, and so is not exact.
+pub fn is_alike(a: &c::Shape, b: &c::Shape) -> bool {
+    let numbers = |shape: &c::Shape| {
+        [&shape.center[..], &[shape.radius], &shape.half_segment, &shape.half_extents, &shape.rotation].concat()
+    };
+    a.kind == b.kind && numbers(a).iter().zip(numbers(b)).all(|(a, b)| (a - b).abs() <= 1e-4 * (1.0 + b.abs()))
+}
+
 /// The library applies the root's position and rotation, and knows nothing of its scale.
 fn place_below(root: &Gd<Node>, node: &Gd<Node>) -> Transform3D {
     let chain = std::iter::successors(Some(node.clone()), |node| node.get_parent()).take_while(|node| node != root);
-    let place = chain.fold(Transform3D::IDENTITY, |below, node| transform_of(&node) * below);
-    place.scaled(transform_of(root).basis.get_scale())
+    let place = chain.fold(Transform3D::IDENTITY, |below, node| transform_of(&node, "transform") * below);
+    place.scaled(transform_of(root, "transform").basis.get_scale())
 }
 
-fn transform_of(node: &Gd<Node>) -> Transform3D {
-    let transform: Variant = node.read("transform");
+pub fn transform_of(node: &Gd<Node>, property: &str) -> Transform3D {
+    let transform: Variant = node.read(property);
     let from_flat = |flat: Transform2D| {
         let lift = |vector: Vector2| Vector3::new(vector.x, vector.y, 0.0);
         Transform3D::from_cols(lift(flat.a), lift(flat.b), Vector3::BACK, lift(flat.origin))

@@ -1003,6 +1003,7 @@ unsafe extern "C" {
     fn nr_server_begin_level(server: Server, level: u32) -> i32;
     fn nr_server_send_on_channel(server: Server, client: u32, channel: u32, message_type: u32, delivery: u32, bytes: *const c_void, length: usize) -> i32;
     fn nr_server_send_to_entity(server: Server, id: u32, channel: u32, message_type: u32, delivery: u32, bytes: *const c_void, length: usize) -> i32;
+    fn nr_server_send_to_replica(server: Server, client: u32, id: u32, channel: u32, message_type: u32, delivery: u32, bytes: *const c_void, length: usize) -> i32;
     fn nr_server_next_event(server: Server, event: *mut Event, event_size: usize, buffer: *mut c_void, capacity: usize) -> i32;
     fn nr_server_receive(server: Server, now: f64, client: u32, bytes: *const c_void, length: usize) -> i32;
     fn nr_server_write_packet(server: Server, now: f64, client: u32, buffer: *mut c_void, capacity: usize, length: *mut usize) -> i32;
@@ -1013,6 +1014,7 @@ unsafe extern "C" {
     fn nr_server_raycast_all(server: Server, client: u32, ray: *const Ray, filter: *const HitFilter, hits: *mut Hit, hit_size: usize, capacity: usize, count: *mut usize) -> i32;
     fn nr_server_overlap(server: Server, client: u32, shape: *const Shape, filter: *const HitFilter, hits: *mut Hit, hit_size: usize, capacity: usize, count: *mut usize) -> i32;
     fn nr_server_get_rewound_state(server: Server, client: u32, id: u32, state: *mut c_void, state_size: usize) -> i32;
+    fn nr_server_set_shapes(server: Server, id: u32, shapes: *const Shape, shape_count: usize) -> i32;
     fn nr_server_get_stats(server: Server, stats: *mut ServerStats, stats_size: usize) -> i32;
     fn nr_server_get_connection_stats(server: Server, client: u32, stats: *mut ConnectionStats, stats_size: usize) -> i32;
     fn nr_server_spawn(server: Server, entity_type: u32, id: u32, owner: u32, state: *const c_void, state_size: usize) -> i32;
@@ -1223,6 +1225,11 @@ pub fn server_send_to_entity(server: Server, id: u32, channel: u32, message_type
     check(unsafe { nr_server_send_to_entity(server, id, channel, message_type, delivery, pointer(bytes), bytes.len()) })
 }
 
+pub fn server_send_to_replica(server: Server, client: u32, id: u32, channel: u32, message_type: u32, delivery: u32, bytes: &[u8]) -> Result<i32> {
+    // SAFETY: each pointer and its size come from one borrow, and the library keeps neither.
+    check(unsafe { nr_server_send_to_replica(server, client, id, channel, message_type, delivery, pointer(bytes), bytes.len()) })
+}
+
 pub fn server_next_event(server: Server, event: &mut Event, buffer: &mut [u8]) -> Result<i32> {
     // SAFETY: each pointer and its size come from one borrow, and the library keeps neither.
     check(unsafe { nr_server_next_event(server, event, size_of::<Event>(), pointer_mut(buffer), buffer.len()) })
@@ -1271,6 +1278,11 @@ pub fn server_overlap(server: Server, client: u32, shape: &Shape, filter: &HitFi
 pub fn server_get_rewound_state(server: Server, client: u32, id: u32, state: &mut [u8]) -> Result<i32> {
     // SAFETY: each pointer and its size come from one borrow, and the library keeps neither.
     check(unsafe { nr_server_get_rewound_state(server, client, id, pointer_mut(state), state.len()) })
+}
+
+pub fn server_set_shapes(server: Server, id: u32, shapes: &[Shape]) -> Result<i32> {
+    // SAFETY: each pointer and its size come from one borrow, and the library keeps neither.
+    check(unsafe { nr_server_set_shapes(server, id, pointer(shapes), shapes.len()) })
 }
 
 pub fn server_get_stats(server: Server, stats: &mut ServerStats) -> Result<i32> {

@@ -31,7 +31,7 @@ impl Entity {
     pub fn step(&self, input: &Variant, tick_s: f64) {
         self.follow_carrier();
         let is_timed_by_frame = self.kind.is_character && !Engine::singleton().is_in_physics_frame();
-        let last_motion = || is_timed_by_frame.then(|| self.root.invoke("get_position_delta", &[]));
+        let last_motion = || is_timed_by_frame.then(|| self.root.invoke("get_real_velocity", &[]));
         let before = last_motion();
         self.has_slid.set(false);
         self.excuse(self.root.try_invoke(STEP, &[input.clone(), tick_s.to_variant()]));

@@ -9,6 +9,7 @@ use crate::nodes::synchronizer::NetreckonSynchronizer;
 use crate::script::ByName;
 use godot::prelude::*;
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::rc::{Rc, Weak};
 
 pub struct Entity {
@@ -26,6 +27,10 @@ pub struct Entity {
     pub stem: Option<String>,
     /// The server has spawned it, or the client is drawing it.
     pub is_live: Cell<bool>,
+    /// Its `despawned` signal is being emitted, so nothing that a handler calls may spawn it again.
+    pub is_leaving: Cell<bool>,
+    /// The server's `set_visible_to` for each client. The library forgets those at a change of level, which a placed node outlives.
+    pub visibilities: RefCell<BTreeMap<u32, u32>>,
     /// Its synchronizer keeps this, which saves asking the engine in every tick. While it holds, the root is alive.
     pub is_in_tree: Cell<bool>,
     pub has_teleported: Cell<bool>,
@@ -56,6 +61,8 @@ impl Entity {
             is_placed,
             stem: None,
             is_live: false.into(),
+            is_leaving: false.into(),
+            visibilities: RefCell::default(),
             is_in_tree: synchronizer.is_inside_tree().into(),
             has_teleported: false.into(),
             ride: RefCell::default(),
@@ -144,8 +151,10 @@ impl Entity {
     }
 
     pub fn tell_despawned(&self, was_destroyed: bool) {
+        self.is_leaving.set(true);
         self.synchronizer.tell("despawned", vslice![was_destroyed]);
         self.tell_spawner("despawned");
+        self.is_leaving.set(false);
     }
 
     fn tell_spawner(&self, signal: &str) {

@@ -42,9 +42,7 @@ impl Run {
         }
         let mut bytes = vec![0; message.layout.size];
         message.arguments.iter().zip(arguments).try_for_each(|(field, value)| field.encode(value, &mut bytes, self))?;
-        if let Some((field, entity)) =
-            message.addressee.as_ref().zip(entity).filter(|_| message.is_to_server || receiver != c::NO_CLIENT)
-        {
+        if let Some((field, entity)) = message.addressee.as_ref().zip(entity) {
             self.reference_to(&entity.root).put(field.bytes_mut(&mut bytes));
         }
         if message.is_to_server {
@@ -52,6 +50,11 @@ impl Run {
                 entity.is_none_or(|entity| self.is_mine(entity)),
                 ERR_UNAUTHORIZED,
                 "only the node's own peer may send it"
+            );
+            ensure!(
+                entity.is_none_or(|entity| entity.id.get() < c::FIRST_PROVISIONAL_ID),
+                ERR_BUSY,
+                "the node is a predicted spawn that the server has yet to confirm"
             );
             self.send_to_server(number, message, entity, &bytes)
         } else {
@@ -88,15 +91,14 @@ impl Run {
             bail!(ERR_UNAUTHORIZED, "it is in to_clients, so only the server can send it")
         };
         let (channel, delivery) = (message.channel, message.delivery);
-        match (receiver, entity) {
+        match (receiver, entity.map(|entity| entity.id.get())) {
             (HOST, _) if self.is_host() => {}
-            (c::NO_CLIENT, Some(entity)) => {
-                _ = c::server_send_to_entity(server, entity.id.get(), channel, number, delivery, bytes)?
-            }
+            (c::NO_CLIENT, Some(id)) => _ = c::server_send_to_entity(server, id, channel, number, delivery, bytes)?,
+            (_, Some(id)) => _ = c::server_send_to_replica(server, receiver, id, channel, number, delivery, bytes)?,
             (c::NO_CLIENT, None) => {
                 _ = c::server_send_on_channel(server, c::ALL_CLIENTS, channel, number, delivery, bytes)?
             }
-            _ => _ = c::server_send_on_channel(server, receiver, channel, number, delivery, bytes)?,
+            (_, None) => _ = c::server_send_on_channel(server, receiver, channel, number, delivery, bytes)?,
         }
         // A host's node may be freed before its drawing reaches this tick, so it hears at once.
         if self.is_host() && matches!(receiver, HOST | c::NO_CLIENT) {
@@ -112,8 +114,10 @@ impl Run {
         if message.is_to_server != is_server || bytes.len() != message.layout.size {
             return;
         }
-        let Some(field) = &message.addressee else { return self.emit(message, None, bytes, event.client) };
-        let named = || self.entities.of_node(&self.node_of(u64::get(field.bytes(bytes)))?);
+        if message.entity_type.is_none() {
+            return self.emit(message, None, bytes, event.client);
+        }
+        let named = || self.entities.of_node(&self.node_of(u64::get(message.addressee.as_ref()?.bytes(bytes)))?);
         let entity = if event.has_entity == 0 { named() } else { self.entities.get(event.entity) };
         let entity = entity.filter(|entity| Some(entity.kind.number) == message.entity_type);
         if let Some(entity) = entity.filter(|entity| !is_server || entity.owner.get() == event.client) {

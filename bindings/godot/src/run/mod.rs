@@ -96,6 +96,9 @@ pub struct Run {
     sender: Cell<u32>,
     /// A physics step has passed whose tick an idle host has yet to run.
     is_tick_due: Cell<bool>,
+    /// Whether a view has been set, and whether the game has been warned of a parent that is not at the origin.
+    has_views: Cell<bool>,
+    has_warned_of_origin: Cell<bool>,
     is_stopped: Cell<bool>,
     last_fault: RefCell<String>,
     monitors: Monitors,
@@ -147,6 +150,8 @@ impl Run {
             phase: Phase::Between.into(),
             sender: c::NO_CLIENT.into(),
             is_tick_due: false.into(),
+            has_views: false.into(),
+            has_warned_of_origin: false.into(),
             is_stopped: false.into(),
             last_fault: RefCell::default(),
             monitors: Monitors::default(),

@@ -2,12 +2,42 @@
 
 use super::server::is_connected;
 use super::{Entity, Run};
+use crate::declare::{is_alike, shape_at, transform_of};
 use crate::error::Result;
 use crate::ffi::c;
 use crate::script::{ByName, doubles, point_of, vector_of};
+use godot::builtin::math::ApproxEq;
 use godot::prelude::*;
 
 impl Run {
+    /// Gives a node its own hit shapes, if it is of another size than its scene.
+    pub(super) fn fit_shapes(&self, server: c::Server, entity: &Entity) -> Result {
+        let nodes = entity.kind.shapes.iter().map(|path| entity.root.get_node_or_null(path));
+        let Some(nodes) = nodes.collect::<Option<Vec<_>>>() else { return Ok(()) };
+        let shapes = nodes.iter().map(|node| shape_at(&entity.root, node)).collect::<Result<Vec<_>>>()?;
+        if !shapes.iter().zip(&entity.kind.usual_shapes).all(|(own, usual)| is_alike(own, usual)) {
+            c::server_set_shapes(server, entity.id.get(), &shapes)?;
+        }
+        Ok(())
+    }
+
+    /// The library knows a node by its `position` alone. That still serves a game whose nodes all have one such parent,
+    /// so this only warns.
+    pub(super) fn check_origin(&self, entity: &Entity) {
+        let kind = &entity.kind;
+        let is_located = !kind.shapes.is_empty() || (self.has_views.get() && kind.pose.position.is_some());
+        if !is_located || self.has_warned_of_origin.get() || !entity.is_present() {
+            return;
+        }
+        if !transform_of(&entity.root, "global_transform").approx_eq(&transform_of(&entity.root, "transform")) {
+            self.has_warned_of_origin.set(true);
+            let name = entity.root.get_name();
+            godot_warn!(
+                "Netreckon: {name}'s parent is not at the origin, and shots and views take its position for its place in the world"
+            );
+        }
+    }
+
     pub fn cast_ray(&self, entity: &Entity, from: &Variant, to: &Variant, exclude: &AnyArray) -> Result<VarDictionary> {
         let (server, origin) = (self.server()?, point(from)?);
         let way = point(to)? - origin;

@@ -71,6 +71,7 @@ impl Run {
             return Ok(());
         }
         self.tell("peer_disconnected", vslice![peer_of(client)]);
+        self.entities.all().iter().for_each(|entity| _ = entity.visibilities.borrow_mut().remove(&client));
         for entity in self.entities.all().iter().filter(|entity| entity.owner.get() == client) {
             if entity.is_placed { self.set_owner(entity, c::NO_CLIENT)? } else { self.despawn(entity)? }
         }
@@ -214,13 +215,20 @@ impl Run {
 
     /// Spawns an entity in the library, unless that has been done.
     pub(super) fn make_live(&self, server: c::Server, entity: &Entity) -> Result {
-        if entity.is_live.get() || self.is_stopped.get() {
+        if entity.is_live.get() || entity.is_leaving.get() || self.is_stopped.get() {
             return Ok(());
         }
         c::server_spawn(server, entity.kind.number, entity.id.get(), entity.owner.get(), &entity.capture(self)?)?;
         entity.is_live.set(true);
         entity.has_teleported.set(false);
+        for (&client, &visibility) in entity.visibilities.borrow().iter() {
+            if is_connected(server, client) {
+                c::server_set_visibility(server, client, entity.id.get(), visibility)?;
+            }
+        }
         self.show_to_host(server, entity)?;
+        entity.excuse(self.fit_shapes(server, entity));
+        self.check_origin(entity);
         entity.tell_spawned();
         Ok(())
     }
@@ -272,13 +280,19 @@ impl Run {
     pub fn set_visibility(&self, entity: &Entity, client: u32, visibility: u32) -> Result {
         let server = self.server()?;
         self.make_live(server, entity)?;
-        c::server_set_visibility(server, client, entity.id.get(), visibility).map(drop)
+        c::server_set_visibility(server, client, entity.id.get(), visibility)?;
+        entity.visibilities.borrow_mut().insert(client, visibility);
+        Ok(())
     }
 
     pub fn set_view(&self, client: u32, center: &Variant, radius: f64) -> Result {
         let point = point_of(center).map(doubles);
         ensure!(point.is_some() || center.is_nil(), ERR_INVALID_PARAMETER, "a view's center must be a vector or null");
-        c::server_set_view(self.server()?, client, point.as_ref(), radius).map(drop)
+        c::server_set_view(self.server()?, client, point.as_ref(), radius)?;
+        if point.is_some() && !self.has_views.replace(true) {
+            self.entities.all().iter().for_each(|entity| self.check_origin(entity));
+        }
+        Ok(())
     }
 
     pub fn disconnect(&self, client: u32, reason: &GString) -> Result {

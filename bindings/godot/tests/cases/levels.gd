@@ -44,6 +44,30 @@ func test_every_end_follows_the_server_from_level_to_level() -> void:
 	check(not client.has_node("Level") and client.session.get_level() == null, "a stop frees the level")
 
 
+func test_a_hidden_node_that_stays_is_still_hidden() -> void:
+	var server := serve()
+	var client := await join(server)
+	server.get_node("Keeper").net.set_visible_to(client.session.get_peer(), false)
+	await play(1)
+	server.get_node("Keeper").health = 3
+	server.session.change_level(CAVE)
+	await play(2)
+	check(client.has_node("Level") and not client.get_node("Keeper").visible, "it is hidden in the new level")
+	check_equal(client.get_node("Keeper").health, 100, "the health that the client has")
+
+
+func test_a_handler_cannot_bring_a_node_into_the_next_level() -> void:
+	things = [Walker]
+	var server := serve()
+	var client := await join(server)
+	var walker := server.spawn(Walker)
+	walker.net.despawned.connect(func(_was_destroyed: bool) -> void: walker.messenger.send(&"hurt", [1]))
+	await play(1)
+	server.session.change_level(CAVE)
+	await check_refused(play.bind(2), "message 'hurt'")
+	check(client.all(Walker).is_empty(), "the client has no ghost")
+
+
 func test_only_the_server_picks_and_only_a_listed_level() -> void:
 	var server := serve()
 	var client := await join(server)

@@ -50,6 +50,19 @@ func test_a_nodes_messages_reach_its_copies() -> void:
 	check_equal(heard, [[[2]], [[1], [2]], [[3]]], "what each heard, up to the node's end")
 
 
+func test_a_newcomer_hears_a_node_that_it_has_yet_to_be_sent() -> void:
+	var server := serve()
+	var walkers := range(200).map(func(x: int) -> Node: return server.spawn(Walker, {position = Vector3(x, 0, 0)}))
+	await play(0.5)
+	server.session.peer_connected.connect(func(peer: int) -> void: walkers[-1].messenger.send(&"hurt", [1], peer))
+	var heard := []
+	furnish = func(end: End) -> void:
+		end.spawner.spawned.connect(func(walker: Walker) -> void: walker.hurt.connect(heard.append))
+	await join(server)
+	await play(2)
+	check_equal(heard, [1], "what it heard")
+
+
 func test_the_server_drops_a_message_from_one_who_no_longer_owns_the_node() -> void:
 	var server := serve()
 	var client := await join(server)

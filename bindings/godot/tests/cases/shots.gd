@@ -71,6 +71,27 @@ func test_a_ray_passes_through_what_is_excluded_or_disabled() -> void:
 	check(hit.collider == drones[3], "it hit the last")
 
 
+func test_a_node_is_hit_at_its_own_scale() -> void:
+	var server := serve()
+	var gun := server.spawn(Drone)
+	server.spawn(Drone, {position = Vector3(5, 0.2, 0)})
+	var giant := server.spawn(Drone, {position = Vector3(9, 0.2, 0), scale = Vector3.ONE * 10})
+	await play(1)
+	check(gun.net.cast_ray(Vector3.ZERO, Vector3(20, 0, 0)).get("collider") == giant, "it hit only the giant")
+
+
+func test_a_target_under_a_parent_that_is_not_at_the_origin_is_warned_of() -> void:
+	var room := Node3D.new()
+	room.name = "Room"
+	room.position.x = 100
+	var target := Drone.new()
+	target.name = "Target"
+	room.add_child(target)
+	furnish = func(end: End) -> void: end.add_child(room)
+	serve()
+	await check_refused(play.bind(1), "Target's parent is not at the origin")
+
+
 func test_an_overlap_lists_the_others_nearest_first() -> void:
 	var server := serve()
 	var bomb := server.spawn(Drone)
