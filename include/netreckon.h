@@ -2491,7 +2491,10 @@ int32_t nr_server_send_to_entity(nr_server server,
                                  const void *bytes,
                                  size_t length);
 
-/** As `nr_server_send_to_entity`, to one client alone. Nothing is sent if that client does not see the entity. */
+/**
+ * As `nr_server_send_to_entity`, to one client alone, and not to its spectators. Nothing is sent if that client does not
+ * see the entity. With `NR_ALL_CLIENTS`, the two are the same.
+ */
 int32_t nr_server_send_to_replica(nr_server server,
                                   uint32_t client,
                                   uint32_t id,

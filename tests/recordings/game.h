@@ -10,8 +10,9 @@ enum { FIRST_TICK = 1000, LAST_TICK = 1300, LEVEL = 4, MARKED_TICK = 1111 };
  * player for a while. The last lives for a second, and rides the walker. */
 enum { OWNED = 1, WALKER, SLEEPER, SHY, RIDER, ENTITIES = RIDER };
 enum { JUMP_TICK = 1200, HIDDEN_TICK = 1150, SHOWN_TICK = 1240, BIRTH_TICK = 1181, DEATH_TICK = 1241 };
-/* At every tick that divides by this, everyone is sent a Body, and the player the tick's own bytes. */
-enum { MESSAGE_TICKS = 50, BODY_MESSAGE = 1, PRIVATE_MESSAGE };
+/* At every tick that divides by this, everyone is sent a Body, and the player the tick's own bytes. Once, those are
+ * addressed to the walker. */
+enum { MESSAGE_TICKS = 50, ADDRESSED_TICK = 1100, BODY_MESSAGE = 1, PRIVATE_MESSAGE };
 
 typedef struct {
     float weight;

@@ -54,6 +54,7 @@ static void check_events(int counts[PRIVATE_MESSAGE + 1]) {
         if (event.kind != NR_EVENT_MESSAGE) continue;
         Body news = game_body(WALKER, event.tick), got;
         counts[event.message_type]++;
+        CHECK_EQ(event.has_entity && event.entity == WALKER, event.message_type == PRIVATE_MESSAGE && event.tick == ADDRESSED_TICK);
         if (event.message_type == PRIVATE_MESSAGE) CHECK(event.channel == 2 && !memcmp(bytes, &event.tick, sizeof event.tick));
         if (event.message_type == PRIVATE_MESSAGE) continue;
         memcpy(&got, bytes, sizeof got);

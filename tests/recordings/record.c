@@ -28,7 +28,8 @@ static void run_tick(void) {
     if (game.tick == MARKED_TICK) OK(nr_server_add_marker(SERVER, 7, "Zoë scores"));
     if (game.tick % MESSAGE_TICKS > 0) return;
     OK(nr_server_send_message(SERVER, NR_ALL_CLIENTS, BODY_MESSAGE, NR_DELIVERY_RELIABLE, &news, sizeof news));
-    OK(nr_server_send_on_channel(SERVER, 0, 2, PRIVATE_MESSAGE, NR_DELIVERY_RELIABLE, &game.tick, sizeof game.tick));
+    if (game.tick == ADDRESSED_TICK) OK(nr_server_send_to_replica(SERVER, 0, WALKER, 2, PRIVATE_MESSAGE, NR_DELIVERY_RELIABLE, &game.tick, sizeof game.tick));
+    else OK(nr_server_send_on_channel(SERVER, 0, 2, PRIVATE_MESSAGE, NR_DELIVERY_RELIABLE, &game.tick, sizeof game.tick));
 }
 
 static void run_frame(void) {

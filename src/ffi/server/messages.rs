@@ -63,7 +63,8 @@ pub unsafe extern "C" fn nr_server_send_to_entity(
     unsafe { nr_server_send_to_replica(server, ALL_CLIENTS, id, channel, message_type, delivery, bytes, length) }
 }
 
-/// As `nr_server_send_to_entity`, to one client alone. Nothing is sent if that client does not see the entity.
+/// As `nr_server_send_to_entity`, to one client alone, and not to its spectators. Nothing is sent if that client does not
+/// see the entity. With `NR_ALL_CLIENTS`, the two are the same.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nr_server_send_to_replica(
     server: nr_server,
