@@ -149,13 +149,9 @@ impl EntityType {
     /// The position, and each field that has a rate or is one. In a handover no other is guessed at, since the game acts
     /// on that state.
     pub fn motion(&self) -> impl Iterator<Item = &Element> {
-        self.rated().flatten().chain(&self.position)
-    }
-
-    /// Each element that has a rate, and that rate.
-    pub fn rated(&self) -> impl Iterator<Item = [&Element; 2]> {
         let elements = self.schema.elements();
-        elements.iter().filter_map(|element| Some([element, &elements[element.rate?.element]]))
+        let pairs = elements.iter().filter_map(|element| Some([element, &elements[element.rate?.element]]));
+        pairs.flatten().chain(&self.position)
     }
 
     /// Something of this type's that revision 1 of the protocol cannot carry.

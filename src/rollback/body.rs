@@ -153,9 +153,10 @@ impl<T> Body<T> {
         self.states.get_mut(CONFIRMED).copy_from_slice(state);
     }
 
-    /// Lets `amend` change that state, in the light of the history.
-    pub fn amend_confirmed(&mut self, amend: impl FnOnce(&TickRing, &mut [u8])) {
-        amend(&self.history, self.states.get_mut(CONFIRMED));
+    /// Lets `amend` change that state, given the history and what it would be compared with at `tick`.
+    pub fn amend_confirmed(&mut self, tick: i64, amend: impl FnOnce(&TickRing, &[u8], &mut [u8])) {
+        let [current, confirmed] = self.states.first();
+        amend(&self.history, self.history.get(tick).unwrap_or(current), confirmed);
     }
 
     /// Compares the server's state with what was predicted for `tick`. If `blends`, a tick that lies within a step

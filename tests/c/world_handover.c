@@ -318,17 +318,7 @@ static void and_one_that_never_heard_of_losing_authority(void) {
     }
 }
 
-static void a_parked_car_may_be_moved_as_it_is_handed_over(void) {
-    start_parked(0, NR_MODE_PREDICTED, NR_MODE_INTERPOLATED);
-    Unit car = server_unit(CAR);
-    car.position[1] = 4, set_unit(CAR, car);
-    game_run(1.0 / 60);
-    OK(nr_server_set_mode(SERVER, 0, CAR, NR_MODE_AUTHORITATIVE));
-    game_run(2);
-    CHECK(server_unit(CAR).position[1] >= 4);
-}
-
-static void a_stop_that_the_new_owner_had_missed_is_kept(void) {
+static void a_teleport_overrules_the_new_owners_own_motion(void) {
     start_with(game_setup(), 0.05, 0, UNIT);
     set_mode(0, NR_MODE_PREDICTED);
     game_run(2);
@@ -337,7 +327,8 @@ static void a_stop_that_the_new_owner_had_missed_is_kept(void) {
     Unit car = server_unit(CAR);
     car.velocity[0] = 0, set_unit(CAR, car);
     game_run(0.5);
-    game.order.push = 0, car.position[1] = 4, set_unit(CAR, car);
+    game.order.push = 0, car.position[1] = 4;
+    OK(nr_server_teleport(SERVER, CAR, &car, sizeof car));
     set_mode(0, NR_MODE_AUTHORITATIVE);
     game_set_loss(game.match.seats[0].down, 0);
     game_run(2);
@@ -422,6 +413,24 @@ static void an_owner_that_was_predicting_takes_no_guess_and_loses_no_step(void) 
     }
 }
 
+static void nor_does_one_that_hitches_as_it_is_handed_over(void) {
+    Setup setup = game_setup();
+    ticks_before_wall = 5;
+    game_start(&setup, 1);
+    game.on_step = step_at_wall, game.on_tick = hand_over_near_wall;
+    spawn(CAR, 0, unit_at(0));
+    game.order.push = 6;
+    while (server_unit(CAR).position[0] < WALL - 1.5) game_frame();
+    for (int frame = 0; frame < 40; frame++) {
+        game.frame++;
+        game_server_frame();
+        game_set_loss(game.match.seats[0].down, 0);
+    }
+    CHECK(a_client_has_authority());
+    game_run(3);
+    CHECK_NEAR(server_unit(CAR).position[0], WALL, 0.01);
+}
+
 static void step_and_fire(nr_client client, const Order *order, const nr_client_step *step) {
     const Unit car = unit_at(5);
     uint32_t id;
@@ -503,10 +512,10 @@ int main(void) {
     RUN(a_new_owner_starts_from_the_servers_state_whatever_it_had);
     RUN(so_does_an_owner_that_was_predicting);
     RUN(and_one_that_never_heard_of_losing_authority);
-    RUN(a_parked_car_may_be_moved_as_it_is_handed_over);
-    RUN(a_stop_that_the_new_owner_had_missed_is_kept);
+    RUN(a_teleport_overrules_the_new_owners_own_motion);
     RUN(a_rate_that_the_new_owner_never_had_comes_from_the_server);
     RUN(an_owner_that_was_predicting_takes_no_guess_and_loses_no_step);
+    RUN(nor_does_one_that_hitches_as_it_is_handed_over);
     RUN(a_predicted_spawn_takes_what_the_server_chose_for_it);
     RUN(a_transition_ends_on_the_new_modes_own_drawing);
     RUN(a_teleport_in_a_transition_is_one_jump);

@@ -189,7 +189,7 @@ impl Prediction {
 impl Simulated {
     fn provisional(entity_type: &EntityType, state: &[u8]) -> Self {
         Self {
-            agreement: Some(Agreement::NONE_YET),
+            agreement: Some(Agreement { tick: None, audience: Scope::Owner }),
             audience: Scope::Owner,
             is_owned: true,
             is_provisional: true,

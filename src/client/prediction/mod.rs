@@ -139,6 +139,11 @@ impl Simulated {
         usable.contains(&tick).then_some(tick)
     }
 
+    /// Its last agreement with the server, if the state that waits has brought authority, and no jump.
+    fn handover(&self) -> Option<Agreement> {
+        self.agreement.filter(|_| self.claim.is_some() && self.unreconciled.is_some() && !self.has_jumped)
+    }
+
     /// How to reconcile it, if at all. Only a jump overrules a client that has had authority. A state from outside the
     /// `usable` ticks cannot be compared, though a jump or a handover must still be made.
     fn take_confirmation(&mut self, usable: RangeInclusive<i64>, newest: Report) -> Option<Confirmation> {
@@ -150,7 +155,7 @@ impl Simulated {
         self.is_placed_afresh = std::mem::take(&mut self.is_new) || (has_jumped && self.claim.is_some());
         let is_heir = self.claim.is_some() && self.agreement.take().is_some();
         if let (None, Some(tick)) = (self.claim, tick) {
-            self.agreement = Some(Agreement { tick, audience: self.audience, is_resting: self.is_resting });
+            self.agreement = Some(Agreement { tick: Some(tick), audience: self.audience });
         }
         (has_jumped || is_heir || (tick.is_some() && self.claim.is_none())).then(|| Confirmation {
             tick: tick.unwrap_or(*usable.end()),
@@ -323,7 +328,7 @@ impl Prediction {
         let claim = Claim { slot, epoch: identity.epoch, entity_type: identity.entity_type, teleports };
         entity.claim = (identity.mode == Mode::Authoritative).then_some(claim);
         if entity.claim.is_none() {
-            entity.agreement.get_or_insert(Agreement { audience: replica.audience, ..Agreement::NONE_YET });
+            entity.agreement.get_or_insert(Agreement { tick: None, audience: replica.audience });
         }
         entity.is_disowned |= replica.audience < entity.audience;
         entity.is_owned = replica.audience == Scope::Owner && identity.granted != Scope::Owner;
@@ -436,17 +441,13 @@ impl Prediction {
         let tick = report.predicted_tick().max(oldest);
         // A replay cannot reach a state that is ahead of the prediction, so everything moves there at once.
         let first = if tick > newest { tick } else { oldest };
-        for body in
-            self.engine.bodies_mut().values_mut().filter(|body| body.extra.claim.is_some() && !body.extra.has_jumped)
-        {
-            if let (Some(agreement), Some(at)) =
-                (body.extra.agreement, body.extra.unreconciled_tick(&(first..=tick), report))
-            {
-                let entity_type = &types[body.entity_type()];
-                // There is no guess for an entity that has come to rest since.
-                let agreement = Agreement { is_resting: agreement.is_resting || body.extra.is_resting, ..agreement };
-                body.amend_confirmed(|history, granted| agreement.keep_foreseen(entity_type, history, at, granted));
-            }
+        for body in self.engine.bodies_mut().values_mut() {
+            let Some(agreement) = body.extra.handover() else { continue };
+            let at = body.extra.unreconciled_tick(&(first..=tick), report).unwrap_or(tick);
+            let entity_type = &types[body.entity_type()];
+            body.amend_confirmed(at, |history, predicted, granted| {
+                agreement.keep_foreseen(entity_type, history, at, predicted, granted);
+            });
         }
         let findings = self.engine.compare(tick, |entity| entity.take_confirmation(first..=tick, report));
         self.corrections += u64::from(findings.mispredicted);
