@@ -194,6 +194,10 @@ static void check_secrets_are_kept(void) {
 
 static void tick_world(void) {
     check_secrets_are_kept();
+    /* A client with authority may just have put a secret back. */
+    for (int index = 0; index < IDS; index++) {
+        if (entities[index].is_contested) teams_note_secret(index);
+    }
     for (int index = 0; index < IDS && is_wild; index++) {
         Unit *unit = &entities[index].unit;
         if (!entities[index].is_alive || !entities[index].is_moving) continue;

@@ -82,23 +82,27 @@ int teams_knows_secret(uint32_t client, int index) {
     return owner == client || owner == players[client].eyes || (is_secret_the_teams && is_teammate);
 }
 
-void teams_note_secrets(void) {
-    for (int index = 0; index < CHAOS_IDS; index++) {
-        for (uint32_t client = 0; client < game.match.seat_count && story_is_alive(index); client++) {
-            if (!teams_knows_secret(client, index)) continue;
-            const int32_t secret = server_unit(chaos_id(index)).secret;
-            int32_t *values = allowed[client][index].values;
-            uint32_t *count = &allowed[client][index].count;
-            if (values[*count % KEPT_SECRETS] != secret) values[++*count % KEPT_SECRETS] = secret;
-        }
+static int is_allowed(uint32_t client, int index, int32_t secret) {
+    const uint32_t count = allowed[client][index].count;
+    for (uint32_t back = 0; back < KEPT_SECRETS; back++) {
+        if (allowed[client][index].values[(count - back) % KEPT_SECRETS] == secret) return 1;
+    }
+    return 0;
+}
+
+void teams_note_secret(int index) {
+    for (uint32_t client = 0; client < game.match.seat_count && story_is_alive(index); client++) {
+        if (!teams_knows_secret(client, index)) continue;
+        const int32_t secret = server_unit(chaos_id(index)).secret;
+        if (!is_allowed(client, index, secret)) allowed[client][index].values[++allowed[client][index].count % KEPT_SECRETS] = secret;
     }
 }
 
-static void check_secret(uint32_t client, int index, int32_t secret) {
-    int is_allowed = secret == 0;
-    for (int i = 0; i < KEPT_SECRETS && !is_allowed; i++) is_allowed = allowed[client][index].values[i] == secret;
-    CHECK(is_allowed);
+void teams_note_secrets(void) {
+    for (int index = 0; index < CHAOS_IDS; index++) teams_note_secret(index);
 }
+
+static void check_secret(uint32_t client, int index, int32_t secret) { CHECK(secret == 0 || is_allowed(client, index, secret)); }
 
 void teams_check_held(uint32_t client) {
     const nr_client handle = game.match.seats[client].client;

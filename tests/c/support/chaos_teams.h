@@ -17,6 +17,7 @@ int teams_has_spectated(uint32_t client, uint32_t owner);
 int teams_knows_secret(uint32_t client, int index);
 /* Call it after anything that may have changed a secret, or who may know it. */
 void teams_note_secrets(void);
+void teams_note_secret(int index);
 /* No state that a client holds, draws or hears of has a secret that it never had a right to. */
 void teams_check_held(uint32_t client);
 void teams_hear_life(uint32_t client, const nr_event *event, const uint8_t *bytes);
