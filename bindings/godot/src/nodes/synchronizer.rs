@@ -54,7 +54,7 @@ pub struct NetreckonSynchronizer {
     #[export(enum = (Interpolated, Predicted, Reckoned))]
     pub other_mode: Mode,
     /// The `CollisionShape2D` or `CollisionShape3D` nodes that `cast_ray` and `overlap` can find. Each is a sphere, a circle, a
-    /// capsule, a box or a rectangle. They are read when the session starts.
+    /// capsule, a box or a rectangle. The list is read when the session starts, and their sizes as the node spawns.
     #[export]
     pub hit_shapes: Array<NodePath>,
     /// Lets a client's step spawn and despawn this scene without waiting for the server, as for a rocket.

@@ -1,6 +1,7 @@
 //! Sends a signal's arguments as a message, and emits the signal when one arrives.
 
 use super::network::HOST;
+use super::server::is_connected;
 use super::{End, Entity, Run};
 use crate::declare::{MessageType, Plain, References};
 use crate::error::Result;
@@ -92,7 +93,8 @@ impl Run {
         };
         let (channel, delivery) = (message.channel, message.delivery);
         match (receiver, entity.map(|entity| entity.id.get())) {
-            (HOST, _) if self.is_host() => {}
+            // The library has a host's messages only for recordings and clips.
+            (HOST, _) if self.is_host() && !is_connected(server, HOST) => {}
             (c::NO_CLIENT, Some(id)) => _ = c::server_send_to_entity(server, id, channel, number, delivery, bytes)?,
             (_, Some(id)) => _ = c::server_send_to_replica(server, receiver, id, channel, number, delivery, bytes)?,
             (c::NO_CLIENT, None) => {

@@ -372,6 +372,7 @@ impl Run {
                 entity.place_collider();
             }
         }
+        entity.land();
         Ok(())
     }
 

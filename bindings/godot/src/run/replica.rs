@@ -48,6 +48,10 @@ impl Replica {
         };
         body.write("freeze_mode", mode);
         body.write("freeze", freeze);
+        // A moment as a static body has stopped it in the engine, while its node still has the speeds.
+        for speed in ["linear_velocity", "angular_velocity"].into_iter().filter(|_| !freeze) {
+            body.write(speed, body.read::<Variant>(speed));
+        }
     }
 
     /// Shows a value on a host's node until `undraw`.

@@ -43,6 +43,14 @@ impl Entity {
         Some((carrier, place))
     }
 
+    /// After a jump, keeps the carrier from moving the node as if it were still where it had been. One that rides floors
+    /// boards again in its next step, if it is still on one.
+    pub fn land(&self) {
+        self.board(
+            self.carrier().filter(|carrier| self.kind.riding == Riding::Manual && carrier.is_present()).as_ref(),
+        );
+    }
+
     /// Boards the carrier that a state names, and gives where that is.
     pub fn take_carrier(&self, state: &[u8], run: &Run) -> Option<Transform3D> {
         let carrier =

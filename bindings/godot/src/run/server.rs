@@ -259,6 +259,11 @@ impl Run {
     pub fn set_owner(&self, entity: &Entity, client: u32) -> Result {
         let server = self.server()?;
         if entity.is_live.get() {
+            // While a body follows its states, the engine adds that motion to the velocity that it was given.
+            if entity.kind.is_rigid && self.is_claimed(entity) && entity.is_present() {
+                self.read_claim(server, entity)?;
+                entity.place_collider();
+            }
             // A player who gains authority starts from the node as it is now, since no tick will send that.
             if self.would_claim(entity, client) && !self.is_claimed(entity) && entity.is_present() {
                 entity.replica.undraw(entity);

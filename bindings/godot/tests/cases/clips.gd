@@ -37,6 +37,19 @@ func test_a_clip_plays_inside_the_live_game_which_goes_on() -> void:
 	check(others_clips.is_empty(), "nobody else got it")
 
 
+func test_a_hosts_clip_may_have_what_it_alone_was_told() -> void:
+	var server := await host()
+	var heard_live := record(server.announced)
+	await play(1)
+	server.messenger.send(&"announced", ["psst"], 1)
+	await play(1)
+	var viewer := make_end()
+	var heard := record(viewer.announced)
+	viewer.session.play_clip(server.session.make_clip(1, {length_s = 2, reveal = NetreckonSession.REVEAL_OWNER}))
+	await viewer.session.get_playback().finished
+	check_equal([heard_live, heard], [[["psst"]], [["psst"]]], "what the host and the clip heard")
+
+
 func test_a_host_gets_a_clip_and_has_a_view_of_its_own() -> void:
 	for callback_is_idle: bool in [false, true]:
 		is_idle = callback_is_idle

@@ -148,6 +148,20 @@ func test_a_rigid_body_is_simulated_by_the_server_and_then_by_its_owner() -> voi
 	check_near(client.one(Puck).position, Vector3(-20, 0, 0), 0.1, "the owner's, after the server has overruled it")
 
 
+func test_a_body_keeps_its_speed_when_the_server_takes_it_back() -> void:
+	var server := serve()
+	var client := await join(server)
+	for mode: int in [RigidBody3D.FREEZE_MODE_STATIC, RigidBody3D.FREEZE_MODE_KINEMATIC]:
+		var puck: Puck = server.spawn(Puck, {freeze_mode = mode}, client)
+		await play(1)
+		client.one(Puck).linear_velocity = Vector3(6, 0, 0)
+		await play(1)
+		puck.net.peer = 0
+		await play(0.2)
+		check_near(puck.linear_velocity.x, 5.3, 0.5, "its speed, which is a little damped")
+		puck.queue_free()
+
+
 func test_a_peer_that_gains_authority_starts_from_the_node_as_it_is() -> void:
 	var server := serve()
 	var client := await join(server)

@@ -34,6 +34,19 @@ func test_a_player_in_2d_jumps_on_a_ledge_and_walks_off() -> void:
 	check(runner.net.get_carrier() == null and client.one(Runner).net.get_carrier() == null, "it has left")
 
 
+func test_a_rider_respawns_where_it_is_put() -> void:
+	var server := serve()
+	server.spawn(Deck, {spin = 1.0})
+	var walker := server.spawn(Walker, {position = Vector3(2, 2, 0)}, await join(server))
+	await play(2)
+	check(walker.net.get_carrier() != null, "it is aboard")
+	await server.session.ticked
+	walker.position = Vector3(100, -19, 0)
+	walker.net.teleport()
+	await play(1)
+	check_near(Vector2(walker.position.x, walker.position.z), Vector2(100, 0), 0.01, "its place")
+
+
 func test_a_chain_rides_a_predicted_kart() -> void:
 	var server := serve()
 	var driver := await join(server, 0.08)
