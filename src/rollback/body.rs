@@ -153,10 +153,10 @@ impl<T> Body<T> {
         self.states.get_mut(CONFIRMED).copy_from_slice(state);
     }
 
-    /// Lets `amend` change that state, given the history and what it would be compared with at `tick`.
-    pub fn amend_confirmed(&mut self, tick: i64, amend: impl FnOnce(&TickRing, &[u8], &mut [u8])) {
+    /// That state to change, with the history, the state that it would be compared with at `tick`, and `extra`.
+    pub fn split_confirmed(&mut self, tick: i64) -> (&mut [u8], &TickRing, &[u8], &T) {
         let [current, confirmed] = self.states.first();
-        amend(&self.history, self.history.get(tick).unwrap_or(current), confirmed);
+        (confirmed, &self.history, self.history.get(tick).unwrap_or(current), &self.extra)
     }
 
     /// Compares the server's state with what was predicted for `tick`. If `blends`, a tick that lies within a step

@@ -460,6 +460,29 @@ static void a_predicted_spawn_takes_what_the_server_chose_for_it(void) {
     CHECK_EQ(count_heard(game.client_heard, game.client_heard_count, NR_EVENT_SPAWN_CONFIRMED), 1);
 }
 
+static void fire_and_step(nr_client client, const Order *order, const nr_client_step *step) {
+    Unit car = unit_at(9);
+    uint32_t id;
+    car.health = 50, car.secret = 30;
+    if (order->fire) CHECK(nr_client_spawn(client, UNIT, &car, sizeof car, &id) >= 0);
+    step_all_units(client, order, step);
+}
+
+static void one_that_its_first_step_moves_is_not_put_back(void) {
+    Setup setup = game_setup();
+    setup.unit.predict_spawns = 1, setup.unit.owner_mode = NR_MODE_AUTHORITATIVE;
+    game_start(&setup, 1);
+    game.on_step = fire_and_step, game.on_tick = spawn_when_fired;
+    game_set_loss(game.match.seats[0].down, 1);
+    game.order.fire = 1, game.order.push = 6;
+    game_frame();
+    game.order.fire = 0;
+    game_run(0.5);
+    game.order.push = 0;
+    check_damage_is_kept();
+    CHECK_NEAR(server_unit(CAR).position[0], 9 + 3.1, 0.15);
+}
+
 static void a_transition_ends_on_the_new_modes_own_drawing(void) {
     start_with(game_setup(), 0.06, 0.8, UNIT);
     set_mode(0, NR_MODE_INTERPOLATED);
@@ -517,6 +540,7 @@ int main(void) {
     RUN(an_owner_that_was_predicting_takes_no_guess_and_loses_no_step);
     RUN(nor_does_one_that_hitches_as_it_is_handed_over);
     RUN(a_predicted_spawn_takes_what_the_server_chose_for_it);
+    RUN(one_that_its_first_step_moves_is_not_put_back);
     RUN(a_transition_ends_on_the_new_modes_own_drawing);
     RUN(a_teleport_in_a_transition_is_one_jump);
     RUN(with_easing_off_a_change_of_mode_is_drawn_at_once);

@@ -85,7 +85,9 @@ impl Prediction {
         if spawn.stage == Stage::Unjudged {
             spawn.key.tick = tick;
         }
-        self.engine.bodies_mut().get_mut(&spawn.body()?)?.spawn(tick, state);
+        let body = self.engine.bodies_mut().get_mut(&spawn.body()?)?;
+        body.spawn(tick, state);
+        state.clone_into(&mut body.extra.spawned_as);
         spawn.body()
     }
 
@@ -193,6 +195,7 @@ impl Simulated {
             audience: Scope::Owner,
             is_owned: true,
             is_provisional: true,
+            spawned_as: state.to_vec(),
             has_jumped: false,
             is_new: false,
             is_placed_afresh: false,

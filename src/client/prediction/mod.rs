@@ -51,6 +51,8 @@ struct Simulated {
     has_jumped: bool,
     /// A step has spawned it, and the server's entity has yet to come.
     is_provisional: bool,
+    /// The state that such a step gave it. It is empty for any other entity.
+    spawned_as: Vec<u8>,
     /// It has never been reconciled, so there is nothing to draw yet.
     is_new: bool,
     /// From before the replay that is running: the newest state, and what the last frame drew without easing.
@@ -123,6 +125,7 @@ impl Simulated {
             unreconciled: None,
             has_jumped: true,
             is_provisional: false,
+            spawned_as: Vec::new(),
             is_new: true,
             newest_before: state.to_vec(),
             drawn_before: state.to_vec(),
@@ -444,10 +447,7 @@ impl Prediction {
         for body in self.engine.bodies_mut().values_mut() {
             let Some(agreement) = body.extra.handover() else { continue };
             let at = body.extra.unreconciled_tick(&(first..=tick), report).unwrap_or(tick);
-            let entity_type = &types[body.entity_type()];
-            body.amend_confirmed(at, |history, predicted, granted| {
-                agreement.keep_foreseen(entity_type, history, at, predicted, granted);
-            });
+            agreement.keep_foreseen(&types[body.entity_type()], body, at);
         }
         let findings = self.engine.compare(tick, |entity| entity.take_confirmation(first..=tick, report));
         self.corrections += u64::from(findings.mispredicted);
