@@ -19,6 +19,7 @@ namespace Netreckon.Objects
         {
             (this.server, this.client, this.load, this.welcome) = (server, client, load, welcome);
             server?.OnLeave((peer, _) => welcomed.Remove(peer));
+            server?.OnEvent(WelcomeAtOnce);
             client?.OnEvent(Take);
         }
 
@@ -41,11 +42,24 @@ namespace Netreckon.Objects
                 owesReady = false;
                 client.Core.MarkReady();
             }
-            if (server is null)
+            if (server is not null)
             {
-                return;
+                WelcomeReady();
             }
-            foreach (GamePeer<TInput> peer in server.Peers)
+        }
+
+        /// <summary>A snapshot may go out before the next frame, and must have the view that the welcome sets.</summary>
+        private void WelcomeAtOnce(NetEvent netEvent, ReadOnlySpan<byte> bytes)
+        {
+            if (netEvent.Kind is EventKind.Connected or EventKind.Ready)
+            {
+                WelcomeReady();
+            }
+        }
+
+        private void WelcomeReady()
+        {
+            foreach (GamePeer<TInput> peer in server!.Peers)
             {
                 if (!IsLoading && !welcomed.Contains(peer) && IsReady(peer))
                 {

@@ -18,6 +18,11 @@ namespace Netreckon.Tests
         protected override void ReadInput(ref Controls input) => (input.Aim, input.Fire, Aim) = (Aim ?? default, Aim.HasValue, null);
     }
 
+    internal sealed class ShortSight : NetRules<Controls>
+    {
+        protected override void OnPlayerReady(GamePeer<Controls> peer, NetObject player) => Server.Core.SetView(peer.Id, default, 20);
+    }
+
     internal struct Tally
     {
         public int Ticks;

@@ -114,6 +114,43 @@ namespace Netreckon.Tests
             True(lab.Guest.One<Rigidbody>().isKinematic && !lab.Host.One<Rigidbody>().isKinematic && lab.Host.Physics.IsAutomatic);
         }
 
+        public static void ABodyThatIsGivenBackDoesNotSetOffAgain()
+        {
+            NetObject crate = Lab.Prefab<NetTransform>("Crate", each => each.With("movedBy", MovedBy.Owner).gameObject.AddComponent<Rigidbody>());
+            using Lab lab = Lab.Joined(Lab.Level("Yard", null, crate));
+            uint guest = lab.Host.Manager().GetServer<NoInput>().Peers[1].Id;
+            NetObject served = lab.Host.Manager().Spawn(crate, Vector3.up * 0.5f, Quaternion.identity);
+#if UNITY_6000_0_OR_NEWER
+            served.GetComponent<Rigidbody>().linearVelocity = Vector3.right * 10;
+#else
+            served.GetComponent<Rigidbody>().velocity = Vector3.right * 10;
+#endif
+            lab.Play(0.3);
+            lab.Host.One<NetObject>().SetOwner(guest);
+            lab.Play(5);
+            Vector3 rest = served.transform.position;
+            lab.Host.One<NetObject>().SetOwner(ClientId.None);
+            lab.Play(2);
+            True(rest.x > 1, "it had been moving");
+            served.IsAt(rest, 0.05);
+        }
+
+        public static void AViewThatIsSetAtTheWelcomeHidesEverySnapshot()
+        {
+            NetObject crate = Lab.Prefab<NetTransform>("Crate", each => each.gameObject.AddComponent<Witness>());
+            SceneAsset yard = Lab.Level("Yard", null, crate);
+            yard.Roots[0].AddComponent<ShortSight>();
+            using var lab = new Lab(yard) { FrameSeconds = 1.0 / 30 };
+            lab.Launch().Manager().StartServer();
+            lab.Host.Manager().Spawn(crate, Vector3.right * 500, Quaternion.identity);
+            for (int guests = 0; guests < 4; guests++)
+            {
+                Engine guest = lab.Join();
+                lab.Play(1 + (guests / 30.0), () => Equal(0, guest.All<NetObject>().Length));
+                True(guest.Manager().IsConnected);
+            }
+        }
+
         public static void AWarmedUpFrameMakesNoGarbage()
         {
             using Lab lab = Lab.Joined(Lab.Level("Yard", Player()));

@@ -32,6 +32,7 @@ namespace Netreckon
         private float snapDistance = 10;
 
         private BodyLock? bodyLock;
+        private bool hadAuthority;
 
         /// <summary>Whether this end moves it. At any other end, what a script does to the Transform is overwritten.</summary>
         public bool HasAuthority => Part is { IsSimulated: true };
@@ -68,7 +69,7 @@ namespace Netreckon
         internal override void Detach()
         {
             bodyLock?.Release();
-            bodyLock = null;
+            (bodyLock, hadAuthority) = (null, false);
             base.Detach();
         }
 
@@ -89,8 +90,16 @@ namespace Netreckon
             }
             else if (bodyLock is null && TryGetComponent(out Rigidbody body))
             {
+                // The lock gives back what it finds, and this motion will be long over by then.
+                if (hadAuthority && !body.isKinematic)
+                {
+                    body.SetVelocity(Vector3.zero);
+                    body.angularVelocity = Vector3.zero;
+                    body.WakeUp();
+                }
                 bodyLock = BodyLock.Take(body);
             }
+            hadAuthority = isSimulated;
         }
 
         private void Read(ref TransformState state)
