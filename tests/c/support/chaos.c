@@ -67,6 +67,13 @@ static int a_client_has_authority(uint32_t id) {
         info.mode == NR_MODE_AUTHORITATIVE;
 }
 
+static void despawn_entity(int index) {
+    clips_note_despawn(index);
+    entities[index].is_alive = 0;
+    OK(nr_server_despawn(SERVER, chaos_id(index)));
+    story_note_despawn(index);
+}
+
 static void change_secret(int index) {
     entities[index].unit.secret++;
     set_unit(chaos_id(index), entities[index].unit);
@@ -78,7 +85,7 @@ static void disturb_entity(int index, uint32_t client) {
     Unit *unit = &entities[index].unit;
     switch (entities[index].is_alive ? below(9) : 0) {
     case 0:
-        if (entities[index].is_alive) OK(nr_server_despawn(SERVER, id)), story_note_despawn(index);
+        if (entities[index].is_alive) despawn_entity(index);
         entities[index].life = (entities[index].life + 1) % 100;
         entities[index].is_contested = 0;
         entities[index].is_alive = 1, entities[index].type = below(2), *unit = any_unit(entities[index].life);
@@ -86,11 +93,7 @@ static void disturb_entity(int index, uint32_t client) {
         teams_note_owner(index, owner, 1);
         story_note_spawn(index);
         break;
-    case 1:
-        entities[index].is_alive = 0;
-        OK(nr_server_despawn(SERVER, id));
-        story_note_despawn(index);
-        break;
+    case 1: despawn_entity(index); break;
     case 2:
         *unit = any_unit(entities[index].life), entities[index].is_contested = 0;
         OK(nr_server_teleport(SERVER, id, unit, sizeof *unit));

@@ -12,6 +12,8 @@ typedef struct {
     int64_t tick;
     Unit unit;
     uint32_t seen_by, known_by;
+    /* The same as it despawned, if this was its last tick. */
+    uint32_t end_seen_by, end_known_by;
 } Sight;
 
 static Sight sights[KEPT_TICKS][CHAOS_IDS];
@@ -31,13 +33,23 @@ void clips_note_sight(void) {
         Sight *sight = sight_at(game.tick, index);
         if (!story_is_alive(index)) continue;
         const Unit unit = server_unit(chaos_id(index));
-        if (sight->tick != game.tick) *sight = (Sight){game.tick, unit, 0, 0};
+        if (sight->tick != game.tick) *sight = (Sight){.tick = game.tick, .unit = unit};
         if (memcmp(&unit, &sight->unit, sizeof unit)) continue;
         const uint32_t seen_by = story_seen_by(index);
         sight->seen_by |= seen_by;
         for (uint32_t player = 0; player < game.match.seat_count; player++) {
             sight->known_by |= seen_by & (uint32_t)teams_knows_secret(player, index) << player;
         }
+    }
+}
+
+void clips_note_despawn(int index) {
+    Sight *sight = sight_at(game.tick - (sight_at(game.tick, index)->tick != game.tick), index);
+    const Unit unit = server_unit(chaos_id(index));
+    if (chaos_life_of(&sight->unit) != chaos_life_of(&unit)) return;
+    sight->end_seen_by = story_seen_by(index);
+    for (uint32_t player = 0; player < game.match.seat_count; player++) {
+        sight->end_known_by |= sight->end_seen_by & (uint32_t)teams_knows_secret(player, index) << player;
     }
 }
 
@@ -55,13 +67,16 @@ static int is_same_state(const Sight *sight, const Unit *held) {
     return !memcmp(sight->unit.position, held->position, sizeof held->position) && (!held->secret || held->secret == sight->unit.secret);
 }
 
-/* Whether it was hidden so briefly that the player may have had it in the snapshots on both sides, or have had its spawn. */
+/* Whether it was hidden so briefly that the player may have had it in the snapshots on both sides, or have had its spawn
+ * or its despawn. */
 static int is_between_snapshots(int64_t tick, int index, uint32_t player, const Unit *held) {
     int64_t before = tick, after = tick;
     const Sight *sight;
     while ((sight = find_sight(before, index, held)) && !allows(sight, player, held)) before--;
     while ((sight = find_sight(after, index, held)) && !allows(sight, player, held)) after++;
-    return sight && after - before <= LONGEST_GAP;
+    const Sight *last = find_sight(after - 1, index, held);
+    const int ended_in_sight = last && (held->secret ? last->end_known_by : last->end_seen_by) >> player & 1;
+    return (sight || ended_in_sight) && after - before <= LONGEST_GAP;
 }
 
 /* A state that has not changed may bear the tick of the recording's snapshot before it came into view. */

@@ -7,6 +7,8 @@
 void clips_start(void);
 /* Call it at the end of each tick, and at the end of each frame. */
 void clips_note_sight(void);
+/* Call it just before an entity despawns. */
+void clips_note_despawn(int index);
 /* Plays the clip that is on show, and checks that it has nothing of an entity from while that was hidden from `player`. */
 void clips_check_secrets(uint32_t player);
 
