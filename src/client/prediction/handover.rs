@@ -4,7 +4,6 @@
 //! motion is a guess, which the client cannot tell from a real move. So the client keeps its own motion, and takes
 //! from the other fields what is news.
 
-use super::Simulated;
 use crate::manifest::EntityType;
 use crate::rollback::Body;
 use crate::schema::{Element, Scope};
@@ -20,12 +19,18 @@ pub struct Agreement {
 
 impl Agreement {
     /// Puts what was predicted for `tick` in place of the motion in the body's confirmed state, and of each other field
-    /// whose value the body has passed through since this agreement.
-    pub(super) fn keep_foreseen(self, entity_type: &EntityType, body: &mut Body<Simulated>, tick: i64) {
+    /// whose value the body has passed through since this agreement. `spawned_as` gives the state that a step spawned it in, if one did.
+    pub fn keep_foreseen<T>(
+        self,
+        entity_type: &EntityType,
+        body: &mut Body<T>,
+        tick: i64,
+        spawned_as: fn(&T) -> &[u8],
+    ) {
         let schema = &entity_type.schema;
         let (granted, history, predicted, entity) = body.split_confirmed(tick);
         // The step that spawned it may have moved it too, so the history need not have its first state.
-        let first = Some(&entity.spawned_as[..]).filter(|state| self.tick.is_none() && !state.is_empty());
+        let first = Some(spawned_as(entity)).filter(|state| self.tick.is_none() && !state.is_empty());
         let since = || history.after(self.tick.map_or(i64::MIN, |tick| tick - 1));
         let passed = || since().take_while(|&(at, _)| at <= tick).map(|(_, state)| state).chain(first);
         let mut is_motion = vec![false; schema.fields().len()];

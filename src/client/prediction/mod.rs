@@ -447,7 +447,7 @@ impl Prediction {
         for body in self.engine.bodies_mut().values_mut() {
             let Some(agreement) = body.extra.handover() else { continue };
             let at = body.extra.unreconciled_tick(&(first..=tick), report).unwrap_or(tick);
-            agreement.keep_foreseen(&types[body.entity_type()], body, at);
+            agreement.keep_foreseen(&types[body.entity_type()], body, at, |entity| &entity.spawned_as);
         }
         let findings = self.engine.compare(tick, |entity| entity.take_confirmation(first..=tick, report));
         self.corrections += u64::from(findings.mispredicted);
