@@ -148,7 +148,15 @@ impl<'a> Show<'a> {
             let is_news = match event.kind {
                 NR_EVENT_SPAWNED => announced.insert(event.entity),
                 NR_EVENT_DESPAWNED => announced.remove(&event.entity),
-                NR_EVENT_LEVEL => return must!(nr_client_mark_ready(client)) == NR_OK,
+                // Playback goes on from here, and may meet damage.
+                NR_EVENT_LEVEL => {
+                    let status = call!(nr_client_mark_ready(client));
+                    assert!(
+                        status >= 0 || (!self.is_honest && status == NR_ERROR_BAD_PACKET),
+                        "being ready gave {status}"
+                    );
+                    return status == NR_OK;
+                }
                 _ => true,
             };
             assert!(is_news || !self.is_honest, "event {} of entity {} is out of turn", event.kind, event.entity);
