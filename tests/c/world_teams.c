@@ -241,6 +241,33 @@ static void a_last_state_keeps_no_field_that_the_client_had_just_lost(void) {
     CHECK(last.health == 0 && last.secret == 0);
 }
 
+/* The public fields fill their group of lanes, so the position lies beyond all that a bystander is sent. */
+static void a_position_may_be_the_owners_alone_in_a_limited_view(void) {
+    const nr_field fields[] = {
+        {NR_FIELD(Unit, health, NR_KIND_I32)},
+        {NR_FIELD(Unit, velocity, NR_KIND_VEC3)},
+        {NR_FIELD(Unit, rotation, NR_KIND_VEC4)},
+        {NR_FIELD(Unit, position, NR_KIND_VEC3), .scope = NR_SCOPE_OWNER},
+    };
+    const Setup setup = game_setup();
+    nr_schema schema, order = game_order_schema();
+    nr_manifest manifest;
+    OK(nr_schema_create("Spy", sizeof(Unit), fields, COUNT(fields), &schema));
+    OK(nr_manifest_create(order, NULL, &manifest));
+    OK(nr_manifest_add_type(manifest, schema, NULL, NULL, 0, NULL));
+    OK(nr_schema_destroy(schema));
+    OK(nr_schema_destroy(order));
+    game_start_with(manifest, &setup, 1);
+    OK(nr_server_set_view(SERVER, ALICE, (const double[3]){0}, 10));
+    for (uint32_t id = 0; id < 6; id++) {
+        Unit unit = unit_at(id % 2 ? 50 : 5);
+        spawn(id, NR_NO_CLIENT, unit);
+        for (; unit.health < 10; unit.health++) set_unit(id, unit), game_frame();
+    }
+    game_run(1);
+    for (uint32_t id = 0; id < 6; id++) CHECK_EQ(sees(ALICE, id), id % 2 == 0);
+}
+
 static void a_packet_can_be_written_for_a_team(void) {
     const nr_field fields[] = {
         {NR_FIELD(Unit, secret, NR_KIND_I32), .scope = NR_SCOPE_OWNER},
@@ -279,6 +306,7 @@ int main(void) {
     RUN(a_client_sees_what_is_in_any_of_its_views);
     RUN(a_life_may_change_sides_and_end_while_its_spawn_is_unacknowledged);
     RUN(a_last_state_keeps_no_field_that_the_client_had_just_lost);
+    RUN(a_position_may_be_the_owners_alone_in_a_limited_view);
     RUN(a_packet_can_be_written_for_a_team);
     RUN(bad_arguments_are_refused);
     game_stop();

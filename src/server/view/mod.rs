@@ -377,7 +377,9 @@ impl View {
         {
             let (quantiser, audience) = (world.type_of(entity).schema.quantiser(), slot.audience);
             let may_see = |first: &mut [Group]| {
-                let reaches = || self.interest.reaches(world, entity, world.position_of(entity, first));
+                // These lanes lack a position that the client is not sent, so they cannot show that it was in reach.
+                let is_sent = world.type_of(entity).position.iter().all(|position| position.scope <= audience);
+                let reaches = || is_sent && self.interest.reaches(world, entity, world.position_of(entity, first));
                 let was_entitled = world.births.origin(entity).tick >= self.entitled_from;
                 let was_seen = was_entitled && (!self.interest.is_limited() || reaches());
                 let first = first.as_flattened_mut();
